@@ -1,1 +1,7 @@
-//! x
+//! From checked functions to optimised SSA.
+//!
+//! This crate is internal to vcc: its items may change in any release.
+
+pub mod ir;
+
+pub use vcc_frontend::{Name, Options, name, options, symbol, target};

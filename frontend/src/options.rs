@@ -1,0 +1,144 @@
+//! Everything on the command line that can change how one source file compiles. Fixed for the life of a compilation.
+
+use std::path::PathBuf;
+
+use crate::symbol::{TlsModel, Visibility};
+use crate::target::Target;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Options {
+    pub target: Target,
+    pub language: LanguageOptions,
+    pub preprocessor: PreprocessorOptions,
+    pub warnings: WarningOptions,
+    pub code: CodeOptions,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Language {
+    #[default]
+    C,
+    /// The C-like part of C++.
+    Cxx,
+    /// Device code, in the C-like part of C++.
+    Cuda,
+    /// Assembly that is only preprocessed (`.S`).
+    Assembly,
+}
+
+impl Language {
+    pub fn is_cxx(self) -> bool {
+        matches!(self, Language::Cxx | Language::Cuda)
+    }
+}
+
+/// The edition of C. The C++ languages use `C17` for the rules that they share with C.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Standard {
+    C89,
+    C99,
+    C11,
+    #[default]
+    C17,
+    C23,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct LanguageOptions {
+    pub language: Language,
+    pub standard: Standard,
+    /// The value of `__cplusplus`, if `-std=` names an edition of C++.
+    pub cxx_edition: Option<u32>,
+    /// `-std=c17` rather than `-std=gnu17`.
+    pub strict_iso: bool,
+    pub freestanding: bool,
+    pub no_builtins: bool,
+    pub gnu89_inline: bool,
+    /// `-fsigned-char` or `-funsigned-char`; read it through [`Options::char_is_signed`].
+    pub signed_char: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct PreprocessorOptions {
+    /// Searched in this order, with the bundled headers between `system_paths` and `default_paths`.
+    pub quote_paths: Vec<PathBuf>,
+    pub include_paths: Vec<PathBuf>,
+    pub system_paths: Vec<PathBuf>,
+    /// The C library's folders, then those of `-idirafter`. They hold system headers.
+    pub default_paths: Vec<PathBuf>,
+    pub no_bundled_headers: bool,
+    /// Applied in order, after the predefined macros.
+    pub macros: Vec<MacroOption>,
+    pub forced_includes: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum MacroOption {
+    /// `NAME`, `NAME=VALUE` or `NAME(ARGUMENTS)=VALUE`.
+    Define(Vec<u8>),
+    Undefine(Vec<u8>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct WarningOptions {
+    /// What follows each `-W`, in order: `all`, `no-unused`, `error`, `error=format`. `-pedantic` is `pedantic`.
+    pub flags: Vec<String>,
+    /// `-w`.
+    pub suppress_all: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct CodeOptions {
+    pub optimization: Optimization,
+    pub relocation: Relocation,
+    pub contraction: Contraction,
+    /// `-fwrapv`.
+    pub signed_overflow_wraps: bool,
+    pub no_strict_aliasing: bool,
+    pub no_math_errno: bool,
+    pub keep_frame_pointer: bool,
+    pub function_sections: bool,
+    pub data_sections: bool,
+    pub common_symbols: bool,
+    pub visibility: Visibility,
+    /// `-ftls-model=`: the most general model that code may use.
+    pub tls_model: Option<TlsModel>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Optimization {
+    #[default]
+    None,
+    /// `-O1`.
+    Light,
+    /// `-Os`.
+    Size,
+    /// `-O2` and `-O3`.
+    Speed,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Relocation {
+    Static,
+    /// A position-independent executable.
+    #[default]
+    Pie,
+    /// Code for a shared object, whose symbols can be interposed.
+    Pic,
+}
+
+/// Whether a multiplication and an addition may be fused (`-ffp-contract=`).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Contraction {
+    Off,
+    /// Within one expression.
+    #[default]
+    On,
+    Fast,
+}
+
+impl Options {
+    pub fn char_is_signed(&self) -> bool {
+        self.language.signed_char.unwrap_or(self.target.char_is_signed())
+    }
+}

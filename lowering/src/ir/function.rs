@@ -1,0 +1,342 @@
+//! Functions, blocks, instructions and values.
+//!
+//! The arenas only grow: an instruction is part of the function while a block lists it.
+
+use std::sync::Arc;
+
+use index_vec::{IndexVec, define_index_type};
+use smallvec::SmallVec;
+
+use super::{AddressTaken, BinaryOp, CastOp, LabelId, Op, Placement, Signature, Size, Symbol, Type, UnaryOp};
+use crate::Name;
+use crate::target::Features;
+
+define_index_type! { pub struct BlockId = u32; DISPLAY_FORMAT = "b{}"; }
+define_index_type! { pub struct InstId = u32; }
+define_index_type! { pub struct ValueId = u32; DISPLAY_FORMAT = "v{}"; }
+define_index_type! { pub struct ConstantId = u32; }
+define_index_type! { pub struct SlotId = u32; DISPLAY_FORMAT = "s{}"; }
+
+pub type Values = SmallVec<[ValueId; 4]>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Function {
+    pub symbol: Symbol,
+    pub signature: Arc<Signature>,
+    pub attributes: Attributes,
+    /// The first is the entry. Its parameters are the function's, and no edge leads to it.
+    pub blocks: IndexVec<BlockId, Block>,
+    pub insts: IndexVec<InstId, Inst>,
+    pub values: IndexVec<ValueId, Value>,
+    pub slots: IndexVec<SlotId, Slot>,
+    pub address_taken: AddressTaken,
+    /// Each constant once, so equal constants are the same value.
+    constants: indexmap::IndexMap<(Type, Constant), ValueId, rustc_hash::FxBuildHasher>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Attributes {
+    pub features: Features,
+    pub inlining: Inlining,
+    pub cold: bool,
+    pub align: Option<u32>,
+    pub placement: Placement,
+    /// `__launch_bounds__`: the most threads per block, and the fewest blocks per multiprocessor.
+    pub launch_bounds: Option<(u32, Option<u32>)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Inlining {
+    Never,
+    #[default]
+    Allowed,
+    /// Declared `inline`.
+    Hinted,
+    Always,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Block {
+    pub params: Values,
+    pub insts: Vec<InstId>,
+    pub terminator: Terminator,
+    /// On a loop's header: what a pragma asked for.
+    pub unroll: Option<Unroll>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unroll {
+    Full,
+    /// One forbids unrolling.
+    Times(u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Inst {
+    pub op: Op,
+    pub args: Values,
+    /// Signed overflow is undefined behaviour, so it may be assumed not to happen.
+    pub no_signed_wrap: bool,
+    first_result: ValueId,
+    result_count: u8,
+}
+
+impl Inst {
+    pub fn results(&self) -> impl ExactSizeIterator<Item = ValueId> + DoubleEndedIterator + Clone + use<> {
+        let first = self.first_result.index();
+        (first..first + usize::from(self.result_count)).map(ValueId::new)
+    }
+
+    /// The result of an instruction that has exactly one.
+    pub fn result(&self) -> ValueId {
+        debug_assert_eq!(self.result_count, 1, "{:?} does not have one result", self.op);
+        self.first_result
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Value {
+    pub ty: Type,
+    pub definition: Definition,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Definition {
+    Param(BlockId),
+    Result(InstId),
+    Constant(ConstantId),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    /// Any value, perhaps another at each use.
+    Undefined,
+    /// A scalar's bit pattern, zero-extended; for a fixed or scalable vector, that of every lane.
+    Bits(u128),
+    /// The bit patterns of a fixed vector's lanes, when they are not all equal.
+    Lanes(Arc<[u64]>),
+    /// A symbol's address plus a number of bytes.
+    Address(Symbol, i64),
+    Slot(SlotId),
+    Label(LabelId),
+    /// An `i32` that is known only when the module is written: the value of that function's `index`th `__LINE__`.
+    Line { function: Name, index: u32 },
+}
+
+/// Stack memory that lasts as long as the function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Slot {
+    pub size: Size,
+    pub align: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Edge {
+    pub target: BlockId,
+    pub args: Values,
+}
+
+impl From<BlockId> for Edge {
+    fn from(target: BlockId) -> Edge {
+        Edge { target, args: Values::new() }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Terminator {
+    Jump(Edge),
+    /// The first edge is taken if the `Bool` is true. `expected` is what `__builtin_expect` said of it.
+    Branch { condition: ValueId, edges: [Edge; 2], expected: Option<bool> },
+    /// Each case, a zero-extended bit pattern, has the index of its edge. The first edge is the default.
+    Switch { value: ValueId, cases: Vec<(u128, u32)>, edges: Vec<Edge> },
+    /// To the label whose address is given, which one of the edges leads to. These edges carry no arguments.
+    IndirectJump { address: ValueId, edges: Vec<Edge> },
+    Return(Values),
+    #[default]
+    Unreachable,
+}
+
+impl Terminator {
+    pub fn edges(&self) -> &[Edge] {
+        match self {
+            Terminator::Jump(edge) => std::slice::from_ref(edge),
+            Terminator::Branch { edges, .. } => edges,
+            Terminator::Switch { edges, .. } | Terminator::IndirectJump { edges, .. } => edges,
+            Terminator::Return(_) | Terminator::Unreachable => &[],
+        }
+    }
+
+    pub fn edges_mut(&mut self) -> &mut [Edge] {
+        self.parts_mut().1
+    }
+
+    pub fn successors(&self) -> impl DoubleEndedIterator<Item = BlockId> {
+        self.edges().iter().map(|edge| edge.target)
+    }
+
+    /// The values that the terminator itself reads, without its edges' arguments.
+    pub fn operands(&self) -> &[ValueId] {
+        match self {
+            Terminator::Branch { condition: value, .. }
+            | Terminator::Switch { value, .. }
+            | Terminator::IndirectJump { address: value, .. } => std::slice::from_ref(value),
+            Terminator::Return(values) => values,
+            Terminator::Jump(_) | Terminator::Unreachable => &[],
+        }
+    }
+
+    /// The operands, then the edges' arguments.
+    pub fn uses(&self) -> impl Iterator<Item = ValueId> {
+        self.operands().iter().chain(self.edges().iter().flat_map(|edge| &edge.args)).copied()
+    }
+
+    pub fn uses_mut(&mut self) -> impl Iterator<Item = &mut ValueId> {
+        let (operands, edges) = self.parts_mut();
+        operands.iter_mut().chain(edges.iter_mut().flat_map(|edge| &mut edge.args))
+    }
+
+    fn parts_mut(&mut self) -> (&mut [ValueId], &mut [Edge]) {
+        match self {
+            Terminator::Jump(edge) => (&mut [], std::slice::from_mut(edge)),
+            Terminator::Branch { condition, edges, .. } => (std::slice::from_mut(condition), edges),
+            Terminator::Switch { value, edges, .. } | Terminator::IndirectJump { address: value, edges } => {
+                (std::slice::from_mut(value), edges)
+            }
+            Terminator::Return(values) => (values, &mut []),
+            Terminator::Unreachable => (&mut [], &mut []),
+        }
+    }
+}
+
+impl Function {
+    pub const ENTRY: BlockId = BlockId::from_raw_unchecked(0);
+
+    /// A function with only an entry block, which has the signature's parameters.
+    pub fn new(symbol: Symbol, signature: Arc<Signature>, attributes: Attributes) -> Function {
+        let mut function = Function {
+            symbol,
+            signature: signature.clone(),
+            attributes,
+            blocks: index_vec::index_vec![Block::default()],
+            insts: IndexVec::new(),
+            values: IndexVec::new(),
+            slots: IndexVec::new(),
+            address_taken: IndexVec::new(),
+            constants: Default::default(),
+        };
+        for param in &signature.params {
+            function.add_param(Function::ENTRY, param.ty);
+        }
+        function
+    }
+
+    pub fn ty(&self, value: ValueId) -> Type {
+        self.values[value].ty
+    }
+
+    /// The instruction that computes a value.
+    pub fn defining_inst(&self, value: ValueId) -> Option<&Inst> {
+        if let Definition::Result(inst) = self.values[value].definition { Some(&self.insts[inst]) } else { None }
+    }
+
+    pub fn as_constant(&self, value: ValueId) -> Option<&Constant> {
+        let Definition::Constant(id) = self.values[value].definition else { return None };
+        self.constants.get_index(id.index()).map(|((_, constant), _)| constant)
+    }
+
+    /// The bit pattern of a constant scalar, or of every lane of a uniform constant vector.
+    pub fn as_bits(&self, value: ValueId) -> Option<u128> {
+        if let Some(Constant::Bits(bits)) = self.as_constant(value) { Some(*bits) } else { None }
+    }
+
+    /// As [`Function::as_bits`], read as a signed number.
+    pub fn as_signed(&self, value: ValueId) -> Option<i128> {
+        self.as_bits(value).map(|bits| self.ty(value).lane().signed(bits))
+    }
+
+    pub fn constant(&mut self, ty: Type, constant: Constant) -> ValueId {
+        let constant = match constant {
+            Constant::Bits(bits) => Constant::Bits(bits & ty.lane().mask()),
+            Constant::Lanes(lanes) if lanes.iter().all(|&lane| lane == lanes[0]) => Constant::Bits(lanes[0].into()),
+            other => other,
+        };
+        let definition = Definition::Constant(ConstantId::new(self.constants.len()));
+        *self.constants.entry((ty, constant)).or_insert_with(|| self.values.push(Value { ty, definition }))
+    }
+
+    /// An integer, wrapped to the type and repeated in every lane.
+    pub fn int(&mut self, ty: Type, number: impl Into<i128>) -> ValueId {
+        self.constant(ty, Constant::Bits(number.into() as u128))
+    }
+
+    pub fn add_block(&mut self) -> BlockId {
+        self.blocks.push(Block::default())
+    }
+
+    pub fn add_param(&mut self, block: BlockId, ty: Type) -> ValueId {
+        let value = self.values.push(Value { ty, definition: Definition::Param(block) });
+        self.blocks[block].params.push(value);
+        value
+    }
+
+    /// Makes an instruction that no block lists yet.
+    pub fn create_inst(&mut self, op: Op, args: &[ValueId], result_types: &[Type]) -> InstId {
+        let definition = Definition::Result(self.insts.next_idx());
+        let first_result = self.values.next_idx();
+        self.values.extend(result_types.iter().map(|&ty| Value { ty, definition }));
+        let result_count = result_types.len().try_into().expect("an instruction has few results");
+        self.insts.push(Inst { op, args: Values::from_slice(args), no_signed_wrap: false, first_result, result_count })
+    }
+
+    /// Appends instructions to a block.
+    pub fn at(&mut self, block: BlockId) -> Cursor<'_> {
+        Cursor { function: self, block }
+    }
+}
+
+/// The end of a block, where instructions are added.
+pub struct Cursor<'a> {
+    pub function: &'a mut Function,
+    pub block: BlockId,
+}
+
+impl Cursor<'_> {
+    pub fn inst(&mut self, op: Op, args: &[ValueId], result_types: &[Type]) -> InstId {
+        let inst = self.function.create_inst(op, args, result_types);
+        self.function.blocks[self.block].insts.push(inst);
+        inst
+    }
+
+    /// Adds an instruction with one result.
+    pub fn value(&mut self, op: Op, args: &[ValueId], ty: Type) -> ValueId {
+        let inst = self.inst(op, args, &[ty]);
+        self.function.insts[inst].result()
+    }
+
+    pub fn unary(&mut self, op: UnaryOp, operand: ValueId) -> ValueId {
+        self.value(Op::Unary(op), &[operand], self.function.ty(operand))
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, left: ValueId, right: ValueId) -> ValueId {
+        self.value(Op::Binary(op), &[left, right], self.function.ty(left))
+    }
+
+    /// Returns the operand itself if it already has the type.
+    pub fn cast(&mut self, op: CastOp, operand: ValueId, ty: Type) -> ValueId {
+        if self.function.ty(operand) == ty { operand } else { self.value(Op::Cast(op), &[operand], ty) }
+    }
+}
+
+impl std::ops::Deref for Cursor<'_> {
+    type Target = Function;
+
+    fn deref(&self) -> &Function {
+        self.function
+    }
+}
+
+impl std::ops::DerefMut for Cursor<'_> {
+    fn deref_mut(&mut self) -> &mut Function {
+        self.function
+    }
+}
