@@ -17,10 +17,10 @@ pub use builtin::{Atomic, AtomicOp, Builtin, FloatTest, MemoryOrder, Reduction, 
 pub use data::{Alias, Data, Initializer, Piece, PieceValue};
 pub use expr::{BinaryOp, BitField, Call, Comparison, Expr, ExprId, ExprKind, Part, Place, UnaryOp, Update};
 pub use stmt::{Asm, AsmOperand, AsmValue, Case, LabelId, Loop, LoopHints, Stmt, StmtId, Switch, Unroll};
-pub use symbol::{AddressSpace, Linkage, Symbol, SymbolKind, TlsModel, Visibility};
 pub use types::{Aggregate, FloatType, IntType, Leaf, Scalar, Type};
 
 use crate::Name;
+pub use crate::symbol::{AddressSpace, Linkage, Symbol, SymbolKind, TlsModel, Visibility};
 
 index_vec::define_index_type! {
     /// An automatic object of a function: a parameter, a variable or a temporary.
@@ -44,7 +44,8 @@ pub struct Function {
     pub stmts: IndexVec<StmtId, Stmt>,
     /// Every [`LabelId`] is below this.
     pub label_count: u32,
-    /// Static locals, string literals and constant images, whose symbols have this function as their owner.
+    /// Static locals, string literals and constant images, whose symbols have this function as their owner. Their
+    /// names depend on this function alone: `OWNER.count`, `.LOWNER.str.0`.
     pub data: Vec<Data>,
 }
 

@@ -1,68 +1,31 @@
-//! Symbols: what code must know about a function or object in order to refer to it.
+//! Where a symbol can be bound, which follows from its declarations and the command line.
 
-use crate::Name;
+use super::{Linkage, Symbol, SymbolKind, TlsModel, Visibility};
+use crate::Options;
+use crate::options::Relocation;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Symbol {
-    /// The name that the linker sees, after asm labels and mangling.
-    pub name: Name,
-    /// For a static local or a literal, the link name of the file-scope definition that holds it. Its own name is
-    /// unique in the unit and depends on that definition alone: `OWNER.count`, `OWNER.str.0`.
-    pub owner: Option<Name>,
-    pub kind: SymbolKind,
-    pub linkage: Linkage,
-    pub visibility: Visibility,
-    /// Whether this unit defines it, before or after the reference.
-    pub is_defined: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum SymbolKind {
-    Function,
-    Object(AddressSpace),
-    /// With the model that a `tls_model` attribute asks for.
-    ThreadLocal(Option<TlsModel>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Linkage {
-    External,
-    Weak,
-    /// A tentative definition under `-fcommon`.
-    Common,
-    /// `static`.
-    Internal,
-    /// A literal, which has no entry in the symbol table.
-    Private,
-    /// A C99 inline definition or GNU `extern inline`: calls may inline it, but another unit emits it.
-    InlineOnly,
-    /// A C++ inline function: emitted, weakly, by each unit that needs it.
-    LinkOnce,
-}
-
-/// With `-fvisibility=` already applied to definitions.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Visibility {
-    #[default]
-    Default,
-    Protected,
-    Hidden,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum TlsModel {
-    GlobalDynamic,
-    LocalDynamic,
-    InitialExec,
-    LocalExec,
-}
-
-/// Where an object lives. CPUs have only the first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum AddressSpace {
-    /// Ordinary memory; CUDA's `__device__`.
-    #[default]
-    Global,
-    Shared,
-    Constant,
+impl Symbol {
+    /// Settles `binds_locally` and the cheapest valid TLS model. `is_defined` says whether this unit has a definition,
+    /// before or after the reference.
+    pub fn bound(mut self, is_defined: bool, options: &Options) -> Symbol {
+        let is_executable = options.code.relocation != Relocation::Pic;
+        let is_emitted = is_defined && self.linkage != Linkage::InlineOnly;
+        self.binds_locally = match self.linkage {
+            Linkage::Internal => true,
+            Linkage::Weak if !is_emitted => false,
+            _ if self.visibility != Visibility::Default => true,
+            Linkage::Common => options.code.relocation == Relocation::Static,
+            _ => is_emitted && is_executable,
+        };
+        if let SymbolKind::ThreadLocal(model) = &mut self.kind {
+            let valid = match (is_executable, self.binds_locally) {
+                (true, true) => TlsModel::LocalExec,
+                (true, false) => TlsModel::InitialExec,
+                (false, true) => TlsModel::LocalDynamic,
+                (false, false) => TlsModel::GeneralDynamic,
+            };
+            *model = valid.max(*model).max(options.code.tls_model.unwrap_or(valid));
+        }
+        self
+    }
 }
