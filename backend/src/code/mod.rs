@@ -1,0 +1,79 @@
+//! The machine code of one function, and the buffer that assembles it.
+//!
+//! An [`EmittedFunction`] is position-free: it depends neither on where the function lands in its module nor on
+//! its line in the source, so the module writers only concatenate, relocate and fill in line numbers.
+
+mod buffer;
+mod fixup;
+mod layout;
+mod listing;
+
+use vcc_lowering::Name;
+
+pub use buffer::{CodeBuffer, Label};
+pub use fixup::FixupKind;
+pub use listing::{Listing, write_string, write_symbol};
+
+/// What a fixup refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Referent {
+    /// A place in this function.
+    Label(Label),
+    /// A symbol, by its link name.
+    Symbol(Name),
+    /// A byte offset into this function's constant pool, from [`CodeBuffer::constant`].
+    Pool(u32),
+    /// The function's first source line. The addend is the distance from it.
+    Line,
+}
+
+/// A field that the module writer or the linker fills in with `referent + addend`.
+///
+/// A [`Referent::Label`] never remains: the address of a label is [`Referent::Symbol`] of the function plus an addend.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Relocation {
+    pub offset: u32,
+    pub kind: FixupKind,
+    pub referent: Referent,
+    pub addend: i64,
+}
+
+/// One change to the rules for finding the caller's frame. Registers have their DWARF numbers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum UnwindStep {
+    /// The canonical frame address is `register + offset`.
+    FrameAddress { register: u16, offset: u32 },
+    /// The caller's `register` is at `offset` from the canonical frame address.
+    Saved { register: u16, offset: i32 },
+    /// `register` holds the caller's value again.
+    Restored { register: u16 },
+    /// Pushes the current rules, ahead of an epilogue.
+    Remember,
+    /// Pops the rules, after an epilogue.
+    Recall,
+    /// Encoded call frame instructions, for rules that need an expression.
+    Encoded(Box<[u8]>),
+}
+
+/// A function ready to be copied into an object file or an assembly file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct EmittedFunction {
+    pub code: Vec<u8>,
+    /// The strictest alignment asked for inside the code, in bytes.
+    pub alignment: u32,
+    pub relocations: Vec<Relocation>,
+    /// Read-only constants, placed apart from the code.
+    pub pool: Vec<u8>,
+    pub pool_alignment: u32,
+    /// The start and end of each run of data among the instructions, in order.
+    pub data_runs: Vec<(u32, u32)>,
+    /// Each step with the code offset from which it holds.
+    pub unwind: Vec<(u32, UnwindStep)>,
+    /// The offsets of the blocks whose address static data may hold, by the number given to
+    /// [`CodeBuffer::export_label`].
+    pub exported_labels: Vec<(u32, u32)>,
+    /// The same code as assembly text, if that was asked for.
+    pub listing: Option<Listing>,
+    /// Some inline assembly is beyond the form tables, so `code` is incomplete and only `listing` is of use.
+    pub needs_assembler: bool,
+}
