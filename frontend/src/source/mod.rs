@@ -1,0 +1,22 @@
+//! Where text comes from, and how the rest of the front end refers to a place in it.
+//!
+//! Syntax trees and diagnostics hold [`Span`]s, which count tokens within one item and so survive any edit that only
+//! moves or reformats it. The [`SourceMap`] turns them back into files and lines when something is shown to the user.
+
+mod files;
+
+pub use files::{FileSystem, MemoryFileSystem, SourceBytes};
+
+/// A token of the current item, counted after macro expansion.
+///
+/// The item is a function definition, or for everything else the file-scope text as a whole. A span must not travel
+/// from one item into the diagnostics of another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span(pub u32);
+
+impl Span {
+    /// The token before this one.
+    pub fn previous(self) -> Self {
+        Self(self.0.saturating_sub(1))
+    }
+}
