@@ -37,7 +37,7 @@ pub(super) enum StretchKind {
 }
 
 pub struct CodeBuffer {
-    pub(super) function: Name,
+    function: Name,
     pub(super) arch: Arch,
     pub(super) big_endian: bool,
     /// The result so far. Its `relocations`, `unwind`, `data_runs` and `exported_labels` are set by layout.
@@ -237,18 +237,18 @@ impl CodeBuffer {
         let (prefix, suffix) = kind.syntax();
         listing.text.extend_from_slice(prefix.as_bytes());
         match referent {
-            Referent::Line => {
+            Referent::Line { function, index } => {
                 let (shift, mask) = match kind {
                     FixupKind::A64MoveLow16 | FixupKind::ArmMoveLow16 => (0, 0xffff),
                     FixupKind::A64MoveHigh16 | FixupKind::ArmMoveHigh16 => (16, 0xffff),
                     _ => (0, u32::MAX),
                 };
                 let position = listing.text.len() as u32;
-                return listing.line_holes.push(LineHole { position, distance: offset, shift, mask });
+                return listing.line_holes.push(LineHole { position, function, index, shift, mask });
             }
             Referent::Label(label) => self.print_label(label),
-            Referent::Symbol(name) => {
-                write_symbol(&mut listing.text, &[name.as_bytes()]);
+            Referent::Symbol(symbol) => {
+                write_symbol(&mut listing.text, &[symbol.name.as_bytes()]);
                 listing.text.extend_from_slice(suffix.as_bytes());
             }
             Referent::Pool(start) => {

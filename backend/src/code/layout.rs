@@ -57,8 +57,7 @@ impl CodeBuffer {
                 kind.apply(&mut code[offset as usize..], addend - i64::from(offset), self.big_endian)
                     .map_err(|_| CodegenError::new("function is too large: a label is out of an instruction's range"))?;
             } else {
-                let referent = Referent::Symbol(self.function);
-                self.emitted.relocations.push(Relocation { offset, kind, referent, addend });
+                self.emitted.relocations.push(Relocation { addend, ..relocation });
             }
         }
         if let Some(mut listing) = self.emitted.listing.take() {

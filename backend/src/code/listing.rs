@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use vcc_lowering::Name;
+
 /// A function's body as assembly text: labels, instructions and unwind directives, without its symbol or its pool.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Listing {
@@ -10,23 +12,24 @@ pub struct Listing {
     pub line_holes: Vec<LineHole>,
 }
 
-/// A gap in a [`Listing`] for the bits `mask << shift` of the line that is `distance` below the function's first.
+/// A gap in a [`Listing`] for the bits `mask << shift` of the `index`th `__LINE__` of `function`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LineHole {
     pub position: u32,
-    pub distance: i64,
+    pub function: Name,
+    pub index: u32,
     pub shift: u32,
     pub mask: u32,
 }
 
 impl Listing {
-    /// Appends the text of a function that starts on `first_line`.
-    pub fn write(&self, out: &mut Vec<u8>, first_line: u32) {
+    /// Appends the text with the numbers that `line_number` gives.
+    pub fn write(&self, out: &mut Vec<u8>, line_number: impl Fn(Name, u32) -> u32) {
         let mut copied = 0;
         for hole in &self.line_holes {
             out.extend_from_slice(&self.text[copied..hole.position as usize]);
             copied = hole.position as usize;
-            let line = (i64::from(first_line) + hole.distance) as u32;
+            let line = line_number(hole.function, hole.index);
             let _ = write!(out, "{}", line >> hole.shift & hole.mask);
         }
         out.extend_from_slice(&self.text[copied..]);

@@ -9,6 +9,7 @@ mod layout;
 mod listing;
 
 use vcc_lowering::Name;
+use vcc_lowering::ir::Symbol;
 
 pub use buffer::{CodeBuffer, Label};
 pub use fixup::FixupKind;
@@ -19,17 +20,16 @@ pub use listing::{Listing, write_string, write_symbol};
 pub enum Referent {
     /// A place in this function.
     Label(Label),
-    /// A symbol, by its link name.
-    Symbol(Name),
+    Symbol(Symbol),
     /// A byte offset into this function's constant pool, from [`CodeBuffer::constant`].
     Pool(u32),
-    /// The function's first source line. The addend is the distance from it.
-    Line,
+    /// The value of that function's `index`th `__LINE__`.
+    Line { function: Name, index: u32 },
 }
 
 /// A field that the module writer or the linker fills in with `referent + addend`.
 ///
-/// A [`Referent::Label`] never remains: the address of a label is [`Referent::Symbol`] of the function plus an addend.
+/// For a [`Referent::Label`], the addend already includes the label's offset from the start of the function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Relocation {
     pub offset: u32,
