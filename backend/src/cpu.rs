@@ -1,0 +1,81 @@
+//! What a CPU back end supplies so that selected machine IR can be allocated, given a frame and laid out.
+
+use index_vec::IndexVec;
+
+use crate::code::UnwindStep;
+use crate::frame::{Frame, FrameShape, SaveArea};
+use crate::mir::{Function, Inst, Opcode, Operand, Reg, SlotId, Units, UnwindId};
+
+/// The registers that one function may use.
+#[derive(Clone, Copy, Debug)]
+pub struct RegisterFile {
+    /// The size of a general register.
+    pub word_bytes: u32,
+    pub allocatable: Units,
+    /// Registers that cost a save and a restore once the function writes to them.
+    pub callee_saved: Units,
+    /// Every unit, most preferred first. Callee-saved units are tried after the others wherever they appear.
+    pub order: &'static [u8],
+}
+
+/// The instructions that replace a pseudo-instruction or make up a prologue or epilogue.
+#[derive(Debug, Default)]
+pub struct Expansion {
+    pub insts: Vec<Inst>,
+    pub(crate) unwind: IndexVec<UnwindId, UnwindStep>,
+    pub(crate) label_count: u32,
+}
+
+impl Expansion {
+    pub fn push(&mut self, inst: Inst) {
+        self.insts.push(inst);
+    }
+
+    pub fn unwind(&mut self, step: UnwindStep) {
+        let step = self.unwind.push(step);
+        self.push(Inst::new(Opcode::Unwind(step), []));
+    }
+
+    pub fn new_label(&mut self) -> Operand {
+        self.label_count += 1;
+        Operand::Label(self.label_count - 1)
+    }
+
+    pub fn place(&mut self, label: Operand) {
+        self.push(Inst::new(Opcode::Label, [label]));
+    }
+}
+
+/// A CPU with its features chosen. No instruction that `copy`, `spill`, `reload` or `expand` adds may change the flags.
+pub trait CpuTarget {
+    /// The alignment of the stack pointer at a call. Spill slots are never aligned to more than this.
+    fn stack_alignment(&self) -> u32;
+
+    /// Leaves out the frame and base pointers if `shape` needs them, and any register that `expand` uses as scratch.
+    fn register_file(&self, function: &Function, shape: FrameShape) -> RegisterFile;
+
+    /// Copies between two registers of one class.
+    fn copy(&self, to: Reg, from: Reg) -> Inst;
+
+    /// Stores all of `from`'s class at a `Slot` operand.
+    fn spill(&self, slot: SlotId, offset: i32, from: Reg) -> Inst;
+
+    fn reload(&self, to: Reg, slot: SlotId, offset: i32) -> Inst;
+
+    /// Decides how the prologue saves `written`, the callee-saved units that the body writes, and the return address.
+    fn save_area(&self, function: &Function, shape: FrameShape, written: Units) -> SaveArea;
+
+    fn prologue(&self, frame: &Frame, out: &mut Expansion);
+
+    /// Appends the epilogue and then `exit`, a return or a tail call, which it may merge into the epilogue.
+    fn epilogue(&self, frame: &Frame, exit: Inst, out: &mut Expansion);
+
+    /// Appends the forms for an `Expand`, a `Jump`, or any instruction with a `Slot` operand, whatever its offset.
+    fn expand(&self, inst: Inst, frame: &Frame, out: &mut Expansion);
+
+    /// Makes a conditional branch test the opposite condition, or returns false and leaves it alone.
+    fn invert_branch(&self, branch: &mut Inst) -> bool;
+
+    /// Improves a block's final instructions, for instance by pairing loads.
+    fn combine(&self, _insts: &mut Vec<Inst>) {}
+}
