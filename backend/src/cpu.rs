@@ -2,7 +2,9 @@
 
 use index_vec::IndexVec;
 
-use crate::code::UnwindStep;
+use crate::CodegenError;
+use crate::code::{CodeBuffer, UnwindStep};
+use crate::emit::Code;
 use crate::frame::{Frame, FrameShape, SaveArea};
 use crate::mir::{Function, Inst, Opcode, Operand, Reg, SlotId, Units, UnwindId};
 
@@ -78,4 +80,7 @@ pub trait CpuTarget {
 
     /// Improves a block's final instructions, for instance by pairing loads.
     fn combine(&self, _insts: &mut Vec<Inst>) {}
+
+    /// Prints and encodes the function, through `Code::write`.
+    fn encode(&self, code: &Code, buffer: &mut CodeBuffer) -> Result<(), CodegenError>;
 }

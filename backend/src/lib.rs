@@ -3,6 +3,10 @@
 //! This crate is internal to vcc: its items may change in any release.
 
 pub mod code;
+pub mod cpu;
+pub mod emit;
 mod error;
+pub mod frame;
+pub mod mir;
 
 pub use error::CodegenError;
