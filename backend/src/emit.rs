@@ -53,12 +53,12 @@ impl Code {
     /// What a block, label, jump table, symbol, constant or line operand refers to, and the offset from it.
     pub fn referent(&self, operand: Operand, buffer: &mut CodeBuffer) -> (Referent, i64) {
         match operand {
-            Operand::Symbol { name, addend } => (Referent::Symbol(name), addend),
+            Operand::Symbol { symbol, addend } => (Referent::Symbol(self.function.symbols[symbol]), addend),
             Operand::Constant(constant) => {
                 let constant = &self.function.constants[constant];
                 (buffer.constant(&constant.bytes, constant.align), 0)
             }
-            Operand::Line { index, .. } => (Referent::Line, index.into()),
+            Operand::Line { function, index } => (Referent::Line { function, index }, 0),
             _ => (Referent::Label(self.label(operand)), 0),
         }
     }

@@ -5,7 +5,7 @@
 use smallvec::SmallVec;
 use vcc_lowering::{Name, ir};
 
-use super::{AsmId, BlockId, ClobbersId, ConstantId, FormId, JumpTableId, Reg, RegClass, SlotId, UnwindId, VReg};
+use super::{AsmId, BlockId, ClobbersId, ConstantId, FormId, JumpTableId, Reg, RegClass, SlotId, SymbolId, UnwindId, VReg};
 
 /// What an instruction does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,7 +120,7 @@ pub enum Operand {
     /// A label from `Expansion::new_label`, placed by `Opcode::Label`.
     Label(u32),
     Symbol {
-        name: Name,
+        symbol: SymbolId,
         addend: i64,
     },
     Constant(ConstantId),

@@ -27,6 +27,7 @@ pub use self::register::{Bank, Clobbers, Reg, RegClass, Units};
 
 index_vec::define_index_type! { pub struct BlockId = u32; DEBUG_FORMAT = "block{}"; }
 index_vec::define_index_type! { pub struct SlotId = u32; DEBUG_FORMAT = "slot{}"; }
+index_vec::define_index_type! { pub struct SymbolId = u32; }
 index_vec::define_index_type! { pub struct ConstantId = u32; }
 index_vec::define_index_type! { pub struct JumpTableId = u32; }
 index_vec::define_index_type! { pub struct ClobbersId = u32; }
@@ -127,6 +128,7 @@ pub struct Function {
     /// The entry block is the first; nothing branches to it.
     pub blocks: IndexVec<BlockId, Block>,
     pub slots: IndexVec<SlotId, Slot>,
+    pub symbols: IndexVec<SymbolId, ir::Symbol>,
     pub constants: IndexVec<ConstantId, Constant>,
     pub jump_tables: IndexVec<JumpTableId, Vec<BlockId>>,
     /// The blocks that a computed `goto` may reach. They take no parameters.
@@ -161,6 +163,10 @@ impl Function {
         let mut jump = Inst::jump(target);
         jump.operands.extend(arguments.iter().map(|argument| Operand::Virtual(argument.read())));
         self.blocks.push(Block { insts: vec![jump], ..Block::default() })
+    }
+
+    pub fn symbol_operand(&mut self, symbol: ir::Symbol, addend: i64) -> Operand {
+        Operand::Symbol { symbol: self.symbols.push(symbol), addend }
     }
 
     /// The operand that says an instruction destroys these registers.
