@@ -73,3 +73,11 @@ impl FileSystem for MemoryFileSystem {
         self.0.get(path).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
     }
 }
+
+/// A path whose contents, or absence, the compilation depends on. Bundled headers are not among them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dependency {
+    pub path: PathBuf,
+    pub exists: bool,
+    pub is_system: bool,
+}

@@ -5,7 +5,7 @@
 
 mod files;
 
-pub use files::{FileSystem, MemoryFileSystem, SourceBytes};
+pub use files::{Dependency, FileSystem, MemoryFileSystem, SourceBytes};
 
 /// A token of the current item, counted after macro expansion.
 ///
