@@ -5,6 +5,7 @@
 //! positions and no names of locals, so moving or renaming code leaves it equal.
 
 mod asm;
+mod cfg;
 mod data;
 mod function;
 mod op;
@@ -12,6 +13,7 @@ mod signature;
 mod types;
 
 pub use asm::*;
+pub use cfg::*;
 pub use data::*;
 pub use function::*;
 pub use op::*;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{InlineAsm, Signature};
+use super::{InlineAsm, Scalar, Signature};
 use crate::Name;
 
 /// Each variant's comment lists its arguments, then its results.
@@ -247,11 +247,14 @@ pub struct Access {
     /// In bytes.
     pub align: u32,
     pub volatile: bool,
+    /// The scalar type that the object must have (C17 6.5p7), so that accesses with different ones do not overlap.
+    /// `None` may alias anything: characters, vectors, aggregates, bit-fields, union members and `may_alias` types.
+    pub effective_type: Option<Scalar>,
 }
 
 impl Access {
     pub fn aligned(align: u32) -> Access {
-        Access { align, volatile: false }
+        Access { align, volatile: false, effective_type: None }
     }
 }
 
