@@ -7,6 +7,7 @@ pub mod cpu;
 pub mod emit;
 mod error;
 pub mod frame;
+pub mod legalize;
 pub mod mir;
 
 pub use error::CodegenError;

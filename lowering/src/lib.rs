@@ -3,5 +3,6 @@
 //! This crate is internal to vcc: its items may change in any release.
 
 pub mod ir;
+pub mod opt;
 
 pub use vcc_frontend::{Name, Options, name, options, symbol, target};

@@ -37,9 +37,8 @@
 //!
 //! # Blocks
 //! - Blocks are numbered in the order to lay them out. All are reachable, and each comes after its dominators.
-//! - Only a `Jump` has arguments, and only `Jump` and `IndirectJump` lead to a block with several predecessors.
-//! - A `Switch` is a jump table. Its value is a word that is known to be in range, its cases are `0, 1, 2…` in order, and
-//!   each of its edges leads to a block that has no other predecessor.
+//! - Only a `Jump` has arguments.
+//! - A `Switch` is a jump table. Its value is a word that is known to be in range, and its cases are `0, 1, 2…` in order.
 
 use vcc_lowering::Options;
 use vcc_lowering::ir::{Cursor, Function, InstId, Type, Values};
