@@ -1,12 +1,16 @@
 //! The machine that code is compiled for: its architecture, byte order, features and the sizes of its C types.
 
+mod cpus;
 mod features;
 mod macros;
 mod select;
 
 pub use features::{Feature, Features};
 pub use macros::predefined_macros;
-pub use select::{Selection, suggestion};
+pub use select::suggestion;
+
+/// The release of clang that vcc presents itself as. Libraries choose their code paths by it.
+pub const CLANG_VERSION: &str = "18.1.8";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arch {
