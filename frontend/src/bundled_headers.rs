@@ -1,0 +1,9 @@
+//! The headers in `frontend/include/`, which are part of the binary.
+
+include!(concat!(env!("OUT_DIR"), "/bundled_headers.rs"));
+
+/// The text of the bundled header that `#include <name>` asks for.
+pub fn bundled_header(name: &[u8]) -> Option<&'static [u8]> {
+    let index = HEADERS.binary_search_by_key(&name, |(name, _)| name.as_bytes()).ok()?;
+    Some(HEADERS[index].1)
+}

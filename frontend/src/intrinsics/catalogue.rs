@@ -1,0 +1,171 @@
+//! Reads the static index that the build script makes from the family tables.
+//!
+//! `NAMES` is sorted by spelling and has an entry for each full and each overloaded name of each intrinsic. A look-up
+//! is a binary search and decodes only the records that it finds.
+
+use std::fmt;
+
+use super::codec::{Availability, Codec};
+use super::{Meaning, Signature};
+use crate::options::Language;
+use crate::target::{Arch, Feature, Target, suggestion};
+
+static RECORDS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/intrinsic_records.bin"));
+/// Pairs of little-endian offsets into `RECORDS`: a spelling, and the record of an intrinsic spelt so.
+static NAMES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/intrinsic_names.bin"));
+static CATALOGUE_NAMES: &str = include_str!(concat!(env!("OUT_DIR"), "/intrinsic_catalogues.txt"));
+
+/// A set of catalogues. A bundled header adds one with `#pragma vcc intrinsics NAME`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Catalogues(u32);
+
+impl Catalogues {
+    pub const ALL: Catalogues = Catalogues(u32::MAX);
+
+    pub fn named(name: &str) -> Option<Catalogues> {
+        CATALOGUE_NAMES.lines().position(|known| known == name).map(|index| Catalogues(1 << index))
+    }
+
+    /// Those that are on before any header is included.
+    pub fn built_in(arch: Arch, language: Language) -> Catalogues {
+        let name = match arch {
+            _ if language == Language::Cuda => "cuda",
+            Arch::X86_64 => "x86-builtins",
+            Arch::AArch64 | Arch::Arm => "arm-builtins",
+            Arch::Nvptx64 => return Catalogues::default(),
+        };
+        Catalogues::named(name).unwrap_or_default()
+    }
+
+    pub fn union(self, other: Catalogues) -> Catalogues {
+        Catalogues(self.0 | other.0)
+    }
+}
+
+/// What decides which names are intrinsics.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Scope {
+    pub arch: Arch,
+    pub catalogues: Catalogues,
+}
+
+impl Scope {
+    pub fn contains(self, name: &str) -> bool {
+        self.candidates(name).next().is_some()
+    }
+
+    /// The intrinsics with this full or overloaded name.
+    pub fn candidates(self, name: &str) -> impl Iterator<Item = IntrinsicId> {
+        let entries = NAMES.as_chunks().0;
+        let first = entries.partition_point(|entry| decode_entry(entry).0 < name);
+        let spelt_so = entries[first..].iter().map(decode_entry).take_while(move |&(spelling, _)| spelling == name);
+        spelt_so.map(|(_, id)| id).filter(move |&id| self.includes(id))
+    }
+
+    /// Every full and overloaded spelling, in order, with each intrinsic that has it.
+    pub fn spellings(self) -> impl Iterator<Item = (&'static str, IntrinsicId)> {
+        NAMES.as_chunks().0.iter().map(decode_entry).filter(move |&(_, id)| self.includes(id))
+    }
+
+    /// Every intrinsic once, in order of full name.
+    pub fn intrinsics(self) -> impl Iterator<Item = IntrinsicId> {
+        self.spellings().filter(|&(spelling, id)| spelling == id.name()).map(|(_, id)| id)
+    }
+
+    /// The intrinsic that an undeclared name may be a misspelling of.
+    pub fn suggest(self, name: &str) -> Option<&'static str> {
+        let spellings = self.spellings().map(|(spelling, _)| spelling);
+        suggestion(name, spellings.filter(|spelling| spelling.len().abs_diff(name.len()) <= 2))
+    }
+
+    fn includes(self, id: IntrinsicId) -> bool {
+        let availability = id.availability();
+        self.catalogues.0 >> availability.catalogue & 1 != 0
+            && match availability.architecture.as_deref() {
+                None => true,
+                Some("arm") => self.arch == Arch::Arm,
+                Some(_) => self.arch == Arch::AArch64,
+            }
+    }
+}
+
+fn decode_entry(entry: &[u8; 8]) -> (&'static str, IntrinsicId) {
+    let offsets = u64::from_le_bytes(*entry);
+    (text_at(offsets as u32), IntrinsicId((offsets >> 32) as u32))
+}
+
+fn text_at(offset: u32) -> &'static str {
+    let (&length, text) = RECORDS[offset as usize..].split_first().expect("the offset is in the index");
+    str::from_utf8(&text[..length.into()]).expect("names are ASCII")
+}
+
+/// One intrinsic, with every axis of its family fixed.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct IntrinsicId(u32);
+
+impl IntrinsicId {
+    /// The full name.
+    pub fn name(self) -> &'static str {
+        text_at(self.0)
+    }
+
+    /// The record after the name.
+    fn details(self) -> &'static [u8] {
+        &RECORDS[self.0 as usize + 1 + self.name().len()..]
+    }
+
+    fn availability(self) -> Availability {
+        Availability::read(&mut self.details())
+    }
+
+    pub fn signature(self) -> Signature {
+        let mut bytes = self.details();
+        Availability::read(&mut bytes);
+        Signature::read(&mut bytes)
+    }
+
+    pub fn meaning(self) -> Meaning {
+        let mut bytes = self.details();
+        Availability::read(&mut bytes);
+        Signature::read(&mut bytes);
+        Meaning::read(&mut bytes)
+    }
+
+    /// The declaration in C, without parameter names.
+    pub fn prototype(self) -> String {
+        let signature = self.signature();
+        let parameters: Vec<_> = signature.parameters.iter().map(|parameter| parameter.ty.to_string()).collect();
+        let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
+        format!("{} {}({parameters})", signature.result, self.name())
+    }
+
+    pub fn features(self, arch: Arch) -> impl Iterator<Item = Feature> {
+        self.availability().features.into_iter().filter_map(move |name| Feature::from_name(&name, arch))
+    }
+
+    /// The oldest GPU generation that has the intrinsic: the 80 of `sm_80`.
+    pub fn compute_capability(self) -> Option<u16> {
+        self.availability().features.iter().filter_map(|name| name.strip_prefix("sm_")?.parse().ok()).max()
+    }
+
+    /// Refuses a call from a function that lacks a feature. `target` has that function's features.
+    pub fn check_features(self, target: &Target) -> Result<(), String> {
+        let name = self.name();
+        if let Some(missing) = self.features(target.arch).filter(|&feature| !target.has(feature)).last() {
+            let (feature, flag) = (missing.name(), missing.enabling_flag(target.arch));
+            return Err(format!("'{name}' needs target feature {feature}; enable it with '{flag}'"));
+        }
+        match self.compute_capability() {
+            Some(least) if least > target.compute_capability => {
+                Err(format!("'{name}' needs sm_{least} or later; enable it with '-march=sm_{least}'"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for IntrinsicId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
