@@ -6,7 +6,8 @@ use crate::properties::{element, named_element, part, width, with_element};
 use crate::shared::meaning::{Effects, Meaning};
 use crate::shared::types::{Element, Type};
 
-const COMPARISONS: &str = "eq ne slt sle sgt sge ult ule ugt uge oeq one olt ole ogt oge ord ueq une fult fule fugt fuge uno";
+const COMPARISONS: &str = "eq ne slt sle sgt sge ult ule ugt uge \
+    foeq fone folt fole fogt foge fordered fueq fune fult fule fugt fuge funordered";
 /// The operations whose operands say nothing of their result type.
 const CONVERSIONS: &str = "trunc zext sext ftrunc fext ftos ftou stof utof bitcast load load_aligned load_volatile undef vscale";
 

@@ -3,6 +3,7 @@
 //! This crate is internal to vcc: its items may change in any release.
 
 pub mod diagnostics;
+pub mod intrinsics;
 mod name;
 pub mod options;
 mod pp;

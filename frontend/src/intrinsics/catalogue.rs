@@ -15,7 +15,7 @@ static RECORDS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/intrinsic_reco
 static NAMES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/intrinsic_names.bin"));
 static CATALOGUE_NAMES: &str = include_str!(concat!(env!("OUT_DIR"), "/intrinsic_catalogues.txt"));
 
-/// A set of catalogues. A bundled header adds one with `#pragma vcc intrinsics NAME`.
+/// A set of catalogues. A bundled header adds one with `#pragma vcc catalogue NAME`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Catalogues(u32);
 

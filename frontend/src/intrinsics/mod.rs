@@ -5,12 +5,14 @@
 
 mod catalogue;
 mod codec;
+mod headers;
 mod immediates;
 mod meaning;
 mod resolve;
 mod types;
 
 pub use catalogue::{Catalogues, IntrinsicId, Scope};
+pub use headers::bundled_header;
 pub use immediates::{ImmediateCall, ImmediateError, check_immediates};
 pub use meaning::{Effects, Formula, Meaning};
 pub use resolve::{Call, ResolveError, resolve};
