@@ -178,19 +178,7 @@ impl CodeBuffer {
 
     /// Records and prints a step that holds from here on.
     pub fn unwind(&mut self, step: UnwindStep) {
-        match &step {
-            UnwindStep::FrameAddress { register, offset } => {
-                self.print(format_args!("\t.cfi_def_cfa {register}, {offset}\n"));
-            }
-            UnwindStep::Saved { register, offset } => self.print(format_args!("\t.cfi_offset {register}, {offset}\n")),
-            UnwindStep::Restored { register } => self.print(format_args!("\t.cfi_restore {register}\n")),
-            UnwindStep::Remember => self.print(format_args!("\t.cfi_remember_state\n")),
-            UnwindStep::Recall => self.print(format_args!("\t.cfi_restore_state\n")),
-            UnwindStep::Encoded(bytes) => {
-                let bytes: Vec<String> = bytes.iter().map(|byte| format!("{byte:#04x}")).collect();
-                self.print(format_args!("\t.cfi_escape {}\n", bytes.join(", ")));
-            }
-        }
+        self.print(format_args!("\t{step}\n"));
         self.unwind.push((self.here(), step));
     }
 

@@ -5,7 +5,7 @@
 use vcc_lowering::target::Arch;
 
 use super::buffer::{Place, Stretch, StretchKind};
-use super::{CodeBuffer, EmittedFunction, FixupKind, Label, Listing, Referent, Relocation};
+use super::{CodeBuffer, EmittedFunction, FixupKind, Label, Listing, Referent, Relocation, unwind};
 use crate::CodegenError;
 
 const X86_SHORT_JUMP: u8 = 0xeb;
@@ -74,7 +74,7 @@ impl CodeBuffer {
                 _ => data_runs.push((start, start + size)),
             }
         }
-        let unwind = self.unwind.into_iter().map(|(place, step)| (layout.offset(place), step)).collect();
+        let unwind = unwind::encode(self.unwind.into_iter().map(|(place, step)| (layout.offset(place), step)));
         code.shrink_to_fit();
         Ok(EmittedFunction { code, data_runs, unwind, exported_labels, ..self.emitted })
     }

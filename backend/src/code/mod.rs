@@ -7,6 +7,7 @@ mod buffer;
 mod fixup;
 mod layout;
 mod listing;
+mod unwind;
 
 use vcc_lowering::Name;
 use vcc_lowering::ir::Symbol;
@@ -14,6 +15,7 @@ use vcc_lowering::ir::Symbol;
 pub use buffer::{CodeBuffer, Label};
 pub use fixup::FixupKind;
 pub use listing::{Listing, write_string, write_symbol};
+pub use unwind::UnwindStep;
 
 /// What a fixup refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,23 +40,6 @@ pub struct Relocation {
     pub addend: i64,
 }
 
-/// One change to the rules for finding the caller's frame. Registers have their DWARF numbers.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum UnwindStep {
-    /// The canonical frame address is `register + offset`.
-    FrameAddress { register: u16, offset: u32 },
-    /// The caller's `register` is at `offset` from the canonical frame address.
-    Saved { register: u16, offset: i32 },
-    /// `register` holds the caller's value again.
-    Restored { register: u16 },
-    /// Pushes the current rules, ahead of an epilogue.
-    Remember,
-    /// Pops the rules, after an epilogue.
-    Recall,
-    /// Encoded call frame instructions, for rules that need an expression.
-    Encoded(Box<[u8]>),
-}
-
 /// A function ready to be copied into an object file or an assembly file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct EmittedFunction {
@@ -67,8 +52,8 @@ pub struct EmittedFunction {
     pub pool_alignment: u32,
     /// The start and end of each run of data among the instructions, in order.
     pub data_runs: Vec<(u32, u32)>,
-    /// Each step with the code offset from which it holds.
-    pub unwind: Vec<(u32, UnwindStep)>,
+    /// DWARF call frame instructions.
+    pub unwind: Vec<u8>,
     /// The offsets of the blocks whose address static data may hold, by the number given to
     /// [`CodeBuffer::export_label`].
     pub exported_labels: Vec<(u32, u32)>,

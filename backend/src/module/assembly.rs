@@ -1,0 +1,320 @@
+//! Writes a module as text that GNU `as` and LLVM's assembler both accept.
+
+use std::io::Write;
+
+use object::elf;
+use vcc_lowering::Name;
+use vcc_lowering::ir::{Data, DataPiece, Linkage, Symbol, SymbolKind, Visibility};
+use vcc_lowering::target::{Arch, Feature, Features};
+
+use super::section::{SectionId, Sections};
+use super::{CompiledFunction, Module, arm_attributes, is_private};
+use crate::CodegenError;
+use crate::code::{Referent, write_string, write_symbol};
+
+/// Appends the module to `out`. Every function must have been emitted with a listing.
+pub fn write_assembly(module: &Module, out: &mut Vec<u8>) -> Result<(), CodegenError> {
+    let sections = Sections::of(module)?;
+    let target = &module.options.target;
+    let mut writer = Writer { module, sections: &sections, out, arch: target.arch, section: None, features: None };
+    writer.header();
+    for (function, &(code, pool)) in module.functions.iter().zip(&sections.of_functions) {
+        writer.function(function, code, pool);
+    }
+    for (data, &section) in module.data.iter().zip(&sections.of_data) {
+        writer.data(data, section);
+    }
+    for (hook, &section) in module.hooks.iter().zip(&sections.of_hooks) {
+        writer.enter(section);
+        writer.align(target.pointer_size().into());
+        writer.address(&[hook.function.name.as_bytes()], 0);
+    }
+    for (alias, target) in &module.aliases {
+        writer.declare(alias);
+        writer.directive_on(".set", alias.name, format_args!(", "));
+        writer.name(*target);
+        writer.out.push(b'\n');
+    }
+    writer.declare_references();
+    writer.line(format_args!(".section\t.note.GNU-stack,\"\",%progbits"));
+    Ok(())
+}
+
+struct Writer<'a> {
+    module: &'a Module<'a>,
+    sections: &'a Sections,
+    out: &'a mut Vec<u8>,
+    arch: Arch,
+    section: Option<SectionId>,
+    /// The features that the assembler was last told to accept.
+    features: Option<Features>,
+}
+
+impl Writer<'_> {
+    fn line(&mut self, text: std::fmt::Arguments) {
+        let _ = writeln!(self.out, "\t{text}");
+    }
+
+    fn name(&mut self, name: Name) {
+        write_symbol(self.out, &[name.as_bytes()]);
+    }
+
+    /// Writes `directive name` and then `rest`.
+    fn directive_on(&mut self, directive: &str, name: Name, rest: std::fmt::Arguments) {
+        self.out.push(b'\t');
+        self.out.extend_from_slice(directive.as_bytes());
+        self.out.push(b'\t');
+        self.name(name);
+        let _ = self.out.write_fmt(rest);
+    }
+
+    fn label(&mut self, parts: &[&[u8]]) {
+        write_symbol(self.out, parts);
+        self.out.extend_from_slice(b":\n");
+    }
+
+    fn align(&mut self, alignment: u32) {
+        if alignment > 1 {
+            self.line(format_args!(".p2align\t{}", alignment.trailing_zeros()));
+        }
+    }
+
+    fn header(&mut self) {
+        let target = &self.module.options.target;
+        self.out.extend_from_slice(b"\t.file\t");
+        write_string(self.out, self.module.source_name);
+        self.out.push(b'\n');
+        self.accept(target.features);
+        if self.arch == Arch::Arm {
+            self.line(format_args!(".syntax\tunified"));
+            for (tag, value) in arm_attributes::attributes(target) {
+                self.line(format_args!(".eabi_attribute\t{tag}, {value}"));
+            }
+        }
+        self.line(format_args!(".text"));
+        for text in self.module.assembly {
+            self.out.extend_from_slice(text);
+            self.out.push(b'\n');
+        }
+        if self.arch == Arch::Arm {
+            self.line(format_args!(".arm"));
+        }
+    }
+
+    /// Tells an Arm assembler which instructions follow. An x86-64 assembler accepts them all.
+    fn accept(&mut self, features: Features) {
+        use Feature::*;
+        const VERSIONS: [(Feature, &str); 8] =
+            [(V9, "9"), (V86, "8.6"), (V85, "8.5"), (V84, "8.4"), (V83, "8.3"), (V82, "8.2"), (V81, "8.1"), (V8, "8")];
+        if self.features.replace(features) == Some(features) || self.arch == Arch::X86_64 {
+            return;
+        }
+        let version = VERSIONS.iter().find(|(feature, _)| features.has(*feature)).map(|row| row.1);
+        let is_implied = |feature| matches!(feature, Neon | Idiv) || VERSIONS.iter().any(|row| row.0 == feature);
+        if self.arch == Arch::AArch64 {
+            // The assemblers have no common name for these two, which come with a version of the architecture.
+            let version = match version {
+                _ if features.has(FrintTs) && !features.has(V85) => "8.5",
+                _ if features.has(Fcma) && !features.has(V83) => "8.3",
+                version => version.unwrap_or("8"),
+            };
+            let extensions = features.iter().filter(|&feature| !is_implied(feature) && !matches!(feature, Fcma | FrintTs));
+            let extensions: String = extensions.flat_map(|feature| ["+", feature.name()]).collect();
+            return self.line(format_args!(".arch\tarmv{version}-a{extensions}"));
+        }
+        match version {
+            Some(version) => self.line(format_args!(".arch\tarmv{version}-a")),
+            None => self.line(format_args!(".arch\tarmv7{}", if features.has(Idiv) { "ve" } else { "-a" })),
+        }
+        self.line(format_args!(".fpu\t{}", arm_attributes::fpu_name(features)));
+        for feature in [Crc, Fp16, Fp16Fml, DotProd, I8mm, Bf16].into_iter().filter(|&feature| features.has(feature)) {
+            self.line(format_args!(".arch_extension\t{}", feature.name()));
+        }
+    }
+
+    fn enter(&mut self, id: SectionId) {
+        const FLAGS: [(u32, u8); 6] = [
+            (elf::SHF_ALLOC, b'a'),
+            (elf::SHF_WRITE, b'w'),
+            (elf::SHF_EXECINSTR, b'x'),
+            (elf::SHF_MERGE, b'M'),
+            (elf::SHF_STRINGS, b'S'),
+            (elf::SHF_TLS, b'T'),
+        ];
+        if self.section.replace(id) == Some(id) {
+            return;
+        }
+        let section = &self.sections.list[id];
+        self.out.extend_from_slice(b"\t.section\t");
+        write_symbol(self.out, &[section.name.as_bytes()]);
+        self.out.extend_from_slice(b",\"");
+        self.out.extend(FLAGS.iter().filter(|(flag, _)| section.has(*flag)).map(|(_, letter)| letter));
+        let type_name = match section.elf_type {
+            elf::SHT_NOBITS => "nobits",
+            elf::SHT_NOTE => "note",
+            elf::SHT_INIT_ARRAY => "init_array",
+            elf::SHT_FINI_ARRAY => "fini_array",
+            elf::SHT_PREINIT_ARRAY => "preinit_array",
+            _ => "progbits",
+        };
+        let _ = writeln!(self.out, "\",%{type_name}{}", if section.has(elf::SHF_MERGE) { ",1" } else { "" });
+    }
+
+    /// Gives the binding, visibility and type of a symbol that the module defines.
+    fn declare(&mut self, symbol: &Symbol) {
+        match symbol.linkage {
+            Linkage::Internal | Linkage::Common => {}
+            Linkage::Weak | Linkage::LinkOnce => self.directive_on(".weak", symbol.name, format_args!("\n")),
+            Linkage::External | Linkage::InlineOnly => self.directive_on(".globl", symbol.name, format_args!("\n")),
+        }
+        self.declare_visibility(symbol);
+        if !is_private(symbol.name) {
+            let kind = if symbol.kind == SymbolKind::Function { "function" } else { "object" };
+            self.directive_on(".type", symbol.name, format_args!(",%{kind}\n"));
+        }
+    }
+
+    fn declare_visibility(&mut self, symbol: &Symbol) {
+        match symbol.visibility {
+            _ if symbol.linkage == Linkage::Internal => {}
+            Visibility::Default => {}
+            Visibility::Protected => self.directive_on(".protected", symbol.name, format_args!("\n")),
+            Visibility::Hidden => self.directive_on(".hidden", symbol.name, format_args!("\n")),
+        }
+    }
+
+    /// Declares the symbols that are used but not defined, where that is more than the assembler assumes.
+    fn declare_references(&mut self) {
+        let module = self.module;
+        let in_code = module.functions.iter().flat_map(|function| &function.emitted.relocations);
+        let in_code = in_code.filter_map(|relocation| match &relocation.referent {
+            Referent::Symbol(symbol) => Some(symbol),
+            _ => None,
+        });
+        let in_data = module.data.iter().flat_map(|data| &data.pieces).filter_map(|(_, piece)| match piece {
+            DataPiece::Address(symbol, _) => Some(symbol),
+            _ => None,
+        });
+        let defined = module.functions.iter().map(|function| function.symbol.name);
+        let defined = defined.chain(module.data.iter().map(|data| data.symbol.name));
+        let mut known: rustc_hash::FxHashSet<Name> = defined.chain(module.aliases.iter().map(|alias| alias.0.name)).collect();
+        for symbol in in_code.chain(in_data) {
+            let is_weak = symbol.linkage == Linkage::Weak;
+            if (is_weak || symbol.visibility != Visibility::Default) && known.insert(symbol.name) {
+                self.declare_visibility(symbol);
+                if is_weak {
+                    self.directive_on(".weak", symbol.name, format_args!("\n"));
+                }
+            }
+        }
+    }
+
+    fn function(&mut self, function: &CompiledFunction, code: SectionId, pool: Option<SectionId>) {
+        let (name, emitted) = (function.symbol.name, &function.emitted);
+        let has_unwind_table = self.arch != Arch::Arm;
+        self.out.push(b'\n');
+        self.enter(code);
+        self.accept(function.features);
+        self.declare(&function.symbol);
+        if function.variant_convention {
+            self.directive_on(".variant_pcs", name, format_args!("\n"));
+        }
+        self.align(function.alignment);
+        self.label(&[name.as_bytes()]);
+        if has_unwind_table {
+            self.line(format_args!(".cfi_startproc"));
+        }
+        let listing = emitted.listing.as_ref().expect("functions are emitted with a listing for assembly output");
+        listing.write(self.out, self.module.line_number);
+        if has_unwind_table {
+            self.line(format_args!(".cfi_endproc"));
+        }
+        self.directive_on(".size", name, format_args!(", .-"));
+        self.name(name);
+        self.out.push(b'\n');
+        if emitted.needs_assembler {
+            self.section = None;
+        }
+        if let Some(pool) = pool {
+            self.enter(pool);
+            self.align(emitted.pool_alignment);
+            self.label(&[b".L", name.as_bytes(), b".pool"]);
+            self.numbers(&emitted.pool);
+        }
+    }
+
+    fn data(&mut self, data: &Data, section: Option<SectionId>) {
+        let name = data.symbol.name;
+        self.out.push(b'\n');
+        let Some(section) = section else {
+            self.declare(&data.symbol);
+            return self.directive_on(".comm", name, format_args!(",{},{}\n", data.size.max(1), data.align));
+        };
+        self.enter(section);
+        self.declare(&data.symbol);
+        self.align(data.align);
+        self.label(&[name.as_bytes()]);
+        let pointer_size = u64::from(self.module.options.target.pointer_size());
+        let pieces = if self.sections.list[section].occupies_file() { data.pieces.as_slice() } else { &[] };
+        let mut written = 0;
+        for (offset, piece) in pieces {
+            self.zeros(offset - written);
+            written = offset + pointer_size;
+            match piece {
+                DataPiece::Bytes(bytes) => {
+                    written = offset + bytes.len() as u64;
+                    self.bytes(bytes);
+                }
+                DataPiece::Address(symbol, addend) => self.address(&[symbol.name.as_bytes()], *addend),
+                DataPiece::Label(label) => {
+                    let function = data.symbol.owner.expect("only a function's own data holds its labels");
+                    self.address(&[b".L", function.as_bytes(), format!(".address{}", label.raw()).as_bytes()], 0);
+                }
+            }
+        }
+        self.zeros(data.size - written);
+        if !is_private(name) {
+            self.directive_on(".size", name, format_args!(", {}\n", data.size));
+        }
+    }
+
+    fn zeros(&mut self, count: u64) {
+        if count != 0 {
+            self.line(format_args!(".zero\t{count}"));
+        }
+    }
+
+    fn address(&mut self, name: &[&[u8]], addend: i64) {
+        self.out.extend_from_slice(if self.arch == Arch::Arm { b"\t.long\t" } else { b"\t.quad\t" });
+        write_symbol(self.out, name);
+        if addend != 0 {
+            let _ = write!(self.out, "{addend:+}");
+        }
+        self.out.push(b'\n');
+    }
+
+    fn bytes(&mut self, bytes: &[u8]) {
+        let (directive, text) = bytes.strip_suffix(&[0]).map_or(("\t.ascii\t", bytes), |text| ("\t.asciz\t", text));
+        if text.is_empty() || !text.iter().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
+            return self.numbers(bytes);
+        }
+        self.out.extend_from_slice(directive.as_bytes());
+        write_string(self.out, text);
+        self.out.push(b'\n');
+    }
+
+    /// Writes whole words in hexadecimal, four to a line, and then any bytes that remain.
+    fn numbers(&mut self, bytes: &[u8]) {
+        let big_endian = self.module.options.target.big_endian;
+        let (words, rest) = bytes.as_chunks();
+        for row in words.chunks(4) {
+            for (index, &word) in row.iter().enumerate() {
+                let word = if big_endian { u32::from_be_bytes(word) } else { u32::from_le_bytes(word) };
+                self.out.extend_from_slice(if index == 0 { b"\t.long\t0x" } else { b", 0x" });
+                self.out.extend((0..8).rev().map(|digit| b"0123456789abcdef"[(word >> (4 * digit) & 15) as usize]));
+            }
+            self.out.push(b'\n');
+        }
+        rest.iter().for_each(|byte| self.line(format_args!(".byte\t{byte}")));
+    }
+}

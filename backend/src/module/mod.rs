@@ -1,0 +1,71 @@
+//! Writes a unit's emitted functions and data as an ELF object or as assembly text.
+//!
+//! This runs after every edit, so it only copies and relocates: whatever can be worked out for one function is
+//! already in its [`EmittedFunction`]. Both writers place definitions by the same [`section::Sections`].
+
+mod arm_attributes;
+mod assembly;
+mod elf;
+mod section;
+
+use vcc_lowering::ir::{Data, Symbol};
+use vcc_lowering::target::Features;
+use vcc_lowering::{Name, Options};
+
+pub use self::assembly::write_assembly;
+pub use self::elf::write_object;
+use crate::code::EmittedFunction;
+
+/// Everything that one output file defines, in output order.
+pub struct Module<'a> {
+    pub options: &'a Options,
+    pub source_name: &'a [u8],
+    pub functions: Vec<&'a CompiledFunction>,
+    pub data: Vec<&'a Data>,
+    /// Each alias with the name of its target.
+    pub aliases: Vec<(Symbol, Name)>,
+    pub hooks: &'a [Hook],
+    /// The text of each top-level `asm`.
+    pub assembly: &'a [Vec<u8>],
+    /// The value of a function's `index`th `__LINE__`.
+    pub line_number: &'a dyn Fn(Name, u32) -> u32,
+}
+
+/// A function's code with what the linker is told about it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CompiledFunction {
+    pub symbol: Symbol,
+    pub section: Option<Name>,
+    /// In bytes; at least what the code asks for.
+    pub alignment: u32,
+    pub features: Features,
+    /// The function preserves more registers than AAPCS64 asks, so a lazy-binding stub must not stand before it.
+    pub variant_convention: bool,
+    pub emitted: EmittedFunction,
+}
+
+/// A function that the C runtime calls before or after `main`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hook {
+    pub function: Symbol,
+    pub time: HookTime,
+    pub priority: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HookTime {
+    Start,
+    Exit,
+}
+
+impl Module<'_> {
+    /// Whether some assembly text is beyond the form tables, so that only [`write_assembly`] can write the module.
+    pub fn needs_assembler(&self) -> bool {
+        !self.assembly.is_empty() || self.functions.iter().any(|function| function.emitted.needs_assembler)
+    }
+}
+
+/// Whether a symbol stays out of the symbol table.
+fn is_private(name: Name) -> bool {
+    name.starts_with(".L")
+}
