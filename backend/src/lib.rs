@@ -9,5 +9,6 @@ mod error;
 pub mod frame;
 pub mod legalize;
 pub mod mir;
+pub mod module;
 
 pub use error::CodegenError;
