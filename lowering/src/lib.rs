@@ -2,6 +2,8 @@
 //!
 //! This crate is internal to vcc: its items may change in any release.
 
+pub mod expand;
+pub mod flatten;
 pub mod ir;
 pub mod opt;
 
