@@ -147,7 +147,7 @@ impl Encoding {
             let entry = elf::Rela64 { r_offset: U64::new(order, offset), r_info, r_addend: I64::new(order, addend) };
             out.extend_from_slice(bytes_of(&entry));
         } else {
-            let r_info = elf::Rel32::r_info(order, symbol, kind.elf_type());
+            let r_info = elf::Rel32::r_info(order, symbol, kind.elf_type() as u8);
             out.extend_from_slice(bytes_of(&elf::Rel32 { r_offset: self.word(offset as u32), r_info }));
         }
     }

@@ -24,6 +24,9 @@ use crate::code::{FixupKind, Referent};
 /// No linker for these targets takes more, and the file is built in memory.
 const MAX_FILE_SIZE: u64 = u32::MAX as u64;
 
+/// The `st_other` bit of a function with a variant calling convention (AAELF64 5.5).
+const STO_AARCH64_VARIANT_PCS: u8 = 0x80;
+
 /// Replaces the contents of `out` with the module, which must not [need an assembler](Module::needs_assembler).
 pub fn write_object(module: &Module, out: &mut Vec<u8>) -> Result<(), CodegenError> {
     let sections = Sections::of(module)?;
@@ -122,7 +125,7 @@ impl Writer<'_> {
                 self.map(start.plus(end.into()), true);
             }
         }
-        let marks = if function.variant_convention { elf::STO_AARCH64_VARIANT_PCS } else { 0 };
+        let marks = if function.variant_convention { STO_AARCH64_VARIANT_PCS } else { 0 };
         self.symbols.define(&function.symbol, start, size, marks);
         let pool = pool.map(|pool| self.allocate(pool, emitted.pool.len() as u64, emitted.pool_alignment));
         (start, pool.map(|pool| self.symbols.define_private(".Lpool", pool)))
