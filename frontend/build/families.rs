@@ -28,14 +28,31 @@ struct Axis {
 #[derive(Default)]
 struct Section {
     catalogue: Option<u8>,
-    features: String,
+    features: Option<Template>,
+    restriction: Option<Restriction>,
+}
+
+/// `only ARCHITECTURE`, perhaps `if CONDITION`.
+struct Restriction {
+    architecture: Box<str>,
+    condition: Expr,
+}
+
+impl Restriction {
+    fn parse(parser: &mut Parser) -> Result<Restriction> {
+        let architecture @ ("aarch64" | "arm") = parser.field() else {
+            return Err("`only` takes `aarch64` or `arm`".into());
+        };
+        let condition = if parser.eat("if ") { parser.choice()? } else { Expr::Number(1) };
+        Ok(Restriction { architecture: architecture.into(), condition })
+    }
 }
 
 struct Family<'a> {
     name: Template,
     axes: Vec<Axis>,
     features: Option<Template>,
-    architecture: Option<Box<str>>,
+    restriction: Option<Restriction>,
     condition: Option<Expr>,
     prototype: &'a Prototype,
     meaning: Expr,
@@ -67,7 +84,8 @@ impl Definitions {
         let mut parser = Parser::new(line);
         match parser.field() {
             "catalogue" => section.catalogue = Some(index.catalogue(parser.field())),
-            "needs" => section.features = parser.field().into(),
+            "needs" => section.features = parser.pattern().ok(),
+            "only" => section.restriction = Some(Restriction::parse(&mut parser)?),
             "set" => {
                 let name = parser.word()?;
                 parser.expect("=")?;
@@ -117,7 +135,7 @@ impl Definitions {
 
     fn family(&self, mut parser: Parser, section: &Section, index: &mut Index) -> Result<()> {
         let name = parser.pattern()?;
-        let (mut axes, mut features, mut architecture, mut condition) = (Vec::new(), None, None, None);
+        let (mut axes, mut features, mut restriction, mut condition) = (Vec::new(), None, None, None);
         let own_prototype;
         let prototype = loop {
             if parser.at("(") {
@@ -127,10 +145,7 @@ impl Definitions {
             let mut after = parser;
             match after.field() {
                 "needs" => features = Some(after.pattern()?),
-                "only" => match after.field() {
-                    name @ ("aarch64" | "arm") => architecture = Some(name.into()),
-                    other => return Err(format!("`{other}` is neither `aarch64` nor `arm`")),
-                },
+                "only" => restriction = Some(Restriction::parse(&mut after)?),
                 "where" => condition = Some(after.choice()?),
                 field => match field.split_once('=') {
                     Some((variables, _)) => {
@@ -157,7 +172,7 @@ impl Definitions {
                 axes.push(shared.clone());
             }
         }
-        self.expand(&Family { name, axes, features, architecture, condition, prototype, meaning }, section, index)
+        self.expand(&Family { name, axes, features, restriction, condition, prototype, meaning }, section, index)
     }
 
     fn expand(&self, family: &Family, section: &Section, index: &mut Index) -> Result<()> {
@@ -177,13 +192,16 @@ impl Definitions {
                 continue;
             }
             let names = evaluator.spell(&family.name)?;
-            let own_features = family.features.as_ref().map(|pattern| evaluator.spell(pattern)).transpose()?;
-            let features = section.features.split('+').chain(own_features.iter().flat_map(|list| list.split('+')));
-            let availability = Availability {
-                catalogue,
-                architecture: family.architecture.clone(),
-                features: features.filter(|feature| !feature.is_empty()).map(Box::from).collect(),
-            };
+            let mut availability = Availability { catalogue, architecture: None, features: Vec::new() };
+            for pattern in section.features.iter().chain(&family.features) {
+                let features = evaluator.spell(pattern)?;
+                availability.features.extend(features.split('+').filter(|name| !name.is_empty()).map(Box::from));
+            }
+            for restriction in section.restriction.iter().chain(&family.restriction) {
+                if evaluator.number(&restriction.condition)? != 0 {
+                    availability.architecture = Some(restriction.architecture.clone());
+                }
+            }
             let (signature, meaning) =
                 evaluator.intrinsic(family.prototype, &family.meaning).map_err(|error| format!("{names}: {error}"))?;
             for name in names.split('|') {

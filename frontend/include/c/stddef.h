@@ -46,8 +46,8 @@ typedef __WINT_TYPE__ wint_t;
 #if defined(__need_max_align_t) && !defined(__MAX_ALIGN_T_DEFINED)
 #define __MAX_ALIGN_T_DEFINED
 typedef struct {
-  long long __integer __attribute__((__aligned__(__alignof__(long long))));
-  long double __real __attribute__((__aligned__(__alignof__(long double))));
+  long long __widest_integer __attribute__((__aligned__(__alignof__(long long))));
+  long double __widest_real __attribute__((__aligned__(__alignof__(long double))));
 } max_align_t;
 #endif
 #undef __need_max_align_t

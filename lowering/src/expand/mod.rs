@@ -16,9 +16,11 @@ use crate::target::{Arch, Target};
 /// There is one argument for each parameter, of the type that [`ir_type`] gives; so a NEON `x2` struct is a tuple, and
 /// a `bool` is a `Bool`. Immediates are constants that passed their checks.
 pub fn expand_intrinsic(cursor: &mut Cursor, target: &Target, id: IntrinsicId, arguments: &[ValueId]) -> Option<ValueId> {
-    let variables = arguments.iter().copied().map(Some).collect();
     let signature = id.signature();
-    Expander { cursor, target, parameters: &signature.parameters, variables, lane: 0 }.evaluate(&id.meaning())
+    let mut expander = Expander { cursor, target, parameters: &signature.parameters, variables: Vec::new(), lane: 0 };
+    expander.variables = arguments.iter().map(|&argument| Some(expander.renumber_lanes(argument))).collect();
+    let result = expander.evaluate(&id.meaning())?;
+    Some(expander.renumber_lanes(result))
 }
 
 /// How the IR holds a value of a signature's type; `None` for `void`.
@@ -75,6 +77,27 @@ impl Expander<'_, '_> {
 
     fn values(&mut self, meanings: &[Meaning]) -> Values {
         meanings.iter().map(|meaning| self.value(meaning)).collect()
+    }
+
+    /// Converts between the IR's lane numbers, which follow addresses, and a meaning's, which count from the low end of
+    /// the register. They run in opposite directions on a big-endian target.
+    fn renumber_lanes(&mut self, value: ValueId) -> ValueId {
+        match self.cursor.ty(value) {
+            _ if !self.target.big_endian => value,
+            ty @ Type::Vector(_, lanes @ 2..) => {
+                let undefined = self.cursor.constant(ty, Constant::Undefined);
+                self.cursor.value(Op::Shuffle((0..lanes).rev().map(Some).collect()), &[value, undefined], ty)
+            }
+            ty @ Type::Tuple(part, count) => {
+                let mut members = Values::new();
+                for index in 0..count {
+                    let member = self.cursor.value(Op::TupleGet(index), &[value], part.into());
+                    members.push(self.renumber_lanes(member));
+                }
+                self.build(ty, &members)
+            }
+            _ => value,
+        }
     }
 
     fn evaluate(&mut self, meaning: &Meaning) -> Option<ValueId> {
@@ -207,6 +230,11 @@ impl Expander<'_, '_> {
             _ => opcodes::named(name).unwrap_or_else(|| panic!("a family uses the unknown opcode `{name}`")),
         };
         match (op, ty) {
+            (Op::Cast(CastOp::Bitcast), Some(ty)) if ty.lane_count() != self.cursor.ty(operands[0]).lane_count() => {
+                let operand = self.renumber_lanes(operands[0]);
+                let result = self.cursor.cast(CastOp::Bitcast, operand, ty);
+                Some(self.renumber_lanes(result))
+            }
             (Op::Cast(cast), Some(ty)) => Some(self.cursor.cast(cast, operands[0], ty)),
             (op, ty) => self.emit(op, operands, ty),
         }
