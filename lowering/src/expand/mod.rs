@@ -3,9 +3,12 @@
 //! This module knows no intrinsic by name. It adds instructions to one block and never branches.
 
 mod opcodes;
+mod sample;
 
 use smallvec::smallvec;
 use vcc_frontend::intrinsics::{self, Element, Formula, IntrinsicId, Meaning};
+
+pub use sample::sample_call;
 
 use crate::Name;
 use crate::ir::{Access, CastOp, Constant, Cursor, Effects, Op, Scalar, TuplePart, Type, ValueId, Values};
