@@ -3,10 +3,12 @@
 //! This crate is internal to vcc: its items may change in any release.
 
 pub mod diagnostics;
+pub mod hir;
 pub mod intrinsics;
 mod name;
 pub mod options;
 mod pp;
+pub mod queries;
 pub mod source;
 pub mod symbol;
 pub mod target;

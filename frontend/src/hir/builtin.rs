@@ -18,7 +18,10 @@ pub enum Builtin {
     RotateLeft,
     RotateRight,
     /// `(a, b, pointer)`: stores the exact result of integers of any types as `result`; yields whether it did not fit.
-    Overflow { op: BinaryOp, result: IntType },
+    Overflow {
+        op: BinaryOp,
+        result: IntType,
+    },
 
     // On integers, floats or vectors of them, all of one type.
     Abs,
@@ -47,9 +50,14 @@ pub enum Builtin {
     /// `(destination, byte, size)`; yields the destination.
     MemSet,
     /// `(size)`: lives until the function returns.
-    Alloca { align: u32 },
+    Alloca {
+        align: u32,
+    },
     /// `(address)`.
-    Prefetch { is_write: bool, locality: u8 },
+    Prefetch {
+        is_write: bool,
+        locality: u8,
+    },
 
     /// `(value, expected)`; yields the value.
     Expect,
@@ -125,12 +133,24 @@ pub enum AtomicOp {
     /// `(address, value)`; yields the old value.
     Exchange,
     /// `(address, address of expected, desired)`: yields whether it stored, and otherwise updates the expected value.
-    CompareExchange { is_weak: bool, failure: MemoryOrder },
+    CompareExchange {
+        is_weak: bool,
+        failure: MemoryOrder,
+    },
     /// `(address, value)`, for `Add`, `Subtract`, `And`, `Or` and `Xor`.
-    Modify { op: BinaryOp, yields_old: bool },
-    Nand { yields_old: bool },
-    Min { yields_old: bool },
-    Max { yields_old: bool },
+    Modify {
+        op: BinaryOp,
+        yields_old: bool,
+    },
+    Nand {
+        yields_old: bool,
+    },
+    Min {
+        yields_old: bool,
+    },
+    Max {
+        yields_old: bool,
+    },
     ThreadFence,
     SignalFence,
 }

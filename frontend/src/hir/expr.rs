@@ -30,7 +30,11 @@ pub enum ExprKind {
     /// A pointer plus a constant number of bytes.
     Offset(ExprId, i64),
     /// `pointer + index * scale` bytes. The index is an integer of any width, extended as its type says.
-    Index { pointer: ExprId, index: ExprId, scale: i64 },
+    Index {
+        pointer: ExprId,
+        index: ExprId,
+        scale: i64,
+    },
 
     /// The value, of this node's type, in a place.
     Load(Place),
@@ -59,19 +63,33 @@ pub enum ExprKind {
     And(ExprId, ExprId),
     Or(ExprId, ExprId),
     /// `?:`. The condition is any scalar, and the arms have this node's type.
-    Conditional { condition: ExprId, then: ExprId, otherwise: ExprId },
+    Conditional {
+        condition: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+    },
     /// Discards the first value and yields the second.
     Comma(ExprId, ExprId),
     /// Runs the statements and yields the value, all in one scope: a statement expression, or a compound literal.
-    Block { statements: Vec<StmtId>, value: Option<ExprId> },
+    Block {
+        statements: Vec<StmtId>,
+        value: Option<ExprId>,
+    },
 
     /// A vector from all its lanes, or a complex number from its two parts.
     Compose(Vec<ExprId>),
     /// A vector with the value in every lane.
     Splat(ExprId),
-    Lane { vector: ExprId, index: ExprId },
+    Lane {
+        vector: ExprId,
+        index: ExprId,
+    },
     /// Lanes picked from two vectors of one type, numbered through both; `None` is any value.
-    Shuffle { first: ExprId, second: ExprId, lanes: Vec<Option<u16>> },
+    Shuffle {
+        first: ExprId,
+        second: ExprId,
+        lanes: Vec<Option<u16>>,
+    },
 
     Call(Box<Call>),
     Builtin(Builtin, Vec<ExprId>),
@@ -89,6 +107,8 @@ pub struct Place {
     pub is_volatile: bool,
     /// An `_Atomic` object: accesses are sequentially consistent.
     pub is_atomic: bool,
+    /// Whether the object may have another type than the access: through a union member, or a `may_alias` type.
+    pub may_alias: bool,
     pub part: Part,
 }
 
@@ -97,7 +117,10 @@ pub enum Part {
     Whole,
     BitField(BitField),
     /// One lane of the vector of `lanes` lanes at the address.
-    Lane { index: ExprId, lanes: u16 },
+    Lane {
+        index: ExprId,
+        lanes: u16,
+    },
 }
 
 /// Some bits of the `size` bytes at a place's address, which are all that an access may touch.

@@ -21,7 +21,11 @@ pub enum Stmt {
     /// Statements that open no scope, such as a label and what follows it, or one declaration's initialisers.
     Sequence(Vec<StmtId>),
     /// Conditions are scalars of any type, compared with zero.
-    If { condition: ExprId, then: StmtId, otherwise: Option<StmtId> },
+    If {
+        condition: ExprId,
+        then: StmtId,
+        otherwise: Option<StmtId>,
+    },
     Loop(Box<Loop>),
     Switch(Box<Switch>),
     Break,
@@ -33,7 +37,11 @@ pub enum Stmt {
     ComputedGoto(ExprId),
     Return(Option<ExprId>),
     /// Reserves `size` bytes (a `size_t`) until the scope ends, and stores their address in `pointer`.
-    AllocateArray { pointer: LocalId, size: ExprId, align: u32 },
+    AllocateArray {
+        pointer: LocalId,
+        size: ExprId,
+        align: u32,
+    },
     /// Evaluates the expression when the scope ends.
     Cleanup(ExprId),
     Asm(Box<Asm>),

@@ -61,11 +61,19 @@ pub enum Type {
     Pointer,
     Complex(Scalar),
     /// A GNU, NEON or SSE vector. It occupies its lanes' size rounded up to a power of two.
-    Vector { element: Scalar, lanes: u16 },
+    Vector {
+        element: Scalar,
+        lanes: u16,
+    },
     /// An SVE vector (`count` is 1) or a tuple of them.
-    Scalable { element: Scalar, count: u8 },
+    Scalable {
+        element: Scalar,
+        count: u8,
+    },
     /// `svbool_t` (`count` is 1) or a tuple of them.
-    Predicate { count: u8 },
+    Predicate {
+        count: u8,
+    },
     /// `svcount_t`.
     PredicateCounter,
     /// A structure, union or array.

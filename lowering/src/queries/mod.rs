@@ -1,0 +1,93 @@
+//! The memoized steps from a checked function to optimised IR, and what the output must hold.
+//!
+//! Each step is keyed by the function and gives plain data, so a step that gives what it gave before stops an edit from
+//! spreading. No query here calls itself: an inliner reads its callees only as far as [`simplified_ir`].
+
+mod reachability;
+
+use std::sync::Arc;
+
+use salsa::Database;
+pub use vcc_frontend::queries::{Function, Unit, function_named};
+use vcc_frontend::queries::{data_named, function_hir};
+
+pub use self::reachability::{Initializer, Module, callees, module, roots};
+use crate::build::{Lowered, lower_data, lower_function};
+use crate::{LoweringError, Name, flatten, ir, opt};
+
+/// A function at some step, shared with the step before if nothing changed.
+pub type Ir = Result<Arc<ir::Function>, LoweringError>;
+
+/// The function as first built, with its locals in stack slots.
+#[salsa::tracked]
+pub fn function_ir(db: &dyn Database, function: Function) -> Result<Lowered, LoweringError> {
+    let invalid = || LoweringError { function: function.name(db), message: "the function has errors".into() };
+    lower_function(function_hir(db, function).ok_or_else(invalid)?, function.unit(db).options(db))
+}
+
+/// The function with each SVE or NEON tuple replaced by its parts.
+#[salsa::tracked]
+pub fn flatten_results(db: &dyn Database, function: Function) -> Ir {
+    let built = &function_ir(db, function).as_ref().map_err(Clone::clone)?.function;
+    let mut ir = built.clone();
+    if flatten::has_tuples(&ir) {
+        flatten::flatten_tuples(Arc::make_mut(&mut ir));
+    }
+    Ok(ir)
+}
+
+/// The function after the passes that look at no other.
+#[salsa::tracked]
+pub fn simplified_ir(db: &dyn Database, function: Function) -> Ir {
+    let mut ir = Arc::unwrap_or_clone(flatten_results(db, function).clone()?);
+    opt::simplify(&mut ir, function.unit(db).options(db));
+    Ok(Arc::new(ir))
+}
+
+/// The function as the back ends get it.
+#[salsa::tracked]
+pub fn optimized_ir(db: &dyn Database, function: Function) -> Ir {
+    let unit = function.unit(db);
+    let simplified = simplified_ir(db, function).as_ref().map_err(Clone::clone)?;
+    let mut ir = ir::Function::clone(simplified);
+    opt::optimize(&mut ir, unit.options(db), &Definitions { db, unit });
+    Ok(if ir == **simplified { simplified.clone() } else { Arc::new(ir) })
+}
+
+#[salsa::tracked(returns(copy))]
+fn inlining_summary(db: &dyn Database, function: Function) -> Option<opt::Summary> {
+    Some(opt::summarize(simplified_ir(db, function).as_ref().ok()?, function.unit(db).options(db)))
+}
+
+/// The objects that the function or file-scope object of this name defines, itself included.
+#[salsa::tracked(returns(deref))]
+fn objects_of(db: &dyn Database, unit: Unit, owner: Name) -> Vec<ir::Data> {
+    if let Some(function) = function_named(db, unit, owner) {
+        return function_ir(db, function).as_ref().map(|lowered| lowered.data.clone()).unwrap_or_default();
+    }
+    data_named(db, unit, owner).map(lower_data).unwrap_or_default()
+}
+
+/// The definition of an object, if the unit has one.
+pub fn object(db: &dyn Database, unit: Unit, symbol: ir::Symbol) -> Option<&ir::Data> {
+    objects_of(db, unit, symbol.owner.unwrap_or(symbol.name)).iter().find(|data| data.symbol.name == symbol.name)
+}
+
+struct Definitions<'db> {
+    db: &'db dyn Database,
+    unit: Unit,
+}
+
+impl opt::Unit for Definitions<'_> {
+    fn summary(&self, symbol: ir::Symbol) -> Option<opt::Summary> {
+        inlining_summary(self.db, function_named(self.db, self.unit, symbol.name)?)
+    }
+
+    fn simplified(&self, symbol: ir::Symbol) -> Option<&ir::Function> {
+        simplified_ir(self.db, function_named(self.db, self.unit, symbol.name)?).as_deref().ok()
+    }
+
+    fn read_only_data(&self, symbol: ir::Symbol) -> Option<&ir::Data> {
+        object(self.db, self.unit, symbol).filter(|data| data.read_only)
+    }
+}

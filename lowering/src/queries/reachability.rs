@@ -1,0 +1,159 @@
+//! Which definitions the output holds: those that other units can see, and whatever they reach after optimisation.
+
+use rustc_hash::FxHashSet;
+use salsa::Database;
+use vcc_frontend::hir::Alias;
+use vcc_frontend::queries::function_hir;
+
+use super::{Function, Unit, function_named, objects_of, optimized_ir};
+use crate::ir::{self, Constant, DataPiece, Linkage, Symbol, SymbolKind};
+use crate::{LoweringError, Name};
+
+/// Everything to write out besides the unit's top-level assembly. Each list is in source order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Module {
+    pub functions: Vec<Function>,
+    /// The file-scope objects, then those inside functions.
+    pub data: Vec<ir::Data>,
+    /// Each alias with the name of its target.
+    pub aliases: Vec<(Symbol, Name)>,
+    pub constructors: Vec<Initializer>,
+    pub destructors: Vec<Initializer>,
+    /// The symbols that the definitions refer to and the output does not define, by name.
+    pub undefined: Vec<Symbol>,
+}
+
+/// A function to run before or after `main`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Initializer {
+    pub function: Symbol,
+    /// 65535 when the source gives none.
+    pub priority: u16,
+}
+
+/// What a function's declaration says about its place in the output. An edit of the body leaves this equal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Declaration {
+    symbol: Symbol,
+    is_root: bool,
+    constructor: Option<u16>,
+    destructor: Option<u16>,
+    /// Its static locals that are marked `used`.
+    used_objects: Vec<Symbol>,
+}
+
+fn is_exported(symbol: Symbol) -> bool {
+    matches!(symbol.linkage, Linkage::External | Linkage::Weak | Linkage::Common)
+}
+
+#[salsa::tracked(returns(as_ref))]
+fn declaration(db: &dyn Database, function: Function) -> Option<Declaration> {
+    let checked = function_hir(db, function)?;
+    let (constructor, destructor) = (checked.attributes.constructor, checked.attributes.destructor);
+    Some(Declaration {
+        symbol: checked.symbol,
+        is_root: is_exported(checked.symbol) || checked.attributes.is_used || constructor.or(destructor).is_some(),
+        constructor,
+        destructor,
+        used_objects: checked.data.iter().filter(|data| data.is_used).map(|data| data.symbol).collect(),
+    })
+}
+
+/// The symbols that the optimised function refers to, by name.
+#[salsa::tracked]
+fn references(db: &dyn Database, function: Function) -> Result<Vec<Symbol>, LoweringError> {
+    let ir = optimized_ir(db, function).as_ref().map_err(Clone::clone)?;
+    let address = |value| match ir.as_constant(value) {
+        Some(Constant::Address(symbol, _)) => Some(*symbol),
+        _ => None,
+    };
+    let mut symbols: Vec<Symbol> = ir.values.indices().filter_map(address).collect();
+    symbols.sort_by_key(|symbol| symbol.name);
+    symbols.dedup_by_key(|symbol| symbol.name);
+    Ok(symbols)
+}
+
+/// Functions that are sure to be in the [`module`]. With [`callees`], this lets threads work ahead of that query.
+pub fn roots(db: &dyn Database, unit: Unit) -> Vec<Function> {
+    let is_root = |function: &Function| declaration(db, *function).is_some_and(|declaration| declaration.is_root);
+    unit.functions(db).iter().copied().filter(is_root).collect()
+}
+
+/// The functions that are in the [`module`] if this one is.
+pub fn callees(db: &dyn Database, function: Function) -> Vec<Function> {
+    let is_emitted = |symbol: &&Symbol| symbol.kind == SymbolKind::Function && symbol.linkage != Linkage::InlineOnly;
+    let symbols = references(db, function).iter().flatten().filter(is_emitted);
+    symbols.filter_map(|symbol| function_named(db, function.unit(db), symbol.name)).collect()
+}
+
+#[salsa::tracked]
+pub fn module(db: &dyn Database, unit: Unit) -> Result<Module, LoweringError> {
+    let mut module = Module::default();
+    let mut walk = Walk { db, unit, pending: Vec::new(), reached: FxHashSet::default(), owners: FxHashSet::default() };
+    for declaration in unit.functions(db).iter().filter_map(|&function| declaration(db, function)) {
+        let function = declaration.symbol;
+        module.constructors.extend(declaration.constructor.map(|priority| Initializer { function, priority }));
+        module.destructors.extend(declaration.destructor.map(|priority| Initializer { function, priority }));
+        walk.reach(declaration.is_root.then_some(function).into_iter().chain(declaration.used_objects.iter().copied()));
+    }
+    walk.reach(unit.data(db).iter().filter(|data| data.is_used || is_exported(data.symbol)).map(|data| data.symbol));
+    for &Alias { symbol, target } in unit.aliases(db) {
+        module.aliases.push((symbol, target));
+        walk.reached.insert(symbol.name);
+    }
+    let target = |alias: &Alias| Symbol { name: alias.target, linkage: Linkage::External, ..alias.symbol };
+    walk.reach(unit.aliases(db).iter().map(target));
+
+    let mut emitted = FxHashSet::default();
+    while let Some(symbol) = walk.pending.pop() {
+        if walk.follow(symbol)? {
+            emitted.insert(symbol.name);
+        } else {
+            module.undefined.push(symbol);
+        }
+    }
+    module.undefined.sort_by_key(|symbol| symbol.name);
+    module.functions.extend(unit.functions(db).iter().filter(|function| emitted.contains(&function.name(db))));
+    let objects = unit.data(db).iter().map(|data| data.symbol.name);
+    let owners = objects.chain(unit.functions(db).iter().map(|function| function.name(db)));
+    for owner in owners.filter(|owner| walk.owners.contains(owner)) {
+        let objects = objects_of(db, unit, owner).iter();
+        module.data.extend(objects.filter(|data| emitted.contains(&data.symbol.name)).cloned());
+    }
+    Ok(module)
+}
+
+struct Walk<'db> {
+    db: &'db dyn Database,
+    unit: Unit,
+    pending: Vec<Symbol>,
+    reached: FxHashSet<Name>,
+    /// The definitions that hold an object which was reached.
+    owners: FxHashSet<Name>,
+}
+
+impl Walk<'_> {
+    fn reach(&mut self, symbols: impl IntoIterator<Item = Symbol>) {
+        self.pending.extend(symbols.into_iter().filter(|symbol| self.reached.insert(symbol.name)));
+    }
+
+    /// Reaches what the symbol's definition refers to. Returns whether the output defines the symbol.
+    fn follow(&mut self, symbol: Symbol) -> Result<bool, LoweringError> {
+        let Walk { db, unit, .. } = *self;
+        if symbol.kind == SymbolKind::Function {
+            let is_emitted = |function: &Function| {
+                declaration(db, *function).is_none_or(|declaration| declaration.symbol.linkage != Linkage::InlineOnly)
+            };
+            let Some(function) = function_named(db, unit, symbol.name).filter(is_emitted) else { return Ok(false) };
+            self.reach(references(db, function).clone()?);
+            return Ok(true);
+        }
+        let Some(data) = super::object(db, unit, symbol) else { return Ok(false) };
+        self.owners.insert(symbol.owner.unwrap_or(symbol.name));
+        self.reach(data.pieces.iter().filter_map(|(_, piece)| match piece {
+            DataPiece::Address(symbol, _) => Some(*symbol),
+            _ => None,
+        }));
+        Ok(true)
+    }
+}
