@@ -53,6 +53,15 @@ pub trait CpuTarget {
     /// The alignment of the stack pointer at a call. Spill slots are never aligned to more than this.
     fn stack_alignment(&self) -> u32;
 
+    fn is_big_endian(&self) -> bool {
+        false
+    }
+
+    /// The alignment, in bytes, that pays for the top of an innermost loop.
+    fn loop_alignment(&self) -> Option<u32> {
+        None
+    }
+
     /// Leaves out the frame and base pointers if `shape` needs them, and any register that `expand` uses as scratch.
     fn register_file(&self, function: &Function, shape: FrameShape) -> RegisterFile;
 
@@ -70,6 +79,7 @@ pub trait CpuTarget {
     fn prologue(&self, frame: &Frame, out: &mut Expansion);
 
     /// Appends the epilogue and then `exit`, a return or a tail call, which it may merge into the epilogue.
+    /// Its unwind steps hold only as far as `exit`.
     fn epilogue(&self, frame: &Frame, exit: Inst, out: &mut Expansion);
 
     /// Appends the forms for an `Expand`, a `Jump`, or any instruction with a `Slot` operand, whatever its offset.

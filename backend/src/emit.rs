@@ -1,11 +1,15 @@
 //! Takes selected machine IR to bytes: allocation, the frame, block order, expansion and encoding.
 
-use index_vec::IndexVec;
+use index_vec::{IndexVec, index_vec};
 
-use crate::CodegenError;
 use crate::code::{CodeBuffer, Label, Referent, UnwindStep};
-use crate::cpu::CpuTarget;
-use crate::mir::{Function, Inst, Opcode, Operand, UnwindId};
+use crate::cpu::{CpuTarget, Expansion};
+use crate::frame::{Frame, FrameShape};
+use crate::mir::{Block, BlockId, Cfg, Function, Inst, Kind, Opcode, Operand, UnwindId};
+use crate::{CodegenError, block_layout, regalloc};
+
+/// Every target can reach this far from a register with a 32-bit offset, with room for what lies above.
+const LARGEST_FRAME: u64 = i32::MAX as u64 - 0xffff;
 
 /// A function's final instructions, in order, with physical registers only.
 #[derive(Debug)]
@@ -18,9 +22,84 @@ pub struct Code {
 }
 
 /// Compiles `function` into `buffer`, which must be empty.
-pub fn emit_function(function: Function, target: &dyn CpuTarget, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
-    let _ = (function, target, buffer);
-    todo!()
+pub fn emit_function(
+    mut function: Function,
+    target: &dyn CpuTarget,
+    buffer: &mut CodeBuffer,
+) -> Result<(), CodegenError> {
+    let cfg = Cfg::normalize(&mut function);
+    let shape = FrameShape::of(&function, target.stack_alignment());
+    let registers = target.register_file(&function, shape);
+    let written = regalloc::allocate(&mut function, &cfg, target, &registers)?;
+    let saves = target.save_area(&function, shape, written & registers.callee_saved);
+    let frame = Frame::new(&function, shape, saves, target.stack_alignment());
+    if frame.fixed_bytes > LARGEST_FRAME {
+        return Err(CodegenError(format!("stack frame size ({}) exceeds limit ({LARGEST_FRAME})", frame.fixed_bytes)));
+    }
+
+    let mut out = Expansion::default();
+    target.prologue(&frame, &mut out);
+    let tables: IndexVec<BlockId, _> = function.blocks.iter().map(Block::jump_table).collect();
+    let order = block_layout::lay_out(&mut function, &cfg, target, out.insts.is_empty());
+    let mut insts = Vec::with_capacity(function.blocks.iter().map(|block| block.insts.len() + 1).sum::<usize>() + 16);
+    let mut labels = block_labels(&function, &cfg, &order, target);
+    for (position, &block) in order.iter().enumerate() {
+        insts.append(&mut labels[block]);
+        for inst in std::mem::take(&mut function.blocks[block].insts) {
+            expand(inst, position + 1 == order.len(), &frame, target, &mut out);
+        }
+        target.combine(&mut out.insts);
+        insts.append(&mut out.insts);
+        insts.extend(tables[block].map(|table| Inst::new(Opcode::Label, [Operand::JumpTable(table)])));
+    }
+    target.encode(&Code { function, insts, unwind: out.unwind, local_label_count: out.label_count }, buffer)
+}
+
+/// The labels to place before each block: none if it is only fallen into.
+fn block_labels(
+    function: &Function,
+    cfg: &Cfg,
+    order: &[BlockId],
+    target: &dyn CpuTarget,
+) -> IndexVec<BlockId, Vec<Inst>> {
+    let mut labels: IndexVec<BlockId, Vec<Inst>> = index_vec![Vec::new(); function.blocks.len()];
+    let insts = order.iter().flat_map(|&block| function.blocks[block].insts.iter());
+    let listed = function.jump_tables.iter().flatten().chain(&function.address_taken).copied();
+    for block in insts.filter_map(Inst::target).chain(listed) {
+        labels[block].resize(1, Inst::new(Opcode::Label, [Operand::Block(block)]));
+    }
+    if let Some(alignment) = target.loop_alignment() {
+        let mut wants_alignment = index_vec![true; cfg.loops.len()];
+        cfg.loops.iter().filter_map(|inner| inner.parent).for_each(|outer| wants_alignment[outer] = false);
+        for &block in order.iter().filter(|&&block| !cfg.cold[block]) {
+            if cfg.loop_of[block].is_some_and(|id| std::mem::take(&mut wants_alignment[id])) {
+                labels[block].iter_mut().for_each(|label| label.operands.push(Operand::Imm(alignment.into())));
+            }
+        }
+    }
+    for (label, &block) in function.address_taken.iter_enumerated() {
+        labels[block].push(Inst::new(Opcode::Label, [Operand::BlockAddress(label)]));
+    }
+    labels
+}
+
+fn expand(inst: Inst, is_in_last_block: bool, frame: &Frame, target: &dyn CpuTarget, out: &mut Expansion) {
+    let (start, origin) = (out.insts.len(), inst.origin);
+    let names_slot = inst.operands.iter().any(|operand| matches!(operand, Operand::Slot { .. }));
+    if inst.kind == Kind::Exit {
+        let steps = out.unwind.len();
+        target.epilogue(frame, inst, out);
+        if out.unwind.len() > steps && !is_in_last_block {
+            out.unwind(UnwindStep::Remember);
+            out.insts[start..].rotate_right(1);
+            out.unwind(UnwindStep::Recall);
+        }
+    } else if names_slot || matches!(inst.opcode, Opcode::Expand(_) | Opcode::Jump) {
+        target.expand(inst, frame, out);
+    } else {
+        return out.push(inst);
+    }
+    out.insts[start..].iter_mut().for_each(|inst| inst.origin = origin);
 }
 
 impl Code {
@@ -42,7 +121,12 @@ impl Code {
                     let targets = self.function.jump_tables[table].iter().map(|block| Label::new(block.index()));
                     buffer.jump_table(self.label(inst.operands[0]), &targets.collect::<Vec<_>>());
                 }
-                (Opcode::Label, Some(&label)) => buffer.bind(self.label(label)),
+                (Opcode::Label, Some(&label)) => {
+                    if let Some(alignment) = inst.operands.get(1) {
+                        buffer.align(alignment.imm() as u32);
+                    }
+                    buffer.bind(self.label(label));
+                }
                 (Opcode::Unwind(step), _) => buffer.unwind(self.unwind[step].clone()),
                 _ => encode(inst, buffer)?,
             }

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to vcc: its items may change in any release.
 
+mod block_layout;
 pub mod code;
 pub mod cpu;
 pub mod emit;
@@ -10,5 +11,6 @@ pub mod frame;
 pub mod legalize;
 pub mod mir;
 pub mod module;
+mod regalloc;
 
 pub use error::CodegenError;

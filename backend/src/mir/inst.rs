@@ -5,7 +5,9 @@
 use smallvec::SmallVec;
 use vcc_lowering::{Name, ir};
 
-use super::{AsmId, BlockId, ClobbersId, ConstantId, FormId, JumpTableId, Reg, RegClass, SlotId, SymbolId, UnwindId, VReg};
+use super::{
+    AsmId, BlockId, ClobbersId, ConstantId, FormId, JumpTableId, Reg, RegClass, SlotId, SymbolId, UnwindId, VReg,
+};
 
 /// What an instruction does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,7 +32,9 @@ pub enum Opcode {
     Undefined,
     /// `block, use…`: the only way to pass block arguments.
     Jump,
-    /// `label`: places a local label. Exists only after allocation, in expansions.
+    /// Ends a block that control never leaves.
+    Unreachable,
+    /// `label`, and perhaps an alignment: places the label. Exists only after allocation.
     Label,
     /// Describes the effect of the previous instruction to an unwinder. Exists only after allocation.
     Unwind(UnwindId),

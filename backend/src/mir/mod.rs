@@ -12,6 +12,7 @@
 //! - a branch that names a jump table, or the function's one `Kind::IndirectJump`;
 //! - an instruction of `Kind::Exit`, or anything that does not return.
 
+mod cfg;
 mod inst;
 mod register;
 
@@ -22,6 +23,7 @@ use index_vec::IndexVec;
 use smallvec::SmallVec;
 use vcc_lowering::ir;
 
+pub use self::cfg::{Cfg, Loop, LoopId};
 pub use self::inst::{Constraint, Inst, Kind, Opcode, Operand, Operands, Role, Virtual};
 pub use self::register::{Bank, Clobbers, Reg, RegClass, Units};
 
@@ -82,9 +84,14 @@ pub struct Block {
 /// A piece of the stack frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Slot {
-    Fixed { size: u64, align: u32 },
+    Fixed {
+        size: u64,
+        align: u32,
+    },
     /// `size` bytes per 128 bits of vector length.
-    Scalable { size: u32 },
+    Scalable {
+        size: u32,
+    },
     /// The caller's stack arguments, starting at the stack pointer's value before the call.
     Incoming,
     /// The stack arguments of this function's calls, starting at the stack pointer.

@@ -1,0 +1,256 @@
+//! Finds the part of a bundle that is worth keeping in a register which is not free for all of it.
+//!
+//! At each junction between blocks the bundle is either in the register or on the stack. Blocks that use it pull their
+//! junctions towards the register and blocks where the register is taken push them away, as strongly as they are
+//! frequent; blocks that do neither pass the pull on. The cuts therefore settle where the code runs least.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::bundle::{Bundle, Segment, bits};
+use super::occupancy::Occupancy;
+use super::problem::{Mask, POINTS, Point, Problem};
+use crate::mir::BlockId;
+
+const CANDIDATES_TRIED: usize = 3;
+const MOST_SWEEPS: usize = 8;
+
+/// The bundle's passage through one block.
+struct Visit {
+    block: BlockId,
+    frequency: f32,
+    segments: Range<usize>,
+    /// The `ENTER` points of the instructions that use the bundle.
+    uses: Range<usize>,
+    /// The junctions through which the bundle enters and leaves, if it does.
+    entry: Option<usize>,
+    exit: Option<usize>,
+    /// The bases that are taken anywhere, up to the end of the first use, and from the start of the last.
+    blocked: Mask,
+    blocked_early: Mask,
+    blocked_late: Mask,
+}
+
+struct Map<'a> {
+    problem: &'a Problem<'a>,
+    occupancy: &'a Occupancy,
+    segments: Vec<Segment>,
+    uses: Vec<Point>,
+    visits: Vec<Visit>,
+    junction_count: usize,
+    /// What a store costs beside a load. A lone value is stored once, however often it leaves its register.
+    store_cost: f32,
+}
+
+/// The sorted windows in which the bundle should take one of `candidates`, if that beats the stack between blocks.
+pub(super) fn best_region(
+    bundle: &Bundle,
+    candidates: Mask,
+    problem: &Problem,
+    occupancy: &Occupancy,
+) -> Option<Vec<Range<Point>>> {
+    if bundle.cost == 0.0 || problem.block_at(bundle.start()) == problem.block_at(bundle.end - 1) {
+        return None;
+    }
+    let map = Map::new(bundle, problem, occupancy);
+    let mut best = None;
+    let mut least_cost = map.cost(0, &vec![0; map.junction_count]) * 0.95;
+    for base in map.promising_bases(candidates) {
+        let choices = map.settle(base);
+        let cost = map.cost(base, &choices);
+        if cost < least_cost {
+            least_cost = cost;
+            best = Some((base, choices));
+        }
+    }
+    best.map(|(base, choices)| map.windows(base, &choices)).filter(|windows| !windows.is_empty())
+}
+
+impl<'a> Map<'a> {
+    fn new(bundle: &Bundle, problem: &'a Problem<'a>, occupancy: &'a Occupancy) -> Self {
+        let mut segments = Vec::new();
+        for segment in &bundle.segments {
+            let blocks = problem.block_at(segment.from).index()..=problem.block_at(segment.to - 1).index();
+            segments.extend(blocks.filter_map(|block| segment.clipped(problem.points_of(BlockId::new(block)))));
+        }
+        segments.sort_by_key(|segment| segment.from);
+        let mut uses: Vec<Point> = bundle.uses(problem).map(|(_, site)| site.inst * POINTS).collect();
+        uses.sort_unstable();
+        uses.dedup();
+        let is_lone = segments.iter().all(|segment| segment.value == segments[0].value);
+        let store_cost = if is_lone { 0.25 } else { 1.0 };
+        let mut map = Map { problem, occupancy, segments, uses, visits: Vec::new(), junction_count: 0, store_cost };
+
+        // No edge joins a fork to a join, so a junction is the end of one fork or the start of one other block.
+        let mut junctions: FxHashMap<(BlockId, bool), usize> = FxHashMap::default();
+        let mut junction = |key| {
+            let next = junctions.len();
+            *junctions.entry(key).or_insert(next)
+        };
+        let (mut next_segment, mut next_use) = (0, 0);
+        while let Some(first) = map.segments.get(next_segment) {
+            let block = problem.block_at(first.from);
+            let points = problem.points_of(block);
+            let segment_count = map.segments[next_segment..].iter().take_while(|next| next.from < points.end).count();
+            let use_count = map.uses[next_use..].iter().take_while(|&&next| next < points.end).count();
+            let (segments, uses) = (next_segment..next_segment + segment_count, next_use..next_use + use_count);
+            (next_segment, next_use) = (segments.end, uses.end);
+
+            let entry = (first.from == points.start).then(|| match problem.cfg.predecessors[block][..] {
+                [fork] if problem.forks[fork] => junction((fork, true)),
+                _ => junction((block, false)),
+            });
+            let leaves = map.segments[segments.clone()].iter().any(|segment| segment.to == points.end);
+            let exit = leaves.then(|| match problem.cfg.successors[block][..] {
+                [next] if !problem.forks[block] => junction((next, false)),
+                _ => junction((block, true)),
+            });
+            let blocked = map.blocked(segments.clone(), points.clone());
+            let (blocked_early, blocked_late) = match map.uses[uses.clone()] {
+                [] => (blocked, blocked),
+                [first, ..] => (
+                    map.blocked(segments.clone(), points.start..first + POINTS),
+                    map.blocked(segments.clone(), map.uses[uses.end - 1]..points.end),
+                ),
+            };
+            let frequency = problem.cfg.frequency[block];
+            map.visits.push(Visit {
+                block,
+                frequency,
+                segments,
+                uses,
+                entry,
+                exit,
+                blocked,
+                blocked_early,
+                blocked_late,
+            });
+        }
+        map.junction_count = junctions.len();
+        map
+    }
+
+    fn blocked(&self, segments: Range<usize>, points: Range<Point>) -> Mask {
+        let inside = self.segments[segments].iter().filter_map(|segment| segment.clipped(points.clone()));
+        inside.fold(0, |bases, segment| {
+            bases | self.problem.reservations.blocked(&segment) | self.occupancy.blocked(&segment)
+        })
+    }
+
+    /// The few bases that are free at the most frequent uses, and otherwise taken least often.
+    fn promising_bases(&self, candidates: Mask) -> impl Iterator<Item = u8> {
+        let mut losses = [0.0f32; Mask::BITS as usize];
+        for visit in &self.visits {
+            let share = if visit.uses.is_empty() { 0.125 } else { 1.0 };
+            for blocked in [visit.blocked_early, visit.blocked_late] {
+                bits(blocked & candidates).for_each(|base| losses[usize::from(base)] += visit.frequency * share);
+            }
+        }
+        let mut ranked: Vec<(u32, u8)> =
+            bits(candidates).map(|base| (losses[usize::from(base)].to_bits(), base)).collect();
+        ranked.sort_unstable();
+        ranked.dedup_by_key(|(loss, _)| *loss);
+        ranked.into_iter().take(CANDIDATES_TRIED).map(|(_, base)| base)
+    }
+
+    /// For each junction: positive for the register, negative for the stack, zero if nothing decides.
+    fn settle(&self, base: u8) -> Vec<i8> {
+        let mut bias = vec![0.0; self.junction_count];
+        let mut links: Vec<(usize, usize, f32)> = Vec::new();
+        for visit in &self.visits {
+            let is_free = |blocked: Mask| blocked >> base & 1 == 0;
+            if visit.uses.is_empty() && is_free(visit.blocked) {
+                if let (Some(entry), Some(exit)) = (visit.entry, visit.exit) {
+                    links.extend([(entry, exit, visit.frequency), (exit, entry, visit.frequency)]);
+                }
+                continue;
+            }
+            if let Some(entry) = visit.entry {
+                bias[entry] += visit.frequency * if is_free(visit.blocked_early) { 1.0 } else { -self.store_cost };
+            }
+            if let Some(exit) = visit.exit {
+                bias[exit] += visit.frequency * if is_free(visit.blocked_late) { self.store_cost } else { -1.0 };
+            }
+        }
+        links.sort_by_key(|&(junction, ..)| junction);
+        let mut neighbours = vec![&links[..0]; self.junction_count];
+        for group in links.chunk_by(|left, right| left.0 == right.0) {
+            neighbours[group[0].0] = group;
+        }
+
+        let mut choices = vec![0i8; self.junction_count];
+        for sweep in 0..MOST_SWEEPS {
+            let mut changed = false;
+            for step in 0..self.junction_count {
+                let junction = if sweep % 2 == 0 { self.junction_count - 1 - step } else { step };
+                let pulls =
+                    neighbours[junction].iter().map(|&(_, other, strength)| strength * f32::from(choices[other]));
+                let pull = bias[junction] + pulls.sum::<f32>();
+                let choice = i8::from(pull > 0.0) - i8::from(pull < 0.0);
+                changed |= std::mem::replace(&mut choices[junction], choice) != choice;
+            }
+            if !changed {
+                break;
+            }
+        }
+        choices
+    }
+
+    /// The loads and stores that the junctions' choices cause.
+    fn cost(&self, base: u8, choices: &[i8]) -> f32 {
+        let cost_of = |visit: &Visit| {
+            let is_free = |blocked: Mask| blocked >> base & 1 == 0;
+            let [enters, leaves] = [visit.entry, visit.exit].map(|end| end.map(|junction| choices[junction] > 0));
+            if visit.uses.is_empty() {
+                let (enters, leaves) = (enters == Some(true), leaves == Some(true));
+                let passes = enters && leaves && is_free(visit.blocked);
+                return if passes { 0.0 } else { f32::from(enters) * self.store_cost + f32::from(leaves) };
+            }
+            let before = match enters {
+                Some(true) if !is_free(visit.blocked_early) => self.store_cost + 1.0,
+                Some(false) => 1.0,
+                _ => 0.0,
+            };
+            let after = match leaves {
+                Some(true) if !is_free(visit.blocked_late) => self.store_cost + 1.0,
+                Some(false) => self.store_cost,
+                _ => 0.0,
+            };
+            before + after
+        };
+        self.visits.iter().map(|visit| visit.frequency * cost_of(visit)).sum()
+    }
+
+    fn windows(&self, base: u8, choices: &[i8]) -> Vec<Range<Point>> {
+        let mut windows: Vec<Range<Point>> = Vec::new();
+        let mut add = |window: Range<Point>| match windows.last_mut() {
+            Some(last) if last.end >= window.start => last.end = window.end,
+            _ => windows.push(window),
+        };
+        for visit in &self.visits {
+            let [enters, leaves] =
+                [visit.entry, visit.exit].map(|end| end.is_some_and(|junction| choices[junction] > 0));
+            let points = self.problem.points_of(visit.block);
+            if enters && leaves && visit.blocked >> base & 1 == 0 {
+                add(points);
+                continue;
+            }
+            let is_free = |points| self.blocked(visit.segments.clone(), points) >> base & 1 == 0;
+            let uses = &self.uses[visit.uses.clone()];
+            if enters && let Some(last) = uses[..uses.partition_point(|&at| is_free(points.start..at + POINTS))].last()
+            {
+                add(points.start..last + POINTS);
+            }
+            if leaves {
+                // With no use to start from, one load before a fork serves all of its successors.
+                let branch = self.problem.forks[visit.block].then_some(points.end - POINTS);
+                let first = uses.get(uses.partition_point(|&at| !is_free(at..points.end))).copied();
+                if let Some(first) = first.or(branch.filter(|&at| is_free(at..points.end))) {
+                    add(first..points.end);
+                }
+            }
+        }
+        windows
+    }
+}
