@@ -7,10 +7,12 @@ pub mod code;
 pub mod cpu;
 pub mod emit;
 mod error;
+pub mod forms;
 pub mod frame;
 pub mod legalize;
 pub mod mir;
 pub mod module;
 mod regalloc;
+pub mod select;
 
 pub use error::CodegenError;

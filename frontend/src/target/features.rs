@@ -117,8 +117,25 @@ impl Feature {
         ROWS.iter().filter(move |row| row.arches.contains(&arch)).map(|row| row.feature)
     }
 
-    pub fn from_name(name: &str, arch: Arch) -> Option<Feature> {
-        Feature::all(arch).find(|feature| feature.name() == name)
+    /// A `const fn`, so that names in instruction tables are checked when vcc is built.
+    pub const fn from_name(name: &str, arch: Arch) -> Option<Feature> {
+        let mut rows = ROWS;
+        while let [row, later_rows @ ..] = rows {
+            let (mut known, mut wanted, mut arches) = (row.name.as_bytes(), name.as_bytes(), row.arches);
+            while let ([one, known_rest @ ..], [other, wanted_rest @ ..]) = (known, wanted)
+                && *one == *other
+            {
+                (known, wanted) = (known_rest, wanted_rest);
+            }
+            while let ([], [], [first, rest @ ..]) = (known, wanted, arches) {
+                if *first as u8 == arch as u8 {
+                    return Some(row.feature);
+                }
+                arches = rest;
+            }
+            rows = later_rows;
+        }
+        None
     }
 
     /// The spelling in `-m<name>`, `-march=…+<name>` and `target("<name>")`.
@@ -175,7 +192,7 @@ impl Features {
         self.union(other) == self
     }
 
-    pub fn union(self, other: Features) -> Features {
+    pub const fn union(self, other: Features) -> Features {
         Features([self.0[0] | other.0[0], self.0[1] | other.0[1]])
     }
 

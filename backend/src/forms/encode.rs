@@ -1,0 +1,76 @@
+//! Turns a form and its operands into bytes, for both Arm instruction sets here and for x86-64 next door.
+
+use vcc_lowering::target::Arch;
+
+use super::records::{NONE, PieceTag};
+use super::{FormSet, OperandTag};
+use crate::CodegenError;
+use crate::code::{CodeBuffer, FixupKind, Referent};
+use crate::emit::Code;
+use crate::mir::{FormId, Inst, Opcode, Operand};
+
+/// Says what a label, symbol or constant operand refers to, and the offset from that.
+pub type Resolver<'a> = &'a dyn Fn(Operand, &mut CodeBuffer) -> (Referent, i64);
+
+impl FormSet {
+    /// Prints and encodes one of `code`'s forms or inline assembly statements.
+    pub fn write(&self, inst: &Inst, code: &Code, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
+        match inst.opcode {
+            Opcode::Form(form) => self.write_form(form, &inst.operands, &|operand, buffer| code.referent(operand, buffer), buffer),
+            Opcode::InlineAsm(_) => Err(CodegenError::new("inline assembly is not supported for this target")),
+            opcode => panic!("{opcode:?} was not expanded"),
+        }
+    }
+
+    pub fn write_form(&self, form: FormId, operands: &[Operand], resolve: Resolver, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
+        if buffer.has_listing() {
+            self.print(form, operands, resolve, buffer);
+        }
+        self.encode(form, operands, resolve, buffer)
+    }
+
+    /// Fails if an immediate is out of range.
+    pub fn encode(&self, form: FormId, operands: &[Operand], resolve: Resolver, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
+        let mut fields = [0; 24];
+        for ((record, operand), field) in self.operands(form).iter().zip(operands).zip(&mut fields) {
+            *field = match (record.tag, *operand) {
+                (OperandTag::Register, Operand::Reg(reg)) => i64::from(reg.number * self.register_kind(record.kind).scale),
+                (OperandTag::Immediate, Operand::Imm(value)) => self.immediate_kind(record.kind).field(value).ok_or_else(|| {
+                    CodegenError(format!("the immediate {value} is out of range for '{}'", self.describe(form)))
+                })?,
+                (OperandTag::Register | OperandTag::Immediate, _) => panic!("{operand:?} is no operand for '{}'", self.describe(form)),
+                _ => 0,
+            };
+        }
+        match self.arch {
+            Arch::X86_64 => self.encode_x86(form, operands, &fields, resolve, buffer),
+            _ => self.encode_arm(form, operands, &fields, resolve, buffer),
+        }
+        Ok(())
+    }
+
+    fn encode_arm(&self, form: FormId, operands: &[Operand], fields: &[i64], resolve: Resolver, buffer: &mut CodeBuffer) {
+        let record = self.record(form);
+        let term = |operand: u8, factor: i16| if operand == NONE { 0 } else { fields[usize::from(operand)] * i64::from(factor) };
+        let mut word = None;
+        for piece in self.arm_pieces.slice(record.bits, record.bits_count).iter() {
+            match piece.tag {
+                PieceTag::Word => word.replace(piece.constant).into_iter().for_each(|word| buffer.put_u32(word)),
+                PieceTag::Field => {
+                    let value = i64::from(piece.constant as i32) + term(piece.first, piece.first_factor) + term(piece.second, piece.second_factor);
+                    let bits = (value >> piece.low & ((1 << piece.width) - 1)) as u32;
+                    word = word.map(|word| word | bits << piece.position);
+                }
+                PieceTag::Fixup => {
+                    use FixupKind::{ArmCall, ArmJump, ArmLiteral8, ArmLiteral12};
+                    let kind = self.fixups[piece.constant as usize];
+                    let (referent, offset) = resolve(operands[usize::from(piece.first)], buffer);
+                    // A32's program counter reads two instructions ahead.
+                    let bias = if matches!(kind, ArmCall | ArmJump | ArmLiteral8 | ArmLiteral12) { 8 } else { 0 };
+                    buffer.fixup(kind, referent, offset - bias);
+                }
+            }
+        }
+        buffer.put_u32(word.expect("a pseudo-form is expanded before it is encoded"));
+    }
+}

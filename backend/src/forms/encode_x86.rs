@@ -1,0 +1,166 @@
+//! The x86-64 instruction format (Intel SDM volume 2, chapter 2), and its memory operands.
+
+use super::records::{NONE, X86Encoding};
+use super::{FormSet, OperandTag, Resolver};
+use crate::code::{CodeBuffer, FixupKind};
+use crate::mir::{FormId, Operand};
+
+const NAMES: [&str; 16] =
+    ["rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"];
+
+/// A memory operand after allocation. A symbolic displacement without registers is relative to `rip`.
+pub(super) struct Address {
+    base: Option<u8>,
+    index: Option<crate::mir::Reg>,
+    scale: i64,
+    displacement: Operand,
+    fixup: FixupKind,
+}
+
+impl Address {
+    /// From the base, index, scale and displacement that `operands` starts with.
+    pub(super) fn new(operands: &[Operand]) -> Address {
+        let register = |operand: Operand| (operand != Operand::None).then(|| operand.reg());
+        let (base, index) = (register(operands[0]).map(|reg| reg.number), register(operands[1]));
+        let fixup = if base.is_none() && index.is_none() { FixupKind::X86Relative32 } else { FixupKind::X86Absolute32Signed };
+        Address { base, index, scale: operands[2].imm(), displacement: operands[3], fixup }
+    }
+
+    fn is_relative(&self) -> bool {
+        self.base.is_none() && self.index.is_none() && !matches!(self.displacement, Operand::Imm(_))
+    }
+
+    pub(super) fn print(&self, resolve: Resolver, buffer: &mut CodeBuffer) {
+        match self.displacement {
+            Operand::Imm(0) if self.base.is_some() => {}
+            Operand::Imm(displacement) => buffer.print(format_args!("{displacement}")),
+            symbol => {
+                let (referent, offset) = resolve(symbol, buffer);
+                buffer.print_referent(self.fixup, referent, offset);
+            }
+        }
+        let (sigil, base) = self.base.map_or(("", ""), |base| ("%", NAMES[usize::from(base)]));
+        let scale = self.scale;
+        match self.index.map(|index| (index.class, usize::from(index.number))) {
+            Some((crate::mir::RegClass::General, index)) => buffer.print(format_args!("({sigil}{base},%{},{scale})", NAMES[index])),
+            Some((crate::mir::RegClass::Vector256, index)) => buffer.print(format_args!("({sigil}{base},%ymm{index},{scale})")),
+            Some((_, index)) => buffer.print(format_args!("({sigil}{base},%xmm{index},{scale})")),
+            None if self.is_relative() => buffer.print(format_args!("(%rip)")),
+            None if self.base.is_some() => buffer.print(format_args!("(%{base})")),
+            None => {}
+        }
+    }
+
+    /// Puts ModRM, SIB and the displacement. `trailing` bytes of the instruction follow them.
+    fn encode(&self, reg: u8, trailing: u8, resolve: Resolver, buffer: &mut CodeBuffer) {
+        let mode = match (self.base, self.displacement) {
+            (None, _) => 0,
+            // With mode 0, rbp and r13 would mean that there is no base.
+            (Some(base), Operand::Imm(0)) if base & 7 != 5 => 0,
+            (_, Operand::Imm(-128..=127)) => 1,
+            _ => 2,
+        };
+        let base = self.base.map_or(5, |base| base & 7);
+        if self.index.is_some() || base == 4 || (self.base.is_none() && !self.is_relative()) {
+            let (scale, index) = self.index.map_or((0, 4), |index| (self.scale.trailing_zeros() as u8, index.number & 7));
+            buffer.put(&[mode << 6 | (reg & 7) << 3 | 4, scale << 6 | index << 3 | base]);
+        } else {
+            buffer.put_u8(mode << 6 | (reg & 7) << 3 | base);
+        }
+        match self.displacement {
+            Operand::Imm(displacement) => {
+                let size = if self.base.is_none() { 4 } else { [0, 1, 4][usize::from(mode)] };
+                buffer.put(&displacement.to_le_bytes()[..size]);
+            }
+            symbol => {
+                let (referent, offset) = resolve(symbol, buffer);
+                buffer.fixup(self.fixup, referent, offset - if self.is_relative() { 4 + i64::from(trailing) } else { 0 });
+                buffer.put_u32(0);
+            }
+        }
+    }
+}
+
+impl FormSet {
+    pub(super) fn encode_x86(&self, form: FormId, operands: &[Operand], fields: &[i64], resolve: Resolver, buffer: &mut CodeBuffer) {
+        let record = self.record(form);
+        let records = self.operands(form);
+        let field = |operand: u8| if operand == NONE { 0 } else { fields[usize::from(operand)] as u8 };
+        // Without a REX prefix, the byte registers 4 to 7 are ah, ch, dh and bh.
+        let needs_rex = |operand: u8| {
+            matches!(field(operand), 4..=7) && {
+                let record = records.get(operand.into());
+                record.tag == OperandTag::Register && self.register_kind(record.kind).name(4) == Some("%spl")
+            }
+        };
+        for encoding in self.x86_encodings.slice(record.bits, record.bits_count).iter() {
+            let rm = (encoding.rm != NONE).then(|| (records.get(encoding.rm.into()), &operands[usize::from(encoding.rm)..]));
+            let address = rm.and_then(|(record, operands)| match record.tag {
+                OperandTag::Memory => Some(Address::new(operands)),
+                OperandTag::Symbol | OperandTag::Label => {
+                    let fixup = self.fixups[usize::from(record.kind)];
+                    Some(Address { base: None, index: None, scale: 1, displacement: operands[0], fixup })
+                }
+                _ => None,
+            });
+            let reg = field(encoding.reg) | encoding.extension;
+            let mut added = field(encoding.added_to_opcode);
+            let (mut base, mut index) = (field(encoding.rm), 0);
+            if let Some(address) = &address {
+                (base, index) = (address.base.unwrap_or(0), address.index.map_or(0, |index| index.number));
+            } else if added > 7 && records.get(encoding.added_to_opcode.into()).tag == OperandTag::Register {
+                (base, added) = (added, added & 7);
+            }
+
+            let extensions = (reg >> 3) << 2 | (index >> 3) << 1 | base >> 3;
+            let mut opcode = encoding.opcode.to_le_bytes();
+            let opcode = &mut opcode[..encoding.opcode_length.into()];
+            opcode[opcode.len() - 1] += added;
+            if encoding.vex == 0 {
+                let prefixes = encoding.prefixes.to_le_bytes();
+                buffer.put(&prefixes[..prefixes.iter().take_while(|&&prefix| prefix != 0).count()]);
+                let rex = encoding.wide << 3 | extensions;
+                if rex != 0 || [encoding.reg, encoding.rm, encoding.added_to_opcode].into_iter().any(needs_rex) {
+                    buffer.put_u8(0x40 | rex);
+                }
+                buffer.put(opcode);
+            } else {
+                put_vex(&encoding, opcode, extensions, field(encoding.vvvv), buffer);
+            }
+
+            match &address {
+                Some(address) => address.encode(reg, encoding.immediate_bytes, resolve, buffer),
+                None if rm.is_some() => buffer.put_u8(0xC0 | (reg & 7) << 3 | base & 7),
+                None => {}
+            }
+            if encoding.immediate != NONE {
+                let index = usize::from(encoding.immediate);
+                let record = records.get(index);
+                if matches!(record.tag, OperandTag::Label | OperandTag::Symbol) {
+                    let kind = self.fixups[usize::from(record.kind)];
+                    let (referent, offset) = resolve(operands[index], buffer);
+                    buffer.fixup(kind, referent, offset - if kind.is_distance() { encoding.immediate_bytes.into() } else { 0 });
+                }
+                let value = fields[index] << if record.tag == OperandTag::Register { 4 } else { 0 };
+                buffer.put(&value.to_le_bytes()[..encoding.immediate_bytes.into()]);
+            }
+        }
+    }
+}
+
+/// Puts the VEX prefix, which takes in the opcode's escape bytes, and then the rest of the opcode.
+fn put_vex(encoding: &X86Encoding, opcode: &[u8], extensions: u8, vvvv: u8, buffer: &mut CodeBuffer) {
+    let (map, opcode) = match opcode {
+        [0x0F, 0x38, rest @ ..] => (2, rest),
+        [0x0F, 0x3A, rest @ ..] => (3, rest),
+        _ => (1, &opcode[1..]),
+    };
+    let prefix = [0, 0x66, 0xF3, 0xF2].iter().position(|&prefix| prefix == encoding.prefixes).unwrap_or(0) as u8;
+    let last = (!vvvv & 15) << 3 | (encoding.vex - 1) << 2 | prefix;
+    if map == 1 && encoding.wide == 0 && extensions & 3 == 0 {
+        buffer.put(&[0xC5, (!extensions & 4) << 5 | last]);
+    } else {
+        buffer.put(&[0xC4, (!extensions & 7) << 5 | map, encoding.wide << 7 | last]);
+    }
+    buffer.put(opcode);
+}

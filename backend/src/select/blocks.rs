@@ -1,0 +1,201 @@
+//! The walk over a function's blocks, and their terminators.
+
+use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashMap;
+use vcc_lowering::Options;
+use vcc_lowering::ir::{self, Effects, InstId, Op, Size, Terminator, Type, ValueId};
+
+use super::calls::expose_stack_arguments;
+use super::constants::Constants;
+use super::matcher::{Matcher, Root};
+use super::{Position, SelectTarget, Selector};
+use crate::CodegenError;
+use crate::forms::Configuration;
+use crate::mir::{self, Inst, Operand, RegClass, Slot};
+
+/// Selects a legalised function. Its blocks keep their numbers, and its slots too.
+pub fn select_function(mut function: ir::Function, options: &Options, target: &dyn SelectTarget) -> Result<mir::Function, CodegenError> {
+    let outgoing = expose_stack_arguments(&mut function, Type::int(8 * u32::from(options.target.pointer_size())));
+    let function = &function;
+    let forms = target.forms();
+    let mut target_operations = FxHashMap::default();
+    for inst in &function.insts {
+        if let Op::Target(name, _) = inst.op
+            && !target_operations.contains_key(&name)
+        {
+            target_operations.extend(forms.target_operation(&name).map(|code| (name, code)));
+        }
+    }
+    let configuration = Configuration::new(function.attributes.features, options);
+    let nowhere = Position { block: ir::BlockId::new(function.blocks.len()), index: 0, writes_before: 0 };
+    let mut selector = Selector {
+        ir: function,
+        options,
+        mir: empty_function(function, outgoing, options),
+        target,
+        matcher: Matcher { forms, configuration, function, target_operations: &target_operations },
+        registers: index_vec![None; function.values.len()],
+        use_counts: index_vec![0; function.values.len()],
+        positions: index_vec![nowhere; function.insts.len()],
+        here: nowhere,
+        origin: Inst::NO_ORIGIN,
+        tested: None,
+        constants: Constants::new(function),
+        out: Vec::new(),
+        error: None,
+    };
+    let ends = selector.survey();
+    let mut walk = BlockWalk { allows_tail_calls: selector.allows_tail_calls(), dispatch: None, groups: Vec::new() };
+    for &end in ends.iter().rev() {
+        selector.select_block(end, &mut walk);
+    }
+    selector.error.map_or(Ok(selector.mir), Err)
+}
+
+/// The machine function with its blocks, slots and frame, but no instructions.
+fn empty_function(function: &ir::Function, outgoing: Option<ir::SlotId>, options: &Options) -> mir::Function {
+    let mut mir = mir::Function::default();
+    let slot = |(id, slot): (ir::SlotId, &ir::Slot)| match slot.size {
+        _ if Some(id) == outgoing => Slot::Outgoing,
+        Size::Fixed(size) => Slot::Fixed { size, align: slot.align },
+        Size::Scalable(size) => Slot::Scalable { size: size as u32 },
+    };
+    mir.slots = function.slots.iter_enumerated().map(slot).chain([Slot::Incoming]).collect();
+    mir.address_taken = function.address_taken.iter().map(|&block| machine_block(block)).collect();
+    mir.frame.frame_pointer = options.code.keep_frame_pointer;
+    mir.frame.convention = function.signature.convention;
+
+    let mut entries: IndexVec<ir::BlockId, u32> = index_vec![0; function.blocks.len()];
+    for block in &function.blocks {
+        mir.blocks.push(mir::Block { cold: block.terminator == Terminator::Unreachable, ..mir::Block::default() });
+        let successors = block.terminator.successors().enumerate();
+        let expected = if let Terminator::Branch { expected, .. } = block.terminator { expected } else { None };
+        let is_unlikely = |index| expected.is_some_and(|expected| index == usize::from(expected));
+        successors.for_each(|(index, successor)| entries[successor] |= if is_unlikely(index) { UNLIKELY } else { LIKELY });
+    }
+    for (block, entries) in mir.blocks.iter_mut().zip(entries) {
+        block.cold = entries == UNLIKELY || (block.cold && entries != 0);
+    }
+    mir
+}
+
+/// The ways in which a block is entered, as bits.
+const LIKELY: u32 = 1;
+const UNLIKELY: u32 = 2;
+
+fn machine_block(block: ir::BlockId) -> mir::BlockId {
+    mir::BlockId::new(block.index())
+}
+
+struct BlockWalk {
+    allows_tail_calls: bool,
+    /// The one block that makes computed jumps.
+    dispatch: Option<mir::BlockId>,
+    /// For each IR instruction of the block that was selected, last first: its index, and where its code starts.
+    groups: Vec<(u32, usize)>,
+}
+
+impl<'a> Selector<'a> {
+    /// Counts uses and places instructions. Returns the position of each terminator.
+    fn survey(&mut self) -> Vec<Position> {
+        let mut ends = Vec::with_capacity(self.ir.blocks.len());
+        for (id, block) in self.ir.blocks.iter_enumerated() {
+            let mut position = Position { block: id, index: 0, writes_before: 0 };
+            for &id in &block.insts {
+                let inst = &self.ir.insts[id];
+                inst.args.iter().for_each(|&argument| self.use_counts[argument] += 1);
+                self.positions[id] = position;
+                position.index += 1;
+                position.writes_before += u32::from(inst.op.effects() >= Effects::Writes);
+            }
+            block.terminator.uses().for_each(|value| self.use_counts[value] += 1);
+            ends.push(position);
+        }
+        ends
+    }
+
+    fn select_block(&mut self, end: Position, walk: &mut BlockWalk) {
+        let block = &self.ir.blocks[end.block];
+        let mut is_tail = walk.allows_tail_calls && self.ends_in_tail_call(block);
+        (self.here, self.origin) = (end, Inst::NO_ORIGIN);
+        if !is_tail {
+            walk.groups.push((end.index, 0));
+            self.select_terminator(&block.terminator, walk);
+        }
+        for &id in block.insts.iter().rev() {
+            let inst = &self.ir.insts[id];
+            let is_wanted = inst.op.effects() >= Effects::Writes || inst.results().any(|result| self.is_needed(result));
+            if is_wanted && self.tested != Some(id) {
+                (self.here, self.origin) = (self.positions[id], id.raw());
+                walk.groups.push((self.here.index, self.out.len()));
+                self.select(id, std::mem::take(&mut is_tail));
+            }
+        }
+
+        let constants = self.constants.finish_block(end.block);
+        let mut insts = Vec::with_capacity(self.out.len() + constants.len() + 1);
+        let mut params = smallvec::SmallVec::new();
+        if end.block == ir::Function::ENTRY {
+            insts.push(self.parameters());
+        } else {
+            params.extend(block.params.iter().map(|&param| self.result(param)));
+        }
+        let mut constants = constants.into_iter().peekable();
+        while let Some((index, start)) = walk.groups.pop() {
+            while let Some(constant) = constants.next_if(|constant| constant.before <= index) {
+                insts.extend(constant.insts);
+            }
+            insts.extend(self.out.drain(start..));
+        }
+        let selected = &mut self.mir.blocks[machine_block(end.block)];
+        (selected.insts, selected.params) = (insts, params);
+    }
+
+    fn select(&mut self, id: InstId, is_tail: bool) {
+        let inst = &self.ir.insts[id];
+        match &inst.op {
+            Op::Call(signature) => return self.select_call(inst, signature, is_tail),
+            Op::InlineAsm(_) => return self.fail("inline assembly is not supported for this target"),
+            Op::DynamicAlloc { .. } | Op::StackRestore => self.mir.frame.dynamic = true,
+            Op::FrameAddress => self.mir.frame.frame_pointer = true,
+            _ => {}
+        }
+        self.select_inst(inst);
+    }
+
+    fn select_terminator(&mut self, terminator: &Terminator, walk: &mut BlockWalk) {
+        match terminator {
+            Terminator::Jump(edge) => self.jump(machine_block(edge.target), &edge.args),
+            Terminator::Branch { condition, edges: [taken, other], .. } => {
+                if self.select_root(Root::Branch(*condition, machine_block(taken.target)), &[]).is_none() {
+                    self.fail("no instruction of this target branches on a condition");
+                }
+                self.jump(machine_block(other.target), &[]);
+            }
+            Terminator::Switch { value, cases, edges } => {
+                let target = |&(_, edge): &(u128, u32)| machine_block(edges[edge as usize].target);
+                let table = self.mir.jump_tables.push(cases.iter().map(target).collect());
+                let index = self.register(*value);
+                self.target.jump_table(self, index, Operand::JumpTable(table));
+            }
+            Terminator::IndirectJump { address, .. } => self.indirect_jump(*address, walk),
+            Terminator::Return(values) => self.select_return(values),
+            Terminator::Unreachable => {}
+        }
+    }
+
+    fn jump(&mut self, target: mir::BlockId, arguments: &[ValueId]) {
+        let mut jump = Inst::jump(target);
+        jump.operands.extend(arguments.iter().map(|&argument| Operand::from(self.private_register(argument).read())));
+        self.push(jump);
+    }
+
+    fn indirect_jump(&mut self, address: ValueId, walk: &mut BlockWalk) {
+        let dispatch = *walk.dispatch.get_or_insert_with(|| {
+            let (param, start) = (self.temporary(RegClass::General), self.out.len());
+            self.target.indirect_jump(self, param);
+            self.mir.blocks.push(mir::Block { params: [param].into_iter().collect(), insts: self.out.split_off(start), cold: false })
+        });
+        self.jump(dispatch, &[address]);
+    }
+}

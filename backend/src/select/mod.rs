@@ -1,0 +1,255 @@
+//! Instruction selection for the CPUs: legal IR to machine IR, by the patterns of the form tables.
+//!
+//! Blocks and their instructions are visited last to first. An instruction without effects is selected only if
+//! something has asked for the register of a result, so whatever a pattern swallows simply disappears. All that is
+//! emitted for one IR instruction stays together, which lets a comparison pass the flags to its user.
+
+mod blocks;
+mod calls;
+mod constants;
+mod matcher;
+mod steps;
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+use vcc_lowering::Options;
+use vcc_lowering::ir::{self, Definition, Effects, InstId, Type, ValueId};
+
+pub use self::blocks::select_function;
+pub use self::calls::Call;
+use self::constants::Constants;
+use self::matcher::{Everything, Folding, Matcher, Root};
+use crate::CodegenError;
+use crate::forms::{Configuration, FormSet};
+use crate::mir::{self, Inst, Opcode, Operand, Operands, Reg, RegClass, VReg};
+
+/// What a CPU adds to its tables. Each method emits through the selector, and reports failure with [`Selector::fail`].
+pub trait SelectTarget {
+    fn forms(&self) -> &'static FormSet;
+
+    /// The class of the register that holds a value of a legal type.
+    fn class(&self, ty: Type) -> RegClass;
+
+    /// Puts in `to` a constant that no pattern matches, without changing the flags: a wide integer, a thread-local or
+    /// interposable address, a line number. On false, the `pool(s)` patterns are tried.
+    fn constant(&self, selector: &mut Selector, value: ValueId, to: VReg) -> bool;
+
+    /// Emits the call instruction, with `call.operands` and the clobbers after its own operands.
+    fn call(&self, selector: &mut Selector, call: Call);
+
+    /// Whether [`SelectTarget::call`] can make this call, which has no stack arguments, a tail call.
+    fn can_tail_call(&self, _function: &ir::Function, _call: &ir::Inst) -> bool {
+        false
+    }
+
+    /// Emits the return, of `Kind::Exit`. `operands` fix those of the `values` that have allocatable registers.
+    fn ret(&self, selector: &mut Selector, values: &[ValueId], operands: Operands);
+
+    /// Jumps to the block at `index`, which is in range, of a table of 32-bit distances from the table's start.
+    fn jump_table(&self, selector: &mut Selector, index: VReg, table: Operand);
+
+    /// Emits a jump of `Kind::IndirectJump`.
+    fn indirect_jump(&self, selector: &mut Selector, address: VReg);
+
+    /// The base, index, scale and displacement of an x86 memory operand.
+    fn address(&self, selector: &mut Selector, address: ValueId) -> [Operand; 4] {
+        [selector.register(address).read().into(), Operand::None, Operand::Imm(1), Operand::Imm(0)]
+    }
+}
+
+/// What is given for one input of a form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// By the operand's kind: the value's register, the memory at it, its symbol, or the condition that it is true.
+    Value(ValueId),
+    /// A constant's place in the pool, for a memory or symbol operand.
+    Pool(ValueId),
+    /// Taken as it is, except that a virtual register gets the form's constraint. x86 memory takes four.
+    Operand(Operand),
+}
+
+impl From<ValueId> for Input {
+    fn from(value: ValueId) -> Input {
+        Input::Value(value)
+    }
+}
+
+impl From<Operand> for Input {
+    fn from(operand: Operand) -> Input {
+        Input::Operand(operand)
+    }
+}
+
+impl From<VReg> for Input {
+    fn from(vreg: VReg) -> Input {
+        Input::Operand(vreg.read().into())
+    }
+}
+
+impl From<Reg> for Input {
+    fn from(reg: Reg) -> Input {
+        Input::Operand(reg.into())
+    }
+}
+
+impl From<i64> for Input {
+    fn from(value: i64) -> Input {
+        Input::Operand(value.into())
+    }
+}
+
+/// A slice of [`Input`]s from values, registers, numbers and operands.
+#[macro_export]
+macro_rules! inputs {
+    ($($input:expr),* $(,)?) => {
+        &[$($crate::select::Input::from($input)),*]
+    };
+}
+
+/// Whether a pattern matches `inst` when it may swallow anything pure. A hook counts as a match.
+pub fn selects(forms: &'static FormSet, options: &Options, function: &ir::Function, inst: InstId) -> bool {
+    let configuration = Configuration::new(function.attributes.features, options);
+    let matcher = Matcher { forms, configuration, function, target_operations: &FxHashMap::default() };
+    matcher.best(Root::Inst(&function.insts[inst]), &Everything(function), &[]).is_some()
+}
+
+/// Where an instruction is.
+#[derive(Clone, Copy)]
+struct Position {
+    block: ir::BlockId,
+    /// The index in the block; the terminator's is the number of instructions.
+    index: u32,
+    /// How many earlier instructions of the block write memory.
+    writes_before: u32,
+}
+
+/// The state of selection for one function.
+pub struct Selector<'a> {
+    pub ir: &'a ir::Function,
+    pub options: &'a Options,
+    pub mir: mir::Function,
+    target: &'a dyn SelectTarget,
+    matcher: Matcher<'a>,
+    /// The register of each value that has been asked for.
+    registers: IndexVec<ValueId, Option<VReg>>,
+    use_counts: IndexVec<ValueId, u32>,
+    positions: IndexVec<InstId, Position>,
+    /// That of the instruction being selected.
+    here: Position,
+    origin: u32,
+    /// A comparison with effects that its user has already emitted.
+    tested: Option<InstId>,
+    constants: Constants,
+    /// What has been emitted for the block.
+    out: Vec<Inst>,
+    error: Option<CodegenError>,
+}
+
+impl<'a> Selector<'a> {
+    pub fn has(&self, feature: vcc_lowering::target::Feature) -> bool {
+        self.ir.attributes.features.has(feature)
+    }
+
+    /// Refuses the function. Selection goes on, and its result is dropped.
+    pub fn fail(&mut self, message: impl Into<String>) {
+        self.error.get_or_insert_with(|| CodegenError::new(message));
+    }
+
+    pub fn temporary(&mut self, class: RegClass) -> VReg {
+        self.mir.new_vreg(class)
+    }
+
+    pub fn class_of(&self, value: ValueId) -> RegClass {
+        self.target.class(self.ir.ty(value))
+    }
+
+    /// The register that holds `value`, to read or, for a result of the current instruction, to define.
+    /// Asking is what makes the value be computed.
+    pub fn register(&mut self, value: ValueId) -> VReg {
+        if self.is_constant(value) { self.shared_constant(value) } else { self.result(value) }
+    }
+
+    fn result(&mut self, value: ValueId) -> VReg {
+        let class = self.class_of(value);
+        *self.registers[value].get_or_insert_with(|| self.mir.new_vreg(class))
+    }
+
+    /// Whether a later instruction has asked for the value's register.
+    pub fn is_needed(&self, value: ValueId) -> bool {
+        self.registers[value].is_some()
+    }
+
+    pub fn use_count(&self, value: ValueId) -> u32 {
+        self.use_counts[value]
+    }
+
+    /// The instruction that computes `value`, if it is safe and worthwhile to do that as part of the current one.
+    pub fn foldable(&self, value: ValueId) -> Option<&'a ir::Inst> {
+        let Definition::Result(inst) = self.ir.values[value].definition else { return None };
+        self.may_fold(value, inst, false).then(|| &self.ir.insts[inst])
+    }
+
+    /// Whether `value` is computed in the current block.
+    pub fn is_local(&self, value: ValueId) -> bool {
+        match self.ir.values[value].definition {
+            Definition::Result(inst) => self.positions[inst].block == self.here.block,
+            Definition::Param(block) => block == self.here.block,
+            Definition::Constant(_) => false,
+        }
+    }
+
+    /// The `Operand::Slot` of an address in the frame.
+    pub fn frame_address(&self, value: ValueId) -> Option<Operand> {
+        matcher::frame_address(self.ir, value).map(|(slot, offset)| Operand::Slot { slot, offset })
+    }
+
+    pub fn push(&mut self, inst: Inst) {
+        self.out.push(Inst { origin: self.origin, ..inst });
+    }
+
+    /// The instruction that was emitted last, to add operands to.
+    pub fn last(&mut self) -> &mut Inst {
+        self.out.last_mut().expect("an instruction was emitted")
+    }
+
+    /// Makes `to` another name for `from`, which is in the same bank.
+    pub fn copy(&mut self, to: VReg, from: VReg) {
+        self.push(Inst::new(Opcode::Copy, [to.def().into(), from.read().into()]));
+    }
+
+    /// Says that `from` holds `result`.
+    pub fn define(&mut self, result: ValueId, from: VReg) {
+        let to = self.result(result);
+        self.copy(to, from);
+    }
+
+    pub fn undefined(&mut self, class: RegClass) -> VReg {
+        let vreg = self.temporary(class);
+        self.push(Inst::new(Opcode::Undefined, [vreg.def().into()]));
+        vreg
+    }
+}
+
+impl Folding for Selector<'_> {
+    fn may_fold(&self, value: ValueId, id: InstId, shared: bool) -> bool {
+        let (inst, position) = (&self.ir.insts[id], self.positions[id]);
+        let is_private = self.use_counts[value] == 1 && position.block == self.here.block;
+        match inst.op.effects() {
+            Effects::Pure => is_private || matcher::is_cheap(self.ir, inst),
+            Effects::Reads => is_private && !shared && position.writes_before == self.here.writes_before,
+            Effects::Writes | Effects::Convergent => false,
+        }
+    }
+
+    fn is_shared(&self, value: ValueId) -> bool {
+        self.use_counts[value] > 1
+    }
+
+    fn dies_here(&self, value: ValueId) -> bool {
+        !self.is_needed(value) && self.is_local(value)
+    }
+
+    fn prefers_pool(&self) -> bool {
+        self.constants.home(self.here.block) == self.here.block
+    }
+}
