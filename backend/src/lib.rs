@@ -12,6 +12,8 @@ pub mod frame;
 pub mod legalize;
 pub mod mir;
 pub mod module;
+mod pipeline;
+pub mod queries;
 mod regalloc;
 pub mod select;
 

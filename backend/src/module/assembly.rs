@@ -10,11 +10,12 @@ use vcc_lowering::target::{Arch, Feature, Features};
 use super::section::{SectionId, Sections};
 use super::{CompiledFunction, Module, arm_attributes, is_private};
 use crate::CodegenError;
-use crate::code::{Referent, write_string, write_symbol};
+use crate::code::{write_string, write_symbol};
 
-/// Appends the module to `out`. Every function must have been emitted with a listing.
+/// Replaces the contents of `out` with the module. Every function must have been emitted with a listing.
 pub fn write_assembly(module: &Module, out: &mut Vec<u8>) -> Result<(), CodegenError> {
     let sections = Sections::of(module)?;
+    out.clear();
     let target = &module.options.target;
     let mut writer = Writer { module, sections: &sections, out, arch: target.arch, section: None, features: None };
     writer.header();
@@ -29,13 +30,18 @@ pub fn write_assembly(module: &Module, out: &mut Vec<u8>) -> Result<(), CodegenE
         writer.align(target.pointer_size().into());
         writer.address(&[hook.function.name.as_bytes()], 0);
     }
-    for (alias, target) in &module.aliases {
+    for (alias, target) in module.aliases {
         writer.declare(alias);
         writer.directive_on(".set", alias.name, format_args!(", "));
         writer.name(*target);
         writer.out.push(b'\n');
     }
-    writer.declare_references();
+    for symbol in module.undefined {
+        writer.declare_visibility(symbol);
+        if symbol.linkage == Linkage::Weak {
+            writer.directive_on(".weak", symbol.name, format_args!("\n"));
+        }
+    }
     writer.line(format_args!(".section\t.note.GNU-stack,\"\",%progbits"));
     Ok(())
 }
@@ -180,32 +186,6 @@ impl Writer<'_> {
             Visibility::Default => {}
             Visibility::Protected => self.directive_on(".protected", symbol.name, format_args!("\n")),
             Visibility::Hidden => self.directive_on(".hidden", symbol.name, format_args!("\n")),
-        }
-    }
-
-    /// Declares the symbols that are used but not defined, where that is more than the assembler assumes.
-    fn declare_references(&mut self) {
-        let module = self.module;
-        let in_code = module.functions.iter().flat_map(|function| &function.emitted.relocations);
-        let in_code = in_code.filter_map(|relocation| match &relocation.referent {
-            Referent::Symbol(symbol) => Some(symbol),
-            _ => None,
-        });
-        let in_data = module.data.iter().flat_map(|data| &data.pieces).filter_map(|(_, piece)| match piece {
-            DataPiece::Address(symbol, _) => Some(symbol),
-            _ => None,
-        });
-        let defined = module.functions.iter().map(|function| function.symbol.name);
-        let defined = defined.chain(module.data.iter().map(|data| data.symbol.name));
-        let mut known: rustc_hash::FxHashSet<Name> = defined.chain(module.aliases.iter().map(|alias| alias.0.name)).collect();
-        for symbol in in_code.chain(in_data) {
-            let is_weak = symbol.linkage == Linkage::Weak;
-            if (is_weak || symbol.visibility != Visibility::Default) && known.insert(symbol.name) {
-                self.declare_visibility(symbol);
-                if is_weak {
-                    self.directive_on(".weak", symbol.name, format_args!("\n"));
-                }
-            }
         }
     }
 

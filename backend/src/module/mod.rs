@@ -21,10 +21,12 @@ pub struct Module<'a> {
     pub options: &'a Options,
     pub source_name: &'a [u8],
     pub functions: Vec<&'a CompiledFunction>,
-    pub data: Vec<&'a Data>,
+    pub data: &'a [Data],
     /// Each alias with the name of its target.
-    pub aliases: Vec<(Symbol, Name)>,
-    pub hooks: &'a [Hook],
+    pub aliases: &'a [(Symbol, Name)],
+    /// The symbols that the source refers to and does not define.
+    pub undefined: &'a [Symbol],
+    pub hooks: Vec<Hook>,
     /// The text of each top-level `asm`.
     pub assembly: &'a [Vec<u8>],
     /// The value of a function's `index`th `__LINE__`.

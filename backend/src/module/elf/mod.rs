@@ -105,7 +105,7 @@ impl Writer<'_> {
         let pointer_size = module.options.target.pointer_size();
         let hooks = sections.of_hooks.iter().map(|&section| self.allocate(section, pointer_size.into(), pointer_size.into()));
         let hooks = hooks.collect();
-        self.symbols.define_aliases(&module.aliases)?;
+        self.symbols.define_aliases(module.aliases)?;
         Ok(Places { functions, data, hooks })
     }
 

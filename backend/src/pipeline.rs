@@ -1,0 +1,49 @@
+//! The two halves of compiling a function for a CPU, and the choice of the back end that does them.
+
+use vcc_lowering::ir::{self, Convention, Symbol};
+use vcc_lowering::options::Optimization;
+use vcc_lowering::target::{Arch, Target};
+use vcc_lowering::Options;
+
+use crate::code::CodeBuffer;
+use crate::module::CompiledFunction;
+use crate::{CodegenError, mir};
+
+/// A function's machine instructions over virtual registers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SelectedFunction {
+    symbol: Symbol,
+    attributes: ir::Attributes,
+    code: mir::Function,
+}
+
+pub fn select(function: &ir::Function, options: &Options) -> Result<SelectedFunction, CodegenError> {
+    let code = match options.target.arch {
+        _ => return Err(no_machine_code(&options.target)),
+    };
+    Ok(SelectedFunction { symbol: function.symbol, attributes: function.attributes, code })
+}
+
+pub fn emit(function: &SelectedFunction, options: &Options, with_listing: bool) -> Result<CompiledFunction, CodegenError> {
+    let SelectedFunction { symbol, attributes, code } = function;
+    let target = Target { features: attributes.features, ..options.target };
+    let mut buffer = CodeBuffer::new(symbol.name, target.arch, target.big_endian, with_listing);
+    match target.arch {
+        _ => return Err(no_machine_code(&target)),
+    }
+    let emitted = buffer.finish()?;
+    let is_compact = attributes.cold || options.code.optimization == Optimization::Size;
+    let natural_alignment = if target.arch == Arch::X86_64 && !is_compact { 16 } else { 4 };
+    Ok(CompiledFunction {
+        symbol: *symbol,
+        section: attributes.placement.section,
+        alignment: attributes.align.unwrap_or(1).max(natural_alignment).max(emitted.alignment),
+        features: attributes.features,
+        variant_convention: matches!(code.frame.convention, Convention::AArch64Vector | Convention::Sve),
+        emitted,
+    })
+}
+
+fn no_machine_code(target: &Target) -> CodegenError {
+    CodegenError(format!("vcc writes no machine code for {}", target.multiarch()))
+}
