@@ -110,8 +110,12 @@ pub fn reinterpret(meaning: Meaning, from: &Type, to: &Type) -> Result<Meaning> 
         return Ok(meaning);
     }
     let is_pointer = |ty: &Type| matches!(ty, Type::Pointer { .. });
-    let is_scalable = |ty: &Type| matches!(ty, Type::Scalable(_));
-    let fits = is_pointer(from) && is_pointer(to) || is_scalable(from) && is_scalable(to);
+    let scalable_count = |ty: &Type| match ty {
+        Type::Scalable(_) => Some(1),
+        Type::Tuple(member, count) if matches!(**member, Type::Scalable(_)) => Some(*count),
+        _ => None,
+    };
+    let fits = is_pointer(from) && is_pointer(to) || scalable_count(from).is_some_and(|count| scalable_count(to) == Some(count));
     if fits || width(from).is_some() && width(from) == width(to) {
         return Ok(Meaning::Generic { name: "bitcast".into(), ty: to.clone(), operands: vec![meaning] });
     }

@@ -5,7 +5,6 @@
 mod opcodes;
 mod sample;
 
-use smallvec::smallvec;
 use vcc_frontend::intrinsics::{self, Element, Formula, IntrinsicId, Meaning};
 
 pub use sample::sample_call;
@@ -91,16 +90,31 @@ impl Expander<'_, '_> {
                 let undefined = self.cursor.constant(ty, Constant::Undefined);
                 self.cursor.value(Op::Shuffle((0..lanes).rev().map(Some).collect()), &[value, undefined], ty)
             }
-            ty @ Type::Tuple(part, count) => {
-                let mut members = Values::new();
-                for index in 0..count {
-                    let member = self.cursor.value(Op::TupleGet(index), &[value], part.into());
-                    members.push(self.renumber_lanes(member));
-                }
+            ty @ Type::Tuple(..) => {
+                let members: Values = self.members(value).iter().map(|&member| self.renumber_lanes(member)).collect();
                 self.build(ty, &members)
             }
             _ => value,
         }
+    }
+
+    fn members(&mut self, tuple: ValueId) -> Values {
+        let Type::Tuple(part, count) = self.cursor.ty(tuple) else { panic!("only a tuple has members") };
+        (0..count).map(|index| self.cursor.value(Op::TupleGet(index), &[tuple], part.into())).collect()
+    }
+
+    /// The same register contents as another type.
+    fn reinterpret(&mut self, value: ValueId, ty: Type) -> ValueId {
+        if let Type::Tuple(part, _) = ty {
+            let members: Values = self.members(value).iter().map(|&member| self.reinterpret(member, part.into())).collect();
+            return self.build(ty, &members);
+        }
+        if ty.lane_count() == self.cursor.ty(value).lane_count() {
+            return self.cursor.cast(CastOp::Bitcast, value, ty);
+        }
+        let in_memory_order = self.renumber_lanes(value);
+        let result = self.cursor.cast(CastOp::Bitcast, in_memory_order, ty);
+        self.renumber_lanes(result)
     }
 
     fn evaluate(&mut self, meaning: &Meaning) -> Option<ValueId> {
@@ -205,12 +219,12 @@ impl Expander<'_, '_> {
 
     fn insert(&mut self, whole: ValueId, index: u16, new: ValueId) -> ValueId {
         let ty = self.cursor.ty(whole);
-        let Type::Tuple(part, count) = ty else { return self.cursor.value(Op::Insert(index), &[whole, new], ty) };
-        let mut parts: Values = smallvec![new; count.into()];
-        for kept in (0..count).filter(|&kept| u16::from(kept) != index) {
-            parts[usize::from(kept)] = self.cursor.value(Op::TupleGet(kept), &[whole], part.into());
+        if ty.is_vector() {
+            return self.cursor.value(Op::Insert(index), &[whole, new], ty);
         }
-        self.build(ty, &parts)
+        let mut members = self.members(whole);
+        members[usize::from(index)] = new;
+        self.build(ty, &members)
     }
 
     fn generic(&mut self, name: &str, ty: Option<Type>, operands: &[ValueId]) -> Option<ValueId> {
@@ -233,11 +247,7 @@ impl Expander<'_, '_> {
             _ => opcodes::named(name).unwrap_or_else(|| panic!("a family uses the unknown opcode `{name}`")),
         };
         match (op, ty) {
-            (Op::Cast(CastOp::Bitcast), Some(ty)) if ty.lane_count() != self.cursor.ty(operands[0]).lane_count() => {
-                let operand = self.renumber_lanes(operands[0]);
-                let result = self.cursor.cast(CastOp::Bitcast, operand, ty);
-                Some(self.renumber_lanes(result))
-            }
+            (Op::Cast(CastOp::Bitcast), Some(ty)) => Some(self.reinterpret(operands[0], ty)),
             (Op::Cast(cast), Some(ty)) => Some(self.cursor.cast(cast, operands[0], ty)),
             (op, ty) => self.emit(op, operands, ty),
         }
