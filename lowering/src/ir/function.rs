@@ -77,7 +77,7 @@ pub struct Inst {
     pub args: Values,
     /// Signed overflow is undefined behaviour, so it may be assumed not to happen.
     pub no_signed_wrap: bool,
-    first_result: ValueId,
+    pub(super) first_result: ValueId,
     result_count: u8,
 }
 
@@ -254,6 +254,70 @@ impl Function {
         self.as_bits(value).map(|bits| self.ty(value).lane().signed(bits))
     }
 
+    pub fn is_constant(&self, value: ValueId) -> bool {
+        matches!(self.values[value].definition, Definition::Constant(_))
+    }
+
+    pub fn is_undefined(&self, value: ValueId) -> bool {
+        matches!(self.as_constant(value), Some(Constant::Undefined))
+    }
+
+    /// The bit pattern of one lane of a constant.
+    pub fn lane_bits(&self, value: ValueId, lane: usize) -> Option<u128> {
+        match self.as_constant(value)? {
+            Constant::Bits(bits) => Some(*bits),
+            Constant::Lanes(lanes) => Some(lanes[lane].into()),
+            _ => None,
+        }
+    }
+
+    /// The operation and operands, if a binary operation computes the value.
+    pub fn as_binary(&self, value: ValueId) -> Option<(BinaryOp, ValueId, ValueId)> {
+        let inst = self.defining_inst(value)?;
+        if let Op::Binary(op) = inst.op { Some((op, inst.args[0], inst.args[1])) } else { None }
+    }
+
+    /// The operands, if `op` computes the value.
+    pub fn operands_of(&self, op: BinaryOp, value: ValueId) -> Option<(ValueId, ValueId)> {
+        self.as_binary(value).filter(|found| found.0 == op).map(|(_, left, right)| (left, right))
+    }
+
+    /// The left operand and the bits of the right, if `op` computes the value with a constant on the right.
+    pub fn with_constant(&self, op: BinaryOp, value: ValueId) -> Option<(ValueId, u128)> {
+        let (left, right) = self.operands_of(op, value)?;
+        Some((left, self.as_bits(right)?))
+    }
+
+    /// The operand, if `op` computes the value.
+    pub fn unary_operand(&self, op: UnaryOp, value: ValueId) -> Option<ValueId> {
+        self.defining_inst(value).filter(|inst| matches!(inst.op, Op::Unary(found) if found == op)).map(|inst| inst.args[0])
+    }
+
+    /// The operation and operand, if a cast computes the value.
+    pub fn as_cast(&self, value: ValueId) -> Option<(CastOp, ValueId)> {
+        let inst = self.defining_inst(value)?;
+        if let Op::Cast(op) = inst.op { Some((op, inst.args[0])) } else { None }
+    }
+
+    /// The operand, if the cast `op` computes the value.
+    pub fn cast_operand(&self, op: CastOp, value: ValueId) -> Option<ValueId> {
+        self.as_cast(value).filter(|found| found.0 == op).map(|found| found.1)
+    }
+
+    /// The instructions that the blocks list.
+    pub fn listed_insts(&self) -> impl Iterator<Item = &Inst> {
+        self.blocks.iter().flat_map(|block| &block.insts).map(|&inst| &self.insts[inst])
+    }
+
+    pub fn undefined(&mut self, ty: Type) -> ValueId {
+        self.constant(ty, Constant::Undefined)
+    }
+
+    /// The constant with these bits in every lane.
+    pub fn bits(&mut self, ty: Type, bits: u128) -> ValueId {
+        self.constant(ty, Constant::Bits(bits))
+    }
+
     pub fn constant(&mut self, ty: Type, constant: Constant) -> ValueId {
         let constant = match constant {
             Constant::Bits(bits) => Constant::Bits(bits & ty.lane().mask()),
@@ -277,6 +341,11 @@ impl Function {
         let value = self.values.push(Value { ty, definition: Definition::Param(block) });
         self.blocks[block].params.push(value);
         value
+    }
+
+    /// A value that nothing defines, to be replaced before the pass that asks for it ends.
+    pub fn placeholder(&mut self, ty: Type) -> ValueId {
+        self.values.push(Value { ty, definition: Definition::Param(Function::ENTRY) })
     }
 
     /// Makes an instruction that no block lists yet.

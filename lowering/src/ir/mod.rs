@@ -7,17 +7,23 @@
 mod asm;
 mod cfg;
 mod data;
+mod edit;
 mod function;
 mod op;
+mod print;
 mod signature;
+mod spelling;
 mod types;
+mod verify;
 
 pub use asm::*;
 pub use cfg::*;
 pub use data::*;
+pub use edit::*;
 pub use function::*;
 pub use op::*;
 pub use signature::*;
 pub use types::*;
+pub use verify::*;
 
 pub use crate::symbol::{AddressSpace, Linkage, Symbol, SymbolKind, TlsModel, Visibility};

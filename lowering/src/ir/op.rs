@@ -151,7 +151,30 @@ pub enum BinaryOp {
     CopySign,
 }
 
+impl UnaryOp {
+    pub fn is_float(self) -> bool {
+        use UnaryOp::*;
+        matches!(self, FNeg | FAbs | Sqrt | Floor | Ceil | RoundToZero | RoundToEven)
+    }
+}
+
 impl BinaryOp {
+    pub fn is_float(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, FAdd | FSub | FMul | FDiv | CopySign)
+    }
+
+    pub fn is_division(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, SDiv | UDiv | SRem | URem)
+    }
+
+    /// Whether the operands are read as two's complement numbers.
+    pub fn is_signed(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, SMulHigh | SDiv | SRem | AShr | SMin | SMax | SAddSat | SSubSat)
+    }
+
     pub fn is_commutative(self) -> bool {
         use BinaryOp::*;
         matches!(
@@ -208,6 +231,35 @@ impl IntCondition {
         use IntCondition::*;
         matches!(self, SLt | SLe | SGt | SGe)
     }
+
+    pub fn is_equality(self) -> bool {
+        matches!(self, IntCondition::Eq | IntCondition::Ne)
+    }
+
+    /// The same relation between unsigned numbers.
+    pub fn unsigned(self) -> IntCondition {
+        use IntCondition::*;
+        [Eq, Ne, ULt, ULe, UGt, UGe, ULt, ULe, UGt, UGe][self as usize]
+    }
+
+    /// The same relation between signed numbers.
+    pub fn signed(self) -> IntCondition {
+        use IntCondition::*;
+        [Eq, Ne, SLt, SLe, SGt, SGe, SLt, SLe, SGt, SGe][self as usize]
+    }
+
+    /// Whether two bit patterns of type `lane` are in this relation.
+    pub fn holds(self, lane: Scalar, left: u128, right: u128) -> bool {
+        let order = if self.is_signed() { lane.signed(left).cmp(&lane.signed(right)) } else { left.cmp(&right) };
+        match self.unsigned() {
+            IntCondition::Eq => order.is_eq(),
+            IntCondition::ULt => order.is_lt(),
+            IntCondition::ULe => order.is_le(),
+            IntCondition::UGt => order.is_gt(),
+            IntCondition::UGe => order.is_ge(),
+            _ => order.is_ne(),
+        }
+    }
 }
 
 /// With a NaN operand, the `O` conditions are false and the `U` conditions true.
@@ -256,6 +308,11 @@ impl Access {
     pub fn aligned(align: u32) -> Access {
         Access { align, volatile: false, effective_type: None }
     }
+
+    /// The access of a part that starts `offset` bytes further on.
+    pub fn at_offset(self, offset: u64) -> Access {
+        Access { align: self.align.min(1 << offset.trailing_zeros().min(31)), ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -292,6 +349,14 @@ pub enum Effects {
 }
 
 impl Op {
+    /// Whether each lane of the result depends only on the same lane of the operands.
+    pub fn is_lanewise(&self) -> bool {
+        match self {
+            Op::Cast(op) => *op != CastOp::Bitcast,
+            _ => matches!(self, Op::Unary(_) | Op::Binary(_) | Op::Fma | Op::MulAdd | Op::IntCompare(_) | Op::FloatCompare(_)),
+        }
+    }
+
     pub fn effects(&self) -> Effects {
         use Op::*;
         match self {

@@ -70,6 +70,11 @@ impl Scalar {
         u128::MAX >> (128 - self.bits())
     }
 
+    /// Only the highest bit set.
+    pub fn sign_bit(self) -> u128 {
+        1 << (self.bits() - 1)
+    }
+
     /// Reads `bits` as a two's complement number of this width.
     pub fn signed(self, bits: u128) -> i128 {
         let unused = 128 - self.bits();

@@ -10,6 +10,16 @@
 //! - A vector of constants is a constant, and one of a single value is `splat`; of one lane, `splat(extract(v))`.
 //! - A shuffle reads its first operand first. If it reads only that one, the second is undefined.
 
+mod dead_code;
+mod evaluate;
+mod fold;
+mod known_bits;
+
+pub use dead_code::remove_dead_code;
+pub use evaluate::float_bits;
+pub use fold::fold;
+pub use known_bits::{is_non_negative, possible_bits, signed_width};
+
 use crate::Options;
 use crate::ir::{Data, Function, Symbol};
 

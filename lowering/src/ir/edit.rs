@@ -1,0 +1,188 @@
+//! Changes to a whole function that many passes share. Values have no use lists: a pass collects [`Replacements`] and
+//! applies them in one sweep.
+
+use index_vec::{IndexVec, index_vec};
+
+use super::{
+    Block, BlockId, Cfg, Constant, Definition, Edge, Function, InstId, SlotId, Terminator, Value, ValueId, Values,
+};
+
+/// Values that stand for others.
+#[derive(Default)]
+pub struct Replacements(IndexVec<ValueId, ValueId>);
+
+impl Replacements {
+    pub fn set(&mut self, old: ValueId, new: ValueId) {
+        let known = self.0.len();
+        self.0.extend((known..=old.index()).map(ValueId::new));
+        self.0[old] = self.resolve(new);
+    }
+
+    /// The value that finally stands for this one.
+    pub fn resolve(&mut self, value: ValueId) -> ValueId {
+        let mut last = value;
+        while let Some(&next) = self.0.get(last).filter(|&&next| next != last) {
+            last = next;
+        }
+        let mut step = value;
+        while step != last {
+            step = std::mem::replace(&mut self.0[step], last);
+        }
+        last
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn apply(&mut self, function: &mut Function) {
+        if !self.is_empty() {
+            function.for_each_use_mut(|_, value| *value = self.resolve(*value));
+        }
+    }
+}
+
+impl Function {
+    /// Visits each operand and edge argument, with the block that holds it.
+    pub fn for_each_use_mut(&mut self, mut visit: impl FnMut(BlockId, &mut ValueId)) {
+        for (id, block) in self.blocks.iter_mut_enumerated() {
+            for &inst in &block.insts {
+                self.insts[inst].args.iter_mut().for_each(|value| visit(id, value));
+            }
+            block.terminator.uses_mut().for_each(|value| visit(id, value));
+        }
+    }
+
+    /// The operands and edge arguments of a block.
+    pub fn uses_in(&self, block: BlockId) -> impl Iterator<Item = ValueId> {
+        let block = &self.blocks[block];
+        block.insts.iter().flat_map(|&inst| &self.insts[inst].args).copied().chain(block.terminator.uses())
+    }
+
+    /// The parameters and results of a block.
+    pub fn definitions_in(&self, block: BlockId) -> impl Iterator<Item = ValueId> {
+        let block = &self.blocks[block];
+        block.params.iter().copied().chain(block.insts.iter().flat_map(|&inst| self.insts[inst].results()))
+    }
+
+    pub fn use_counts(&self) -> IndexVec<ValueId, u32> {
+        let mut counts = index_vec![0; self.values.len()];
+        self.blocks.indices().for_each(|block| self.uses_in(block).for_each(|value| counts[value] += 1));
+        counts
+    }
+
+    /// The block that defines each value; the entry for a constant.
+    pub fn defining_blocks(&self) -> IndexVec<ValueId, BlockId> {
+        let mut blocks = index_vec![Function::ENTRY; self.values.len()];
+        self.blocks.indices().for_each(|block| self.definitions_in(block).for_each(|value| blocks[value] = block));
+        blocks
+    }
+
+    /// A new block that only takes the edge.
+    pub fn forwarding_block(&mut self, edge: Edge) -> BlockId {
+        self.blocks.push(Block { terminator: Terminator::Jump(edge), ..Block::default() })
+    }
+
+    /// Removes the parameters, other than the function's own, that `keep` refuses, and their arguments.
+    pub fn retain_params(&mut self, mut keep: impl FnMut(ValueId) -> bool) {
+        let is_shrinking = |(id, block): (BlockId, &Block)| id != Function::ENTRY && !block.params.iter().all(|&param| keep(param));
+        let shrinking: IndexVec<BlockId, bool> = self.blocks.iter_enumerated().map(is_shrinking).collect();
+        if !shrinking.iter().any(|&shrinks| shrinks) {
+            return;
+        }
+        for id in self.blocks.indices() {
+            let mut terminator = std::mem::take(&mut self.blocks[id].terminator);
+            for edge in terminator.edges_mut().iter_mut().filter(|edge| shrinking[edge.target]) {
+                let mut params = self.blocks[edge.target].params.iter();
+                edge.args.retain(|_| params.next().is_some_and(|&param| keep(param)));
+            }
+            self.blocks[id].terminator = terminator;
+        }
+        for (block, _) in self.blocks.iter_mut().zip(shrinking).filter(|(_, shrinks)| *shrinks) {
+            block.params.retain(|param| keep(*param));
+        }
+    }
+
+    /// Renumbers in reverse post-order, and drops whatever the reachable blocks do not mention.
+    pub fn compact(&mut self) {
+        self.reorder(&Cfg::new(self).order);
+    }
+
+    /// As [`Function::compact`], for an order of the reachable blocks in which each comes after its dominators.
+    /// A label that nothing can jump to names the entry.
+    pub fn reorder(&mut self, order: &[BlockId]) {
+        let mut new_blocks = index_vec![Function::ENTRY; self.blocks.len()];
+        for (index, &block) in order.iter().enumerate() {
+            new_blocks[block] = BlockId::new(index);
+        }
+        let empty = Function::new(self.symbol, self.signature.clone(), self.attributes);
+        let mut old = std::mem::replace(self, empty);
+        let inst_count = order.iter().map(|&block| old.blocks[block].insts.len()).sum();
+        self.insts.raw.reserve_exact(inst_count);
+        self.blocks.clear();
+        self.blocks.raw.reserve_exact(order.len());
+        self.values.clear();
+        self.values.raw.reserve(inst_count);
+        self.address_taken = old.address_taken.iter().map(|&block| new_blocks[block]).collect();
+
+        let mut import = Import::new(&old);
+        for &old_id in order {
+            let mut block = std::mem::take(&mut old.blocks[old_id]);
+            for param in &mut block.params {
+                let new = self.values.push(Value { ty: old.ty(*param), definition: Definition::Param(new_blocks[old_id]) });
+                import.define(std::mem::replace(param, new), new);
+            }
+            for id in &mut block.insts {
+                *id = import.inst(&old, *id, self);
+            }
+            block.terminator.uses_mut().for_each(|value| *value = import.value(&old, *value, self));
+            block.terminator.edges_mut().iter_mut().for_each(|edge| edge.target = new_blocks[edge.target]);
+            self.blocks.push(block);
+        }
+    }
+}
+
+/// Copies code from one function into another. Constants and slots come along when they are first used.
+pub struct Import {
+    values: IndexVec<ValueId, ValueId>,
+    slots: IndexVec<SlotId, Option<SlotId>>,
+}
+
+impl Import {
+    const MISSING: ValueId = ValueId::from_raw_unchecked(u32::MAX);
+
+    pub fn new(source: &Function) -> Import {
+        Import { values: index_vec![Import::MISSING; source.values.len()], slots: index_vec![None; source.slots.len()] }
+    }
+
+    pub fn define(&mut self, old: ValueId, new: ValueId) {
+        self.values[old] = new;
+    }
+
+    pub fn value(&mut self, source: &Function, value: ValueId, into: &mut Function) -> ValueId {
+        if self.values[value] == Import::MISSING {
+            let constant = match source.as_constant(value) {
+                Some(&Constant::Slot(slot)) => {
+                    Constant::Slot(*self.slots[slot].get_or_insert_with(|| into.slots.push(source.slots[slot])))
+                }
+                Some(constant) => constant.clone(),
+                None => panic!("{value} is used before its definition in {}", source.symbol.name),
+            };
+            self.values[value] = into.constant(source.ty(value), constant);
+        }
+        self.values[value]
+    }
+
+    /// Copies an instruction whose operands are defined already. No block lists the copy.
+    pub fn inst(&mut self, source: &Function, inst: InstId, into: &mut Function) -> InstId {
+        let original = &source.insts[inst];
+        let mut copy = original.clone();
+        copy.args = original.args.iter().map(|&arg| self.value(source, arg, into)).collect::<Values>();
+        copy.first_result = into.values.next_idx();
+        let definition = Definition::Result(into.insts.next_idx());
+        for result in original.results() {
+            self.values[result] = into.values.push(Value { ty: source.ty(result), definition });
+        }
+        into.insts.push(copy)
+    }
+}
