@@ -54,6 +54,7 @@ struct Family<'a> {
     features: Option<Template>,
     restriction: Option<Restriction>,
     condition: Option<Expr>,
+    refusal: Option<Template>,
     prototype: &'a Prototype,
     meaning: Expr,
 }
@@ -136,6 +137,7 @@ impl Definitions {
     fn family(&self, mut parser: Parser, section: &Section, index: &mut Index) -> Result<()> {
         let name = parser.pattern()?;
         let (mut axes, mut features, mut restriction, mut condition) = (Vec::new(), None, None, None);
+        let mut refusal = None;
         let own_prototype;
         let prototype = loop {
             if parser.at("(") {
@@ -146,6 +148,7 @@ impl Definitions {
             match after.field() {
                 "needs" => features = Some(after.pattern()?),
                 "only" => restriction = Some(Restriction::parse(&mut after)?),
+                "refused" => refusal = Some(Template(vec![Piece::Expr(after.choice()?)])),
                 "where" => condition = Some(after.choice()?),
                 field => match field.split_once('=') {
                     Some((variables, _)) => {
@@ -172,7 +175,7 @@ impl Definitions {
                 axes.push(shared.clone());
             }
         }
-        self.expand(&Family { name, axes, features, restriction, condition, prototype, meaning }, section, index)
+        self.expand(&Family { name, axes, features, restriction, condition, refusal, prototype, meaning }, section, index)
     }
 
     fn expand(&self, family: &Family, section: &Section, index: &mut Index) -> Result<()> {
@@ -192,7 +195,8 @@ impl Definitions {
                 continue;
             }
             let names = evaluator.spell(&family.name)?;
-            let mut availability = Availability { catalogue, architecture: None, features: Vec::new() };
+            let refusal = family.refusal.as_ref().map(|reason| evaluator.spell(reason)).transpose()?.map(Box::from);
+            let mut availability = Availability { catalogue, architecture: None, features: Vec::new(), refusal };
             for pattern in section.features.iter().chain(&family.features) {
                 let features = evaluator.spell(pattern)?;
                 availability.features.extend(features.split('+').filter(|name| !name.is_empty()).map(Box::from));

@@ -151,6 +151,9 @@ impl IntrinsicId {
     /// Refuses a call from a function that lacks a feature. `target` has that function's features.
     pub fn check_features(self, target: &Target) -> Result<(), String> {
         let name = self.name();
+        if let Some(reason) = self.availability().refusal {
+            return Err(format!("'{name}' is not available: {reason}"));
+        }
         if let Some(missing) = self.features(target.arch).filter(|&feature| !target.has(feature)).last() {
             let (feature, flag) = (missing.name(), missing.enabling_flag(target.arch));
             return Err(format!("'{name}' needs target feature {feature}; enable it with '{flag}'"));

@@ -167,7 +167,7 @@ codec!(enum Meaning {
     4 Generic { name, ty, operands }, 5 Target { name, ty, effects, operands }, 6 Extract(ty, whole, index),
     7 Insert(whole, index, part), 8 Shuffle(ty, operands, source), 9 Each(ty, part),
 });
-codec!(struct Availability { catalogue, architecture, features });
+codec!(struct Availability { catalogue, architecture, features, refusal });
 
 /// Where an intrinsic may be used.
 ///
@@ -179,4 +179,6 @@ pub struct Availability {
     pub architecture: Option<Box<str>>,
     /// All that the architecture knows are needed. `sm_80` asks for a GPU generation.
     pub features: Vec<Box<str>>,
+    /// Why no target has it, for a name that is known only so that a call can be explained.
+    pub refusal: Option<Box<str>>,
 }

@@ -1,0 +1,7 @@
+/* POPCNT. */
+#ifndef __POPCNTINTRIN_H
+#define __POPCNTINTRIN_H
+
+#include <mmintrin.h>
+
+#endif
