@@ -1,1 +1,22 @@
-//! x
+//! vcc is an incremental C compiler for SIMD and GPU kernels. [`Compilation`] embeds it in another program.
+
+mod arguments;
+mod command;
+mod database;
+mod depfile;
+mod embedding;
+mod error;
+mod files;
+mod link;
+mod monitor;
+mod output;
+mod project;
+mod render;
+mod toolchain;
+mod unit;
+mod verify;
+
+#[doc(hidden)]
+pub use command::run;
+pub use embedding::{Build, Compilation};
+pub use error::Error;

@@ -1,0 +1,305 @@
+//! Turns the command line into an [`Invocation`], or into the error that says what is wrong with it.
+
+mod grammar;
+mod inputs;
+mod response_files;
+mod settings;
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+
+use vcc_frontend::diagnostics::is_known_warning_flag;
+use vcc_frontend::options::{Language, MacroOption};
+use vcc_frontend::target::{Arch, FloatAbi, Target};
+use vcc_frontend::{Listing, Options};
+
+pub use self::grammar::help;
+pub use self::inputs::{Input, Source, SourceKind};
+use self::settings::choose;
+use crate::Error;
+use crate::depfile::{self, DepfileOptions};
+use crate::link::{LinkKind, LinkOptions};
+use crate::render::Presentation;
+use crate::toolchain::Toolchain;
+
+/// How far to take the sources. When several are asked for, the earliest wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    /// `-M`: preprocess, and print only the dependencies.
+    Dependencies,
+    Preprocess,
+    Check,
+    Assembly,
+    Object,
+    #[default]
+    Link,
+}
+
+/// A question about vcc itself, which is answered in place of compiling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Question {
+    Help,
+    Version,
+    VersionNumber,
+    Machine,
+}
+
+#[derive(Debug, Default)]
+pub struct Invocation {
+    pub question: Option<Question>,
+    pub stage: Stage,
+    pub emit_llvm: bool,
+    pub listing: Listing,
+    pub inputs: Vec<Input>,
+    pub output: Option<PathBuf>,
+    /// Shared by every source; see [`Invocation::options_for`].
+    pub options: Options,
+    pub toolchain: Toolchain,
+    pub link: LinkOptions,
+    pub assembler_arguments: Vec<OsString>,
+    pub depfile: DepfileOptions,
+    pub presentation: Presentation,
+    pub watch: bool,
+    pub json: bool,
+    pub print_queries: bool,
+    /// The prefixes of `-verify`'s comments.
+    pub verify: Option<Vec<String>>,
+    /// Warnings about the command line itself.
+    pub warnings: Vec<String>,
+}
+
+type Uses = [(&'static str, OsString)];
+
+/// The value of the last use of any of these options.
+fn last<'a>(uses: &'a Uses, options: &[&str]) -> Option<std::borrow::Cow<'a, str>> {
+    uses.iter().rfind(|(option, _)| options.contains(option)).map(|(_, value)| value.to_string_lossy())
+}
+
+impl Invocation {
+    /// Reads the arguments that follow the program's name.
+    pub fn parse(arguments: Vec<OsString>) -> Result<Invocation, Error> {
+        let arguments = response_files::expand(arguments, 0)?;
+        let cc1 = arguments.first().is_some_and(|first| first == "-cc1");
+        let uses = grammar::parse(&arguments[usize::from(cc1)..], cc1)?;
+        let mut invocation = Invocation::default();
+        let mut forced_kind = None;
+        for (option, value) in &uses {
+            match *option {
+                "-x" => forced_kind = inputs::kind_named(&value.to_string_lossy())?,
+                grammar::INPUT => invocation.add_input(value, forced_kind, cc1 || last(&uses, &["-E"]).is_some())?,
+                _ => invocation.apply(option, value)?,
+            }
+        }
+        if cc1 && invocation.stage == Stage::Link {
+            invocation.stage = if invocation.emit_llvm { Stage::Assembly } else { Stage::Check };
+        }
+        invocation.select_target(&uses)?;
+        invocation.add_default_paths(&uses);
+        invocation.validate()?;
+        Ok(invocation)
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.inputs.iter().filter_map(|input| if let Input::Source(source) = input { Some(source) } else { None })
+    }
+
+    pub fn options_for(&self, language: Language) -> Options {
+        let mut options = self.options.clone();
+        options.language.language = language;
+        options
+    }
+
+    fn add_input(&mut self, path: &OsStr, forced_kind: Option<SourceKind>, c_by_default: bool) -> Result<(), Error> {
+        let default = c_by_default.then_some(SourceKind::Preprocessable(Language::C));
+        self.inputs.push(match forced_kind.or(inputs::kind_by_extension(Path::new(path))).or(default) {
+            Some(kind) => Input::Source(Source { path: path.into(), kind }),
+            None if path == "-" => return Err(Error::new("-E or -x required when input is from standard input")),
+            None => Input::Linker(path.into()),
+        });
+        Ok(())
+    }
+
+    fn stop_at(&mut self, stage: Stage) {
+        self.stage = self.stage.min(stage);
+    }
+
+    fn apply(&mut self, option: &str, value: &OsStr) -> Result<(), Error> {
+        let text = &*value.to_string_lossy();
+        let bytes = value.as_bytes().to_vec();
+        let preprocessor = &mut self.options.preprocessor;
+        let warnings = &mut self.options.warnings;
+        match option {
+            "-o" => self.output = Some(value.into()),
+            "-c" | "-emit-obj" => self.stop_at(Stage::Object),
+            "-S" => self.stop_at(Stage::Assembly),
+            "-E" => self.stop_at(Stage::Preprocess),
+            "-fsyntax-only" => self.stop_at(Stage::Check),
+            "-emit-llvm" => self.emit_llvm = true,
+            "-P" if self.listing != Listing::Macros => self.listing = Listing::Plain,
+            "-dM" => self.listing = Listing::Macros,
+            "-verify" if text.is_empty() => self.verify.get_or_insert_default().push("expected".into()),
+            "-verify" => self.verify.get_or_insert_default().extend(text.split(',').map(String::from)),
+
+            "--watch" => self.watch = true,
+            "--message-format" => self.json = choose("--message-format=", text, &[("human", false), ("json", true)])?,
+            "--print-queries" => self.print_queries = true,
+            "--sysroot" => self.toolchain.sysroot = Some(value.into()),
+
+            "-std" => settings::apply_standard(&mut self.options.language, text)?,
+            "-ansi" => settings::apply_standard(&mut self.options.language, "c89")?,
+            "-I" => preprocessor.include_paths.push(value.into()),
+            "-iquote" => preprocessor.quote_paths.push(value.into()),
+            "-isystem" => preprocessor.system_paths.push(value.into()),
+            "-idirafter" => preprocessor.default_paths.push(value.into()),
+            "-nostdinc" => preprocessor.no_bundled_headers = true,
+            "-include" => preprocessor.forced_includes.push(value.into()),
+            "-D" => preprocessor.macros.push(MacroOption::Define(bytes)),
+            "-U" => preprocessor.macros.push(MacroOption::Undefine(bytes)),
+            "-W" => self.apply_warning(value)?,
+            "-w" => warnings.suppress_all = true,
+            "-pedantic" => warnings.flags.push("pedantic".into()),
+            "-pedantic-errors" => warnings.flags.push("error=pedantic".into()),
+
+            "-M" | "-MM" | "-MD" | "-MMD" => {
+                self.depfile.wanted = true;
+                self.depfile.omit_system_headers = option.starts_with("-MM");
+                self.stop_at(if option.ends_with('D') { Stage::Link } else { Stage::Dependencies });
+            }
+            "-MP" => self.depfile.phony_targets = true,
+            "-MF" => self.depfile.path = Some(value.into()),
+            "-MT" => self.depfile.targets.push(bytes),
+            "-MQ" => self.depfile.targets.push(depfile::quoted(Path::new(value))?),
+
+            "-O" => self.options.code.optimization = settings::optimization(text)?,
+            "-f" => self.apply_setting(text)?,
+            "-g" => {
+                let levels = ["", "0", "1", "2", "3", "gdb", "gdb3", "dwarf", "dwarf-4", "dwarf-5", "line-tables-only"];
+                choose("-g", text, &levels.map(|level| (level, ())))?;
+            }
+
+            "-l" | "-L" => self.inputs.push(Input::Linker(OsString::from_vec([option.as_bytes(), &bytes].concat()))),
+            "-Xlinker" => self.inputs.push(Input::Linker(value.into())),
+            "-rdynamic" => self.inputs.push(Input::Linker("--export-dynamic".into())),
+            "-s" => self.inputs.push(Input::Linker("-s".into())),
+            "-shared" => self.link.kind = LinkKind::Shared,
+            "-static" => self.link.kind = LinkKind::Static,
+            "-pie" if self.link.kind == LinkKind::Fixed => self.link.kind = LinkKind::Pie,
+            "-no-pie" if self.link.kind == LinkKind::Pie => self.link.kind = LinkKind::Fixed,
+            "-nostartfiles" => self.link.no_start_files = true,
+            "-nodefaultlibs" => self.link.no_default_libraries = true,
+            "-nostdlib" => (self.link.no_start_files, self.link.no_default_libraries) = (true, true),
+            "-pthread" => {
+                self.link.threads = true;
+                preprocessor.macros.push(MacroOption::Define(b"_REENTRANT".into()));
+            }
+
+            "--help" => self.question = Some(Question::Help),
+            "--version" => self.question = Some(Question::Version),
+            "-dumpversion" => self.question = Some(Question::VersionNumber),
+            "-dumpmachine" => self.question = Some(Question::Machine),
+            "-v" => self.toolchain.verbose = true,
+            // The rest choose the target, which is settled afterwards, or change nothing.
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Applies `-W<flag>`, which also spells the options for the linker, the assembler and the preprocessor.
+    fn apply_warning(&mut self, flag: &OsStr) -> Result<(), Error> {
+        let list = |rest: &[u8]| -> Vec<OsString> { rest.split(|&byte| byte == b',').map(|word| OsStr::from_bytes(word).into()).collect() };
+        match flag.as_bytes() {
+            [b'l', b',', rest @ ..] => self.inputs.extend(list(rest).into_iter().map(Input::Linker)),
+            [b'a', b',', rest @ ..] => self.assembler_arguments.extend(list(rest)),
+            [b'p', b',', b'-', b'D', rest @ ..] => self.apply("-D", OsStr::from_bytes(rest))?,
+            [b'p', b',', b'-', b'U', rest @ ..] => self.apply("-U", OsStr::from_bytes(rest))?,
+            [b'p', b',', ..] => return Err(grammar::unknown(&format!("-W{}", flag.display()), [])),
+            [] => self.options.warnings.flags.push("extra".into()),
+            _ => self.options.warnings.flags.push(flag.to_string_lossy().into()),
+        }
+        Ok(())
+    }
+
+    /// The triple, then the processor, then the FPU, then single features, wherever each stands on the command line.
+    fn select_target(&mut self, uses: &Uses) -> Result<(), Error> {
+        let is_cuda = self.sources().any(|source| source.kind == SourceKind::Preprocessable(Language::Cuda));
+        let mut target = match last(uses, &["--target", "-triple"]) {
+            Some(triple) => Target::from_triple(&triple).map_err(Error::new)?,
+            None if is_cuda => Target::baseline(Arch::Nvptx64),
+            None => Target::default(),
+        };
+        if is_cuda && target.arch != Arch::Nvptx64 {
+            return Err(Error::new("vcc compiles only the device side of CUDA; use --target=nvptx64-nvidia-cuda"));
+        }
+        let processor = last(uses, &["-march", "--cuda-gpu-arch"]).or_else(|| last(uses, &["-mcpu", "-target-cpu"]));
+        processor.map_or(Ok(()), |name| target.set_processor(&name)).map_err(Error::new)?;
+        for (option, value) in uses.iter().filter(|(option, _)| ["-mfpu", "-mfloat-abi"].contains(option)) {
+            let text = &*value.to_string_lossy();
+            if target.arch != Arch::Arm {
+                return Err(Error::new(format!("unsupported option '{option}=' for target '{}'", target.multiarch())));
+            } else if *option == "-mfloat-abi" {
+                target.float_abi = choose("-mfloat-abi=", text, &[("hard", FloatAbi::Hard), ("softfp", FloatAbi::SoftFp)])?;
+            }
+        }
+        last(uses, &["-mfpu"]).map_or(Ok(()), |name| target.set_fpu(&name)).map_err(Error::new)?;
+        for (option, value) in uses {
+            let text = &*value.to_string_lossy();
+            match (*option, text.split_at_checked(1)) {
+                ("-m", _) => settings::apply_machine_setting(&mut target, text)?,
+                ("-target-feature", Some((sign @ ("+" | "-"), name))) => target.set_feature(name, sign == "+").map_err(Error::new)?,
+                ("-target-feature", _) => return Err(Error::new(format!("target feature '{text}' must start with + or -"))),
+                _ => {}
+            }
+        }
+        (self.options.target, self.toolchain.target) = (target, target);
+        Ok(())
+    }
+
+    fn add_default_paths(&mut self, uses: &Uses) {
+        if last(uses, &["-nostdinc", "-nostdlibinc"]).is_none() {
+            self.options.preprocessor.default_paths.splice(..0, self.toolchain.header_folders());
+        }
+    }
+
+    fn validate(&mut self) -> Result<(), Error> {
+        self.check_warning_flags()?;
+        let refuse = |message: &str| Err(Error::new(message));
+        let source_count = self.sources().count();
+        if self.question.is_some() || self.inputs.is_empty() && self.toolchain.verbose {
+            self.question.get_or_insert(Question::Version);
+            return Ok(());
+        } else if self.inputs.is_empty() || source_count == 0 && self.stage != Stage::Link {
+            return refuse("no input files");
+        } else if self.output.is_some() && source_count > 1 && ![Stage::Link, Stage::Check].contains(&self.stage) {
+            return refuse("cannot specify -o when generating multiple output files");
+        } else if self.emit_llvm && self.stage > Stage::Assembly {
+            return refuse("-emit-llvm needs -S: vcc writes LLVM IR only as text");
+        } else if self.options.target.arch == Arch::Nvptx64 && self.stage == Stage::Link {
+            return refuse("device code cannot be linked; use -S for PTX or -c for a cubin");
+        } else if self.watch && self.sources().any(|source| source.path == Path::new("-")) {
+            return refuse("--watch cannot follow standard input");
+        } else if self.watch && source_count == 0 {
+            return refuse("--watch needs a source file");
+        }
+        Ok(())
+    }
+
+    /// Build systems probe for a warning by making an unknown one an error.
+    fn check_warning_flags(&mut self) -> Result<(), Error> {
+        let warnings = &self.options.warnings;
+        let last_of = |choices: &[&str]| warnings.flags.iter().rfind(|flag| choices.contains(&flag.as_str()));
+        let is_on = |flag: &String| !flag.starts_with("no-");
+        let is_error = last_of(&["error=unknown-warning-option", "no-error=unknown-warning-option"]);
+        let is_error = is_error.or(last_of(&["error", "no-error"])).is_some_and(is_on);
+        if warnings.suppress_all || !last_of(&["unknown-warning-option", "no-unknown-warning-option"]).is_none_or(is_on) {
+            return Ok(());
+        }
+        for flag in warnings.flags.iter().filter(|flag| !is_known_warning_flag(flag)) {
+            if is_error {
+                return Err(Error::new(format!("unknown warning option '-W{flag}' [-Werror,-Wunknown-warning-option]")));
+            }
+            self.warnings.push(format!("unknown warning option '-W{flag}' [-Wunknown-warning-option]"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,165 @@
+//! The `-f`, `-m`, `-O` and `-std=` settings. Each is implemented, listed as harmless to ignore, or refused.
+
+use vcc_frontend::options::{Contraction, LanguageOptions, Optimization, Relocation, Standard};
+use vcc_frontend::symbol::{TlsModel, Visibility};
+use vcc_frontend::target::{Arch, Feature, Target, suggestion};
+
+use super::Invocation;
+use super::grammar::unknown;
+use crate::Error;
+
+/// Applies `-f<name>` (true) or `-fno-<name>` (false).
+type Switch = fn(&mut Invocation, bool);
+
+const SWITCHES: &[(&str, Switch)] = &[
+    ("PIC pic", |it, on| it.options.code.relocation = if on { Relocation::Pic } else { Relocation::Static }),
+    ("PIE pie", |it, on| it.options.code.relocation = if on { Relocation::Pie } else { Relocation::Static }),
+    ("freestanding", |it, on| it.options.language.freestanding = on),
+    ("hosted", |it, on| it.options.language.freestanding = !on),
+    ("builtin", |it, on| it.options.language.no_builtins = !on),
+    ("gnu89-inline", |it, on| it.options.language.gnu89_inline = on),
+    ("signed-char", |it, on| it.options.language.signed_char = Some(on)),
+    ("unsigned-char", |it, on| it.options.language.signed_char = Some(!on)),
+    ("wrapv", |it, on| it.options.code.signed_overflow_wraps = on),
+    ("strict-overflow", |it, on| it.options.code.signed_overflow_wraps = !on),
+    ("strict-aliasing", |it, on| it.options.code.no_strict_aliasing = !on),
+    ("math-errno", |it, on| it.options.code.no_math_errno = !on),
+    ("fast-math", |it, on| it.options.code.no_math_errno = on),
+    ("omit-frame-pointer", |it, on| it.options.code.keep_frame_pointer = !on),
+    ("function-sections", |it, on| it.options.code.function_sections = on),
+    ("data-sections", |it, on| it.options.code.data_sections = on),
+    ("common", |it, on| it.options.code.common_symbols = on),
+    ("color-diagnostics diagnostics-color", |it, on| it.presentation.color = Some(on)),
+];
+
+/// Hints and permissions, in both their `-f` and `-fno-` forms: a correct program cannot tell that they are ignored.
+const IGNORED_HINTS: &str = "vectorize slp-vectorize tree-vectorize tree-slp-vectorize unroll-loops inline \
+    inline-functions finite-math-only unsafe-math-optimizations associative-math reciprocal-math signed-zeros \
+    semantic-interposition plt ident addrsig integrated-as merge-all-constants optimize-sibling-calls \
+    diagnostics-show-option caret-diagnostics";
+
+/// Things that vcc never does, so that only their `-fno-` form is accepted.
+const NEVER_DONE: &str = "lto stack-protector stack-clash-protection exceptions rtti trapping-math rounding-math trapv \
+    short-enums short-wchar unwind-tables asynchronous-unwind-tables";
+
+fn listed(list: &str, name: &str) -> bool {
+    list.split(' ').any(|item| item == name)
+}
+
+/// The value that `text` names among the choices of `option`.
+pub fn choose<T: Copy>(option: &str, text: &str, choices: &[(&str, T)]) -> Result<T, Error> {
+    let names = || choices.iter().map(|choice| choice.0);
+    choices.iter().find(|choice| choice.0 == text).map(|choice| choice.1).ok_or_else(|| {
+        let advice = match suggestion(text, names()) {
+            Some(nearest) => format!("did you mean '{nearest}'?"),
+            None => format!("use one of {}", names().collect::<Vec<_>>().join(", ")),
+        };
+        Error::new(format!("invalid value '{text}' in '{option}{text}'; {advice}"))
+    })
+}
+
+impl Invocation {
+    /// Applies `-f<setting>`.
+    pub(super) fn apply_setting(&mut self, setting: &str) -> Result<(), Error> {
+        if let Some((name, value)) = setting.split_once('=') {
+            return self.apply_valued_setting(name, value);
+        }
+        let (name, on) = setting.strip_prefix("no-").map_or((setting, true), |name| (name, false));
+        if let Some((_, switch)) = SWITCHES.iter().find(|(names, _)| listed(names, name)) {
+            switch(self, on);
+        } else if !on && name.starts_with("builtin-") {
+            self.options.language.no_builtins = true;
+        } else if on && (listed(NEVER_DONE, name) || name.starts_with("stack-protector-")) {
+            return Err(Error::new(format!("vcc does not implement '-f{setting}'")));
+        } else if !listed(IGNORED_HINTS, name) && !listed(NEVER_DONE, name) {
+            let names = SWITCHES.iter().map(|switch| switch.0).chain([IGNORED_HINTS]).flat_map(|list| list.split(' '));
+            return Err(unknown(&format!("-f{setting}"), names.flat_map(|name| [format!("-f{name}"), format!("-fno-{name}")])));
+        }
+        Ok(())
+    }
+
+    fn apply_valued_setting(&mut self, name: &str, value: &str) -> Result<(), Error> {
+        let option = &format!("-f{name}=");
+        let code = &mut self.options.code;
+        match name {
+            "fp-contract" => {
+                use Contraction::*;
+                code.contraction = choose(option, value, &[("off", Off), ("on", On), ("fast", Fast)])?;
+            }
+            "visibility" => {
+                use Visibility::*;
+                let choices = [("default", Default), ("protected", Protected), ("hidden", Hidden), ("internal", Hidden)];
+                code.visibility = choose(option, value, &choices)?;
+            }
+            "tls-model" => {
+                use TlsModel::*;
+                let dynamic = [("global-dynamic", GeneralDynamic), ("local-dynamic", LocalDynamic)];
+                let choices = [dynamic, [("initial-exec", InitialExec), ("local-exec", LocalExec)]].concat();
+                code.tls_model = Some(choose(option, value, &choices)?);
+            }
+            "diagnostics-color" => {
+                let choices = [("auto", None), ("always", Some(true)), ("never", Some(false))];
+                self.presentation.color = choose(option, value, &choices)?;
+            }
+            "error-limit" => {
+                let invalid = |_| Error::new(format!("invalid integral value '{value}' in '{option}{value}'"));
+                self.presentation.error_limit = std::num::NonZero::new(value.parse().map_err(invalid)?);
+            }
+            "use-ld" => self.link.linker = Some(value.into()),
+            "message-length" | "no-sanitize" => {}
+            "cf-protection" if value == "none" => {}
+            "sanitize" | "lto" | "cf-protection" => return Err(Error::new(format!("vcc does not implement '{option}{value}'"))),
+            _ => {
+                let known = ["-ffp-contract", "-fvisibility", "-ftls-model", "-ferror-limit", "-fuse-ld"];
+                return Err(unknown(&format!("{option}{value}"), known.map(String::from)));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Applies `-m<setting>`.
+pub fn apply_machine_setting(target: &mut Target, setting: &str) -> Result<(), Error> {
+    let (name, on) = setting.strip_prefix("no-").map_or((setting, true), |name| (name, false));
+    match (target.arch, name) {
+        (Arch::X86_64 | Arch::AArch64 | Arch::Nvptx64, "64") | (_, "omit-leaf-frame-pointer") => {}
+        // A32 code interworks with Thumb.
+        (Arch::Arm, "arm" | "thumb" | "thumb-interwork") => {}
+        (Arch::Arm, "big-endian" | "little-endian") if on => target.big_endian = name == "big-endian",
+        (Arch::X86_64, _) if name.starts_with("avx512") || name == "sse4" || Feature::from_name(name, Arch::X86_64).is_some() => {
+            target.set_feature(name, on).map_err(Error::new)?;
+        }
+        (Arch::Arm | Arch::AArch64, "crc" | "nocrc") => target.set_feature("crc", on && name == "crc").map_err(Error::new)?,
+        (arch, _) if arch != Arch::X86_64 && Feature::from_name(name, Arch::X86_64).is_some() => {
+            return Err(Error::new(format!("unsupported option '-m{setting}' for target '{}'", target.multiarch())));
+        }
+        _ => {
+            let features = Feature::all(Arch::X86_64).map(Feature::name);
+            return Err(unknown(&format!("-m{setting}"), features.flat_map(|name| [format!("-m{name}"), format!("-mno-{name}")])));
+        }
+    }
+    Ok(())
+}
+
+pub fn optimization(level: &str) -> Result<Optimization, Error> {
+    use Optimization::*;
+    let choices = [("0", None), ("1", Light), ("2", Speed), ("3", Speed), ("s", Size), ("z", Size), ("g", Light), ("fast", Speed)];
+    choose("-O", if level.is_empty() { "1" } else { level }, &choices)
+}
+
+/// Applies `-std=<edition>`.
+pub fn apply_standard(language: &mut LanguageOptions, edition: &str) -> Result<(), Error> {
+    use Standard::*;
+    const C: [(&str, Standard); 5] = [("89 90", C89), ("99 9x", C99), ("11 1x", C11), ("17 18", C17), ("23 2x", C23)];
+    const CXX: [(&str, u32); 5] = [("11", 201103), ("14", 201402), ("17", 201703), ("20", 202002), ("23", 202302)];
+    let mut editions = Vec::new();
+    for prefix in ["c", "gnu"] {
+        let years = C.iter().flat_map(|&(years, standard)| years.split(' ').map(move |year| (year, standard)));
+        editions.extend(years.map(|(year, standard)| (format!("{prefix}{year}"), (standard, None))));
+        editions.extend(CXX.map(|(year, value)| (format!("{prefix}++{year}"), (C17, Some(value)))));
+    }
+    let choices: Vec<_> = editions.iter().map(|(name, meaning)| (name.as_str(), *meaning)).collect();
+    (language.standard, language.cxx_edition) = choose("-std=", edition, &choices)?;
+    language.strict_iso = edition.starts_with('c');
+    Ok(())
+}

@@ -1,0 +1,68 @@
+//! The `vcc` program: from arguments to an exit code.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use vcc_frontend::diagnostics::Severity;
+use vcc_frontend::target::{CLANG_VERSION, Target};
+
+use crate::Error;
+use crate::arguments::{self, Invocation, Question};
+use crate::output::{self, Mode};
+use crate::project::Project;
+use crate::render::{Presentation, unplaced};
+
+/// Runs vcc as a program, given its name and its arguments.
+pub fn run(mut arguments: impl Iterator<Item = OsString>) -> ExitCode {
+    let target = arguments.next().and_then(|program| target_in_name(Path::new(&program)));
+    match Invocation::parse(target.into_iter().chain(arguments).collect()).and_then(execute) {
+        Ok(true) => return ExitCode::SUCCESS,
+        Ok(false) => {}
+        Err(error) => Presentation::default().show(&[unplaced(Severity::Error, error)]),
+    }
+    ExitCode::FAILURE
+}
+
+/// A link named `aarch64-linux-gnu-vcc` implies its `--target`.
+fn target_in_name(program: &Path) -> Option<OsString> {
+    let triple = program.file_name()?.to_str()?.strip_suffix("-vcc")?;
+    Target::from_triple(triple).is_ok().then(|| format!("--target={triple}").into())
+}
+
+fn execute(invocation: Invocation) -> Result<bool, Error> {
+    let warnings: Vec<_> = invocation.warnings.iter().map(|warning| unplaced(Severity::Warning, warning)).collect();
+    invocation.presentation.show(&warnings);
+    if let Some(question) = invocation.question {
+        return output::write(Path::new("-"), answer(question, &invocation).as_bytes(), Mode::Data).map(|()| true);
+    }
+    if invocation.toolchain.verbose {
+        eprint!("{}{}", answer(Question::Version, &invocation), search_paths(&invocation));
+    }
+    let watch = invocation.watch;
+    // The process ends next, so freeing the memoized results would only cost time.
+    let mut project = std::mem::ManuallyDrop::new(Project::new(invocation)?);
+    if watch { project.watch().map(|never| match never {}) } else { project.build_all() }
+}
+
+fn answer(question: Question, invocation: &Invocation) -> String {
+    let triple = invocation.options.target.multiarch();
+    match question {
+        Question::Help => arguments::help(),
+        // Build systems take the first version number that they see.
+        Question::Version => {
+            format!("clang version {CLANG_VERSION} (vcc {})\nTarget: {triple}\nThread model: posix\n", env!("CARGO_PKG_VERSION"))
+        }
+        Question::VersionNumber => format!("{CLANG_VERSION}\n"),
+        Question::Machine => format!("{triple}\n"),
+    }
+}
+
+/// The include path, in the words that CMake and Meson look for.
+fn search_paths(invocation: &Invocation) -> String {
+    let paths = &invocation.options.preprocessor;
+    let lines = |folders: &[std::path::PathBuf]| folders.iter().map(|folder| format!(" {}\n", folder.display())).collect::<String>();
+    let angled = [&paths.include_paths, &paths.system_paths, &paths.default_paths].map(|folders| lines(folders)).concat();
+    let quoted = lines(&paths.quote_paths);
+    format!("#include \"...\" search starts here:\n{quoted}#include <...> search starts here:\n{angled}End of search list.\n")
+}

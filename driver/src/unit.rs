@@ -1,0 +1,156 @@
+//! One source file on its way to one output. A single build and every rebuild take the same path through here.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
+use std::thread;
+
+use vcc_backend::queries::{self as backend, Failure, Format};
+use vcc_frontend::diagnostics::{Report, Severity};
+use vcc_frontend::options::Language;
+use vcc_frontend::queries::{Engine, function_hir};
+use vcc_frontend::source::{Dependency, FileSystem};
+use vcc_frontend::target::Arch;
+use vcc_frontend::{STACK_SIZE, preprocess};
+
+use crate::Error;
+use crate::arguments::{Invocation, Source, SourceKind, Stage};
+use crate::database::{Database, Logging};
+use crate::files::Files;
+use crate::output::folder_of;
+use crate::render::unplaced;
+
+pub struct Unit {
+    pub source: Source,
+    /// The output of the last build, if it succeeded. Its memory serves every build.
+    pub output: Vec<u8>,
+    logging: Logging,
+    /// Missing until the first build, and for sources that are only preprocessed or assembled.
+    memory: Option<(Database, Engine)>,
+    /// What a source without an engine read.
+    read: Vec<Dependency>,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub reports: Vec<Report>,
+    pub recompiled: Vec<String>,
+    /// The text of `--print-queries`.
+    pub queries: String,
+}
+
+impl Outcome {
+    pub fn is_ok(&self) -> bool {
+        !self.reports.iter().any(Report::is_error)
+    }
+
+    pub fn record(&mut self, result: Result<(), Error>) {
+        self.reports.extend(result.err().map(|error| unplaced(Severity::Error, error)));
+    }
+}
+
+impl Unit {
+    pub fn new(source: Source, logging: Logging) -> Unit {
+        let read = vec![Dependency { path: source.path.clone(), exists: true, is_system: false }];
+        Unit { source, output: Vec::new(), logging, memory: None, read }
+    }
+
+    /// The files that the last build read, the source first, and the paths where it found nothing.
+    pub fn dependencies(&self) -> &[Dependency] {
+        self.memory.as_ref().map_or(&self.read, |(_, engine)| engine.paths())
+    }
+
+    /// Builds after the `touched` paths were saved. Returns nothing if a build is known to give what the last one gave.
+    pub fn build(&mut self, invocation: &Invocation, files: &Files, touched: &[PathBuf]) -> Option<Outcome> {
+        let work = || panic::catch_unwind(AssertUnwindSafe(|| self.build_here(invocation, files, touched)));
+        let finished = thread::scope(|scope| {
+            let worker = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
+            worker.map(|worker| worker.join().and_then(|result| result))
+        });
+        let message = match finished {
+            Ok(Ok(outcome)) => return outcome,
+            Ok(Err(_)) => format!("internal error while compiling '{}'; this is a bug in vcc", self.source.path.display()),
+            Err(error) => format!("cannot start a thread: {error}"),
+        };
+        // The next build starts afresh, and still follows the same files.
+        self.read = self.dependencies().to_vec();
+        self.memory = None;
+        Some(Outcome { reports: vec![unplaced(Severity::Error, message)], ..Outcome::default() })
+    }
+
+    fn build_here(&mut self, invocation: &Invocation, files: &Files, touched: &[PathBuf]) -> Option<Outcome> {
+        let mut outcome = Outcome::default();
+        let path = self.source.path.clone();
+        let needs_assembler = match self.source.kind {
+            SourceKind::Assembly => {
+                let text = files.read(&path).map_err(|error| Error::io("read", &path, &error));
+                outcome.record(text.map(|text| self.output = text.to_vec()));
+                true
+            }
+            SourceKind::Preprocessable(language) if language == Language::Assembly || invocation.stage <= Stage::Preprocess => {
+                let preprocessed = preprocess(files, &invocation.options_for(language), &path, invocation.listing);
+                (self.output, self.read, outcome.reports) = (preprocessed.text, preprocessed.paths, preprocessed.reports);
+                true
+            }
+            SourceKind::Preprocessable(language) => {
+                if let Some((db, engine)) = &mut self.memory {
+                    engine.update(db, files, touched).then_some(())?;
+                }
+                let (db, engine) = self.memory.get_or_insert_with(|| {
+                    let mut db = Database::new(self.logging);
+                    let engine = Engine::open(&mut db, files, &invocation.options_for(language), &path);
+                    (db, engine)
+                });
+                compile(db, engine, invocation, &mut self.output, &mut outcome)
+            }
+        };
+        if needs_assembler && outcome.is_ok() && invocation.stage >= Stage::Object {
+            outcome.record(self.assemble(invocation, &path));
+        }
+        Some(outcome)
+    }
+
+    fn assemble(&mut self, invocation: &Invocation, path: &Path) -> Result<(), Error> {
+        let toolchain = &invocation.toolchain;
+        self.output = match toolchain.target.arch {
+            Arch::Nvptx64 => toolchain.assemble_ptx(&self.output)?,
+            _ => toolchain.assemble(&self.output, folder_of(path), &invocation.assembler_arguments)?,
+        };
+        Ok(())
+    }
+}
+
+/// Checks the unit and, if it has no errors, generates its code. Returns whether the output is text.
+fn compile(db: &Database, engine: &mut Engine, invocation: &Invocation, output: &mut Vec<u8>, outcome: &mut Outcome) -> bool {
+    let unit = engine.unit();
+    let edited = engine.unchecked_functions();
+    db.spread(&edited, |db, function| _ = function_hir(db, function));
+    outcome.reports = engine.reports(db);
+
+    let mut format = match (invocation.options.target.arch, invocation.stage) {
+        _ if invocation.emit_llvm => Format::Llvm,
+        (Arch::Nvptx64, _) => Format::Ptx,
+        (_, Stage::Assembly) => Format::Assembly,
+        _ => Format::Object,
+    };
+    if outcome.is_ok() && invocation.stage > Stage::Check {
+        if edited.len() > 1 {
+            backend::reach_in_waves(db, unit, |wave| db.spread(wave, |db, function| backend::prepare_function(db, function, format)));
+        }
+        match backend::write_unit(db, unit, format, output) {
+            Ok(written) => format = written,
+            Err(failures) => outcome.reports.extend(failures.into_iter().map(|failure| describe(db, failure))),
+        }
+    }
+
+    let log = db.take_log();
+    outcome.recompiled = log.recompiled(db);
+    if invocation.print_queries {
+        outcome.queries = log.describe(db, unit);
+    }
+    format != Format::Object
+}
+
+fn describe(db: &Database, (function, error): Failure) -> Report {
+    let place = function.map(|function| format!("in function '{}': ", function.name(db)));
+    unplaced(Severity::Error, format!("{}{error}", place.unwrap_or_default()))
+}
