@@ -1,1 +1,5 @@
-//! x
+//! What the test cases run on.
+//!
+//! This crate is internal to vcc: its items may change in any release.
+
+pub mod case;

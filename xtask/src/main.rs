@@ -1,1 +1,26 @@
-fn main() {}
+//! Development commands, run as `cargo xtask`. They only run programs, and link none of vcc.
+
+mod process;
+mod test;
+mod tools;
+
+use clap::Parser;
+
+/// Development commands for vcc.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run the unit tests and the cases in testsuite/.
+    Test(test::Test),
+    /// Install the compilers, emulators and assemblers that tests compare vcc with.
+    InstallTools,
+}
+
+fn main() -> anyhow::Result<()> {
+    // SAFETY: no other thread has started.
+    unsafe { std::env::set_var("PATH", tools::search_path()?) };
+    match Task::parse() {
+        Task::Test(test) => test.run(),
+        Task::InstallTools => tools::install(),
+    }
+}

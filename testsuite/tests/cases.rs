@@ -1,0 +1,34 @@
+//! Runs every file under `cases/`.
+//!
+//! The cases find this same program on their `PATH` as `vcc`, so they always test the code that was just built.
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::{env, io};
+
+use libtest_mimic::{Arguments, Trial};
+use vcc_testsuite::case::discover;
+
+fn main() -> io::Result<ExitCode> {
+    if env::args_os().next().is_some_and(|program| program.as_encoded_bytes().ends_with(b"vcc")) {
+        return Ok(vcc::run(env::args_os()));
+    }
+    let programs = tempfile::tempdir()?;
+    std::os::unix::fs::symlink(env::current_exe()?, programs.path().join("vcc"))?;
+    let inherited = env::var_os("PATH").unwrap_or_default();
+    let folders = [programs.path().to_owned()].into_iter().chain(env::split_paths(&inherited));
+    let search_path = env::join_paths(folders).map_err(io::Error::other)?;
+
+    let trials = discover(&Path::new(env!("CARGO_MANIFEST_DIR")).join("cases"))?.into_iter().map(|case| {
+        let search_path = search_path.clone();
+        match case.missing_tool(&search_path) {
+            None => Trial::test(case.name.clone(), move || Ok(case.run(&search_path)?)),
+            Some(tool) => {
+                let name = format!("{} (needs {tool})", case.name);
+                let advice = format!("{tool} is missing; run `cargo xtask test --install-tools`");
+                Trial::test(name, || Err(advice.into())).with_ignored_flag(env::var_os("CI").is_none())
+            }
+        }
+    });
+    Ok(libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code())
+}

@@ -1,0 +1,56 @@
+//! The outside tools that judge vcc, and their installation on Debian 12.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
+
+use crate::process::run;
+
+const DEBIAN_PACKAGES: &str = "clang-22 llvm-22 llvm-22-tools lld-22 gcc libc6-dev make qemu-user gcc-aarch64-linux-gnu \
+    libc6-dev-arm64-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross csmith libcsmith-dev libxxhash-dev libstb-dev";
+
+/// Each program with its conda-forge package. Debian 12's QEMU predates SVE2.1, and its main archive has no ptxas.
+const CONDA_PACKAGES: [(&str, &str); 2] = [("qemu-execve-aarch64", "qemu-execve-aarch64>=10.1"), ("ptxas", "cuda-nvcc-tools")];
+
+/// Where the conda-forge packages go.
+fn prefix() -> Result<PathBuf> {
+    let default = || env::home_dir().map(|home| home.join(".cache/vcc-peers"));
+    env::var_os("VCC_PEERS").map(PathBuf::from).or_else(default).context("set VCC_PEERS to a folder for the outside tools")
+}
+
+/// `PATH`, with the folders of the installed tools.
+pub fn search_path() -> Result<OsString> {
+    let mut folders = vec![PathBuf::from("/usr/lib/llvm-22/bin")];
+    folders.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
+    folders.push(prefix()?.join("bin"));
+    Ok(env::join_paths(folders)?)
+}
+
+/// Installs what is missing.
+pub fn install() -> Result<()> {
+    let packages = DEBIAN_PACKAGES.split(' ');
+    let listed = Command::new("dpkg").arg("-s").args(packages.clone()).stdout(Stdio::null()).stderr(Stdio::null()).status();
+    if !listed.with_context(|| format!("this is not Debian; install the equivalents of {DEBIAN_PACKAGES}"))?.success() {
+        run(apt_get()?.arg("update"))?;
+        run(apt_get()?.args(["install", "--yes", "--no-install-recommends"]).args(packages))?;
+    }
+
+    let prefix = prefix()?;
+    if CONDA_PACKAGES.iter().any(|(program, _)| !prefix.join("bin").join(program).exists()) {
+        let verb = if prefix.join("conda-meta").exists() { "install" } else { "create" };
+        let mut micromamba = Command::new("micromamba");
+        micromamba.args([verb, "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]).arg(&prefix);
+        run(micromamba.args(CONDA_PACKAGES.map(|(_, package)| package))).context("QEMU 10 and ptxas need micromamba")?;
+    }
+    Ok(())
+}
+
+fn apt_get() -> Result<Command> {
+    let is_root = Command::new("id").arg("-u").output()?.stdout == b"0\n";
+    let mut command = Command::new(if is_root { "env" } else { "sudo" });
+    command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]);
+    Ok(command)
+}
