@@ -1,0 +1,287 @@
+//! Prints one function: its registers, its blocks and its branches.
+
+use std::fmt;
+
+use index_vec::{IndexVec, index_vec};
+use vcc_lowering::ir::{BlockId, Constant, Convention, Edge, Function, Inst, Op, Scalar, Size, SymbolKind, Terminator, Unroll, ValueId};
+use vcc_lowering::{Name, Options};
+
+use super::accesses;
+use super::spaces::{Space, Spaces};
+use super::syntax::{Class, identifier, literal};
+use crate::CodegenError;
+use crate::printed::{LineNumbers, PrintedFunction};
+
+pub type Printed<T = ()> = Result<T, CodegenError>;
+
+/// Prints one instruction.
+macro_rules! emit {
+    ($printer:expr, $($format:tt)*) => {{
+        let line = format!($($format)*);
+        $printer.statement(&line)
+    }};
+}
+pub(super) use emit;
+
+pub struct Printer<'a> {
+    pub function: &'a Function,
+    pub options: &'a Options,
+    pub spaces: Spaces,
+    pub declarations: Vec<(Name, String)>,
+    /// The body, without the declarations of its registers.
+    pub text: String,
+    lines: LineNumbers<'a>,
+    register_counts: [u32; Class::ALL.len()],
+    /// The register of each lane of each value, from when it is first defined or used.
+    registers: IndexVec<ValueId, Vec<String>>,
+    counts_before_inst: [u32; Class::ALL.len()],
+    label_count: u32,
+}
+
+pub fn unsupported<T>(what: impl fmt::Display) -> Printed<T> {
+    Err(CodegenError::new(format!("{what} cannot be used in device code")))
+}
+
+pub fn print_function(function: &Function, options: &Options, lines: LineNumbers) -> Printed<PrintedFunction> {
+    check_values(function)?;
+    let mut printer = Printer {
+        function,
+        options,
+        spaces: Spaces::infer(function),
+        declarations: Vec::new(),
+        text: String::new(),
+        lines,
+        register_counts: Default::default(),
+        registers: index_vec![Vec::new(); function.values.len()],
+        counts_before_inst: Default::default(),
+        label_count: 0,
+    };
+    for (id, slot) in function.slots.iter_enumerated() {
+        let Size::Fixed(size) = slot.size else { return unsupported("a scalable object") };
+        emit!(printer, ".local .align {} .b8 $slot{}[{}]", slot.align, id.index(), size.max(1));
+    }
+    printer.receive_parameters();
+    function.blocks.indices().try_for_each(|block| printer.block(block))?;
+
+    let heading = super::calls::heading(function);
+    let mut text = format!("\n{heading}\n");
+    if let Some((threads, blocks)) = function.attributes.launch_bounds {
+        text += &format!(".maxntid {threads}, 1, 1\n");
+        text.extend(blocks.map(|blocks| format!(".minnctapersm {blocks}\n")));
+    }
+    text += "{\n";
+    for (class, count) in Class::ALL.into_iter().zip(printer.register_counts).filter(|&(_, count)| count > 0) {
+        text += &format!("\t.reg .{} {}<{count}>;\n", class.ty(), class.prefix());
+    }
+    text += &format!("{}}}\n", printer.text);
+    let prototype = if function.signature.convention == Convention::Kernel { String::new() } else { format!("{heading};\n") };
+    Ok(PrintedFunction { symbol: function.symbol, text, prototype, declarations: printer.declarations })
+}
+
+fn check_values(function: &Function) -> Printed {
+    if function.signature.variadic.is_some() {
+        return unsupported("a definition with a variable number of arguments");
+    }
+    for (value, info) in function.values.iter_enumerated() {
+        match function.as_constant(value) {
+            _ if info.ty.lane().bits() > 64 => return unsupported("a 128-bit number"),
+            Some(Constant::Label(_)) => return unsupported("the address of a label"),
+            Some(Constant::Address(symbol, _)) if matches!(symbol.kind, SymbolKind::ThreadLocal(_)) => {
+                return unsupported("a thread-local variable");
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+impl Printer<'_> {
+    pub fn statement(&mut self, line: &str) {
+        self.text.extend(["\t", line, ";\n"]);
+    }
+
+    pub fn new_label(&mut self) -> String {
+        self.label_count += 1;
+        format!("$L{}", self.label_count)
+    }
+
+    pub fn place_label(&mut self, label: &str) {
+        self.text += &format!("{label}:\n");
+    }
+
+    pub fn temporary(&mut self, scalar: Scalar) -> String {
+        let class = Class::of(scalar);
+        self.register_counts[class as usize] += 1;
+        format!("{}{}", class.prefix(), self.register_counts[class as usize] - 1)
+    }
+
+    /// Prints `opcode` with a new register as its destination, and returns that register.
+    pub fn compute(&mut self, scalar: Scalar, opcode: impl fmt::Display, operands: &[&str]) -> String {
+        let result = self.temporary(scalar);
+        emit!(self, "{opcode} {result}, {}", operands.join(", "));
+        result
+    }
+
+    pub fn copy(&mut self, scalar: Scalar, to: &str, from: &str) {
+        emit!(self, "mov.{} {to}, {from}", Class::of(scalar).ty());
+    }
+
+    /// Makes these the lanes of a value. A register that was made for the instruction being printed is simply adopted;
+    /// any other may change later, as a block's parameter does, so it is copied.
+    pub fn define(&mut self, value: ValueId, lanes: Vec<String>) {
+        let scalar = self.function.ty(value).lane();
+        let class = Class::of(scalar);
+        let number = |lane: &String| lane.strip_prefix(class.prefix())?.parse::<u32>().ok();
+        let is_new = |lane| number(lane).is_some_and(|number| number >= self.counts_before_inst[class as usize]);
+        if self.registers[value].is_empty() && lanes.iter().all(is_new) {
+            self.registers[value] = lanes;
+            return;
+        }
+        for (source, lane) in lanes.iter().zip(0..) {
+            let register = self.lane(value, lane);
+            self.copy(scalar, &register, source);
+        }
+    }
+
+    /// For the places where PTX takes no literal.
+    pub fn in_register(&mut self, scalar: Scalar, operand: String) -> String {
+        if operand.starts_with('%') { operand } else { self.compute(scalar, format_args!("mov.{}", Class::of(scalar).ty()), &[&operand]) }
+    }
+
+    /// A lane of a value as a register or a literal. A pointer is an address within its own space.
+    pub fn lane(&mut self, value: ValueId, lane: u32) -> String {
+        let ty = self.function.ty(value);
+        let bits = match self.function.as_constant(value) {
+            None => {
+                if self.registers[value].is_empty() {
+                    self.registers[value] = (0..ty.lane_count()).map(|_| self.temporary(ty.lane())).collect();
+                }
+                return self.registers[value][lane as usize].clone();
+            }
+            Some(Constant::Address(symbol, offset)) => {
+                let start = self.compute(Scalar::Ptr64, "mov.u64", &[&identifier(symbol.name)]);
+                return if *offset == 0 { start } else { self.compute(Scalar::Ptr64, "add.s64", &[&start, &offset.to_string()]) };
+            }
+            Some(Constant::Slot(slot)) => return self.compute(Scalar::Ptr64, "mov.u64", &[&format!("$slot{}", slot.index())]),
+            Some(Constant::Bits(bits)) => *bits,
+            Some(Constant::Lanes(lanes)) => lanes[lane as usize].into(),
+            Some(&Constant::Line { function, index }) => (self.lines)(function, index).into(),
+            Some(Constant::Undefined | Constant::Label(_)) => 0,
+        };
+        match (ty.lane(), literal(ty.lane(), bits)) {
+            (scalar @ (Scalar::Bool | Scalar::F16 | Scalar::Bf16), text) => self.in_register(scalar, text),
+            (_, text) => text,
+        }
+    }
+
+    /// As [`Self::lane`], with a pointer made generic unless it is wanted in the space that it is in.
+    pub fn lane_in(&mut self, value: ValueId, lane: u32, wanted: Space) -> String {
+        let (operand, space) = (self.lane(value, lane), self.spaces.of(value));
+        if space == wanted { operand } else { self.compute(Scalar::Ptr64, format_args!("cvta{}.u64", space.suffix()), &[&operand]) }
+    }
+
+    /// Every lane of a value, as any other function would see it.
+    pub fn lanes(&mut self, value: ValueId) -> Vec<String> {
+        (0..self.function.ty(value).lane_count()).map(|lane| self.lane_in(value, lane, Space::Generic)).collect()
+    }
+
+    fn block(&mut self, id: BlockId) -> Printed {
+        let block = &self.function.blocks[id];
+        for &param in &block.params {
+            self.lane(param, 0);
+        }
+        if id != Function::ENTRY {
+            self.place_label(&format!("$B{}", id.index()));
+        }
+        if block.unroll == Some(Unroll::Times(1)) {
+            emit!(self, ".pragma \"nounroll\"");
+        }
+        let groups = accesses::group(self.function, block);
+        for inst in &block.insts {
+            self.counts_before_inst = self.register_counts;
+            match groups.get(inst) {
+                Some(members) => self.grouped_access(members),
+                None => self.inst(&self.function.insts[*inst])?,
+            }
+        }
+        self.terminator(&block.terminator, id + 1)
+    }
+
+    fn inst(&mut self, inst: &Inst) -> Printed {
+        match &inst.op {
+            Op::Load(_) | Op::Store(_) | Op::MemCopy(_) | Op::MemSet(_) => self.memory(inst),
+            Op::AtomicLoad(_) | Op::AtomicStore(_) | Op::AtomicUpdate(..) | Op::CompareExchange(_) | Op::Fence(_) => self.atomic(inst)?,
+            Op::Call(signature) => self.call(inst, signature),
+            Op::InlineAsm(asm) => self.inline_asm(inst, asm)?,
+            Op::Target(name, _) => self.target_operation(inst, name),
+            Op::Trap => emit!(self, "trap"),
+            Op::Prefetch { .. } => {}
+            Op::DynamicAlloc { .. } | Op::StackSave | Op::StackRestore => return unsupported("a variable-length array or alloca"),
+            Op::VaStart | Op::StackArguments | Op::FrameAddress | Op::ReturnAddress | Op::ThreadPointer => {
+                return unsupported("a builtin that reads the call stack");
+            }
+            _ => self.arithmetic(inst)?,
+        }
+        Ok(())
+    }
+
+    fn terminator(&mut self, terminator: &Terminator, next: BlockId) -> Printed {
+        match terminator {
+            Terminator::Jump(edge) => self.jump(edge, Some(next)),
+            Terminator::Branch { condition, edges, .. } => {
+                let condition = self.lane(*condition, 0);
+                // The conditional branch is to be the one with nothing to copy, and otherwise not the one to the next block.
+                let flipped = usize::from(edges[1].args.is_empty() && (!edges[0].args.is_empty() || edges[0].target == next));
+                self.branch(&[(format!("{}{condition}", ["", "!"][flipped]), &edges[flipped])], &edges[1 - flipped], next);
+            }
+            Terminator::Switch { value, cases, edges } => {
+                let operand = self.lane(*value, 0);
+                let (operand, scalar) = self.widened(operand, self.function.ty(*value).lane(), false);
+                let test = |&(bits, edge): &(u128, u32)| {
+                    let opcode = format!("setp.eq.b{}", scalar.bits());
+                    (self.compute(Scalar::Bool, opcode, &[&operand, &literal(scalar, bits)]), &edges[edge as usize])
+                };
+                let tests: Vec<_> = cases.iter().map(test).collect();
+                self.branch(&tests, &edges[0], next);
+            }
+            Terminator::Return(values) => self.return_values(values),
+            Terminator::Unreachable => emit!(self, "exit"),
+            Terminator::IndirectJump { .. } => return unsupported("a computed goto"),
+        }
+        Ok(())
+    }
+
+    fn branch(&mut self, tests: &[(String, &Edge)], otherwise: &Edge, next: BlockId) {
+        let mut detours = Vec::new();
+        for (predicate, edge) in tests {
+            let label = if edge.args.is_empty() { format!("$B{}", edge.target.index()) } else { self.new_label() };
+            emit!(self, "@{predicate} bra {label}");
+            detours.extend((!edge.args.is_empty()).then_some((label, edge)));
+        }
+        self.jump(otherwise, detours.is_empty().then_some(next));
+        for (label, edge) in detours {
+            self.place_label(&label);
+            self.jump(edge, None);
+        }
+    }
+
+    fn jump(&mut self, edge: &Edge, next: Option<BlockId>) {
+        let params = &self.function.blocks[edge.target].params;
+        let mut copies = Vec::new();
+        for (&param, &argument) in params.iter().zip(&edge.args).filter(|(param, argument)| param != argument) {
+            let ty = self.function.ty(param);
+            for lane in 0..ty.lane_count() {
+                let mut source = self.lane_in(argument, lane, self.spaces.of(param));
+                // All parameters change at once, so one that is also an argument is read first.
+                if params.contains(&argument) {
+                    source = self.compute(ty.lane(), format_args!("mov.{}", Class::of(ty.lane()).ty()), &[&source]);
+                }
+                copies.push((ty.lane(), self.lane(param, lane), source));
+            }
+        }
+        copies.into_iter().for_each(|(scalar, to, from)| self.copy(scalar, &to, &from));
+        if next != Some(edge.target) {
+            emit!(self, "bra $B{}", edge.target.index());
+        }
+    }
+}
