@@ -1,22 +1,25 @@
-//! The back end's salsa queries, and the entry that writes a whole unit for a CPU.
+//! The back end's salsa queries, and the entry that writes a whole unit.
 
 use rustc_hash::FxHashSet;
 use salsa::Database;
 use vcc_lowering::queries::{self as lowering, Function, Initializer, Unit, function_named, optimized_ir};
-use vcc_lowering::{LoweringError, Name};
+use vcc_lowering::{LoweringError, Name, ir};
 
-use crate::CodegenError;
 use crate::module::{self, CompiledFunction, Hook, HookTime, Module};
 use crate::pipeline::{self, SelectedFunction};
+use crate::printed::PrintedFunction;
+use crate::{CodegenError, llvm, ptx};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Object,
     Assembly,
+    Ptx,
+    Llvm,
 }
 
 /// The queries that run when a function's code is generated again.
-pub const CODE_GENERATION_QUERIES: &[&str] = &["select_instructions", "emit_function", "emit_function_text"];
+pub const CODE_GENERATION_QUERIES: &[&str] = &["select_instructions", "emit_function", "emit_function_text", "emit_ptx_function", "emit_llvm_function"];
 
 /// An error, with the function that has it.
 pub type Failure = (Option<Function>, CodegenError);
@@ -24,8 +27,11 @@ pub type Failure = (Option<Function>, CodegenError);
 /// Legalises a function and chooses its instructions.
 #[salsa::tracked]
 pub fn select_instructions(db: &dyn Database, function: Function) -> Result<SelectedFunction, CodegenError> {
-    let code = optimized_ir(db, function).as_ref().map_err(|error| CodegenError::new(&error.message))?;
-    pipeline::select(code, function.unit(db).options(db))
+    pipeline::select(code_of(db, function)?, function.unit(db).options(db))
+}
+
+fn code_of(db: &dyn Database, function: Function) -> Result<&ir::Function, CodegenError> {
+    optimized_ir(db, function).as_deref().map_err(|error| CodegenError::new(&error.message))
 }
 
 /// Allocates a function's registers, builds its frame and encodes it.
@@ -45,6 +51,22 @@ fn emit(db: &dyn Database, function: Function, format: Format) -> Result<Compile
     pipeline::emit(selected, function.unit(db).options(db), format == Format::Assembly)
 }
 
+#[salsa::tracked]
+pub fn emit_ptx_function(db: &dyn Database, function: Function) -> Result<PrintedFunction, CodegenError> {
+    let unit = function.unit(db);
+    ptx::print_function(code_of(db, function)?, unit.options(db), &|function, index| line_number(db, unit, function, index))
+}
+
+#[salsa::tracked]
+pub fn emit_llvm_function(db: &dyn Database, function: Function) -> Result<PrintedFunction, CodegenError> {
+    let unit = function.unit(db);
+    llvm::print_function(code_of(db, function)?, unit.options(db), &|function, index| line_number(db, unit, function, index))
+}
+
+fn line_number(db: &dyn Database, unit: Unit, function: Name, index: u32) -> u32 {
+    function_named(db, unit, function).expect("a line belongs to a function of the unit").lines(db)[index as usize]
+}
+
 /// Gives `prepare` every function that the output is sure to hold, in batches. Each batch is found from the optimised
 /// code of the one before, so `prepare` should compile its functions on several threads.
 pub fn reach_in_waves(db: &dyn Database, unit: Unit, mut prepare: impl FnMut(&[Function])) {
@@ -59,14 +81,24 @@ pub fn reach_in_waves(db: &dyn Database, unit: Unit, mut prepare: impl FnMut(&[F
 
 /// Asks what [`write_unit`] will ask of a function. Doing so on several threads first makes that call quick.
 pub fn prepare_function(db: &dyn Database, function: Function, format: Format) {
-    compile_function(db, function, format);
+    match format {
+        Format::Object => _ = emit_function(db, function),
+        Format::Assembly => _ = emit_function_text(db, function),
+        Format::Ptx => _ = emit_ptx_function(db, function),
+        Format::Llvm => _ = emit_llvm_function(db, function),
+    }
 }
 
-fn compile_function(db: &dyn Database, function: Function, format: Format) -> &Result<CompiledFunction, CodegenError> {
-    match format {
-        Format::Object => emit_function(db, function),
-        Format::Assembly => emit_function_text(db, function),
+/// The result of a query for each function, or every failure.
+fn gather<'db, T>(functions: &[Function], query: impl Fn(Function) -> &'db Result<T, CodegenError>) -> Result<Vec<&'db T>, Vec<Failure>> {
+    let (mut results, mut failures) = (Vec::with_capacity(functions.len()), Vec::new());
+    for &function in functions {
+        match query(function) {
+            Ok(result) => results.push(result),
+            Err(error) => failures.push((Some(function), error.clone())),
+        }
     }
+    if failures.is_empty() { Ok(results) } else { Err(failures) }
 }
 
 /// Replaces the contents of `out` with a unit that has no errors, and returns the format written. That is assembly,
@@ -74,19 +106,19 @@ fn compile_function(db: &dyn Database, function: Function, format: Format) -> &R
 pub fn write_unit(db: &dyn Database, unit: Unit, format: Format, out: &mut Vec<u8>) -> Result<Format, Vec<Failure>> {
     let blame = |error: &LoweringError| (function_named(db, unit, error.function), CodegenError::new(&error.message));
     let reachable = lowering::module(db, unit).as_ref().map_err(|error| vec![blame(error)])?;
-    let (mut functions, mut failures) = (Vec::with_capacity(reachable.functions.len()), Vec::new());
-    for &function in &reachable.functions {
-        match compile_function(db, function, format) {
-            Ok(compiled) => functions.push(compiled),
-            Err(error) => failures.push((Some(function), error.clone())),
-        }
-    }
-    if !failures.is_empty() {
-        return Err(failures);
-    }
-    let line_number = |function: Name, index: u32| {
-        function_named(db, unit, function).expect("a line belongs to a function of the unit").lines(db)[index as usize]
+    let (all, options) = (&reachable.functions, unit.options(db));
+    let text = match format {
+        Format::Object | Format::Assembly => return write_machine_code(db, unit, reachable, format, out),
+        Format::Ptx => ptx::write_module(reachable, &gather(all, |function| emit_ptx_function(db, function))?, unit.assembly(db), options),
+        Format::Llvm => llvm::write_module(reachable, &gather(all, |function| emit_llvm_function(db, function))?, unit.assembly(db), options),
     };
+    *out = text.map_err(|error| vec![(None, error)])?.into_bytes();
+    Ok(format)
+}
+
+fn write_machine_code(db: &dyn Database, unit: Unit, reachable: &lowering::Module, format: Format, out: &mut Vec<u8>) -> Result<Format, Vec<Failure>> {
+    let query = if format == Format::Object { emit_function } else { emit_function_text };
+    let functions = gather(&reachable.functions, |function| query(db, function))?;
     let module = Module {
         options: unit.options(db),
         source_name: unit.file_name(db),
@@ -96,12 +128,12 @@ pub fn write_unit(db: &dyn Database, unit: Unit, format: Format, out: &mut Vec<u
         undefined: &reachable.undefined,
         hooks: hooks(&reachable.constructors, HookTime::Start).chain(hooks(&reachable.destructors, HookTime::Exit)).collect(),
         assembly: unit.assembly(db),
-        line_number: &line_number,
+        line_number: &|function, index| line_number(db, unit, function, index),
     };
     let written = match format {
         Format::Object if module.needs_assembler() => return write_unit(db, unit, Format::Assembly, out),
         Format::Object => module::write_object(&module, out),
-        Format::Assembly => module::write_assembly(&module, out),
+        _ => module::write_assembly(&module, out),
     };
     written.map(|()| format).map_err(|error| vec![(None, error)])
 }
