@@ -96,6 +96,7 @@ fn add_form(row: &[Clause], variant: Variant, is_x86: bool, tables: &mut Tables)
             }
             "is" => words().try_for_each(|word| property(word).map(|bit| record.properties |= bit)),
             "implicit" => words().try_for_each(|word| form.mention(word, &mut tables.kinds).map(drop)),
+            "advances" => clause.rest.parse().map(|bytes| record.advance = bytes).map_err(|_| "expected a number of bytes".into()),
             "tests" => property("sets_flags").map(|bit| record.properties |= bit),
             "bits" | "legacy" | "select" => Ok(()),
             other => Err(format!("unknown clause `{other}`")),

@@ -94,6 +94,15 @@ impl CodeBuffer {
         self.put(&if self.big_endian { word.to_be_bytes() } else { word.to_le_bytes() });
     }
 
+    /// Appends and prints data that is a whole number of words.
+    pub fn put_words(&mut self, bytes: &[u8]) {
+        for &word in bytes.as_chunks().0 {
+            let word = if self.big_endian { u32::from_be_bytes(word) } else { u32::from_le_bytes(word) };
+            self.print(format_args!("\t.long\t{word:#010x}\n"));
+        }
+        self.put(bytes);
+    }
+
     /// Labels count up from zero, so creating one for each block first gives them the blocks' numbers.
     pub fn new_label(&mut self) -> Label {
         self.labels.push(None)

@@ -124,6 +124,18 @@ impl FixupKind {
         )
     }
 
+    /// How far after an Arm instruction is the address that its distance counts from. A32's program counter reads two
+    /// instructions ahead, and a relative `movw` and `movt` precede the `add` that reads it.
+    pub fn distance_to_origin(self) -> i64 {
+        use FixupKind::*;
+        match self {
+            ArmCall | ArmJump | ArmLiteral8 | ArmLiteral12 => 8,
+            ArmMoveHigh16Relative => 12,
+            ArmMoveLow16Relative => 16,
+            _ => 0,
+        }
+    }
+
     /// Whether a branch with this field reaches `distance`. Only asked of the kinds that the buffer can widen.
     pub(super) fn reaches(self, distance: i64) -> bool {
         match self {

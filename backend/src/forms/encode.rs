@@ -5,7 +5,7 @@ use vcc_lowering::target::Arch;
 use super::records::{NONE, PieceTag};
 use super::{FormSet, OperandTag};
 use crate::CodegenError;
-use crate::code::{CodeBuffer, FixupKind, Referent};
+use crate::code::{CodeBuffer, Referent};
 use crate::emit::Code;
 use crate::mir::{FormId, Inst, Opcode, Operand};
 
@@ -62,12 +62,9 @@ impl FormSet {
                     word = word.map(|word| word | bits << piece.position);
                 }
                 PieceTag::Fixup => {
-                    use FixupKind::{ArmCall, ArmJump, ArmLiteral8, ArmLiteral12};
                     let kind = self.fixups[piece.constant as usize];
                     let (referent, offset) = resolve(operands[usize::from(piece.first)], buffer);
-                    // A32's program counter reads two instructions ahead.
-                    let bias = if matches!(kind, ArmCall | ArmJump | ArmLiteral8 | ArmLiteral12) { 8 } else { 0 };
-                    buffer.fixup(kind, referent, offset - bias);
+                    buffer.fixup(kind, referent, offset - kind.distance_to_origin());
                 }
             }
         }

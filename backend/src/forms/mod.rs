@@ -180,6 +180,12 @@ impl FormSet {
         self.record(form).properties >> property as u16 & 1 != 0
     }
 
+    /// The form that does what this load or store does and then steps past the bytes, with their number.
+    pub fn advancing_twin(&self, form: FormId) -> Option<(FormId, u8)> {
+        let twin = Some(FormId(form.0 + 1)).filter(|twin| usize::from(twin.0) < self.forms.count())?;
+        Some((twin, self.record(twin).advance)).filter(|&(_, bytes)| bytes != 0)
+    }
+
     pub fn needs(&self, form: FormId) -> &'static Needs {
         &self.needs[usize::from(self.record(form).needs)]
     }

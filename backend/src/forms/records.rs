@@ -85,6 +85,8 @@ records! {
         bits_count: u8,
         needs: u16,
         properties: u16,
+        /// If not zero, this is the previous form, except that it also adds this to its address register.
+        advance: u8,
     }
 
     OperandRecord {
