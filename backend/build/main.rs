@@ -61,7 +61,7 @@ fn main() {
         for (cpu, arch) in CPUS {
             scope.spawn(move || {
                 if let Err(Error(message)) = compile(cpu, arch, out) {
-                    println!("cargo::error={message}");
+                    message.lines().for_each(|line| println!("cargo::error={line}"));
                 }
             });
         }

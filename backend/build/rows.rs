@@ -9,8 +9,10 @@ use crate::kinds::ImmediateKind;
 use crate::pattern::Left;
 use crate::records::{FormRecord, OperandRecord, OperandTag, Property};
 use crate::rule::{KnownForm, add_rule, add_select};
-use crate::source::Result;
+use crate::source::{Error, Place, Result};
 use crate::tables::Tables;
+
+const ERROR_LIMIT: usize = 25;
 
 const PROPERTIES: [(&str, Property); 11] = [
     ("load", Property::Load),
@@ -58,25 +60,38 @@ pub fn compile(lines: &[Expanded], is_x86: bool) -> Result<Tables> {
         }
     }
     let items = || clauses.chunk_by(|_, next| !matches!(next.keyword, "form" | "rule"));
-    for (order, item) in items().enumerate().filter(|(_, item)| item[0].keyword != "rule") {
-        let has_legacy = item.iter().any(|clause| clause.keyword == "legacy");
-        for legacy in [false, true].into_iter().take(1 + usize::from(has_legacy)) {
-            if add_form(item, Variant { memory: false, legacy }, is_x86, &mut tables)? {
-                add_form(item, Variant { memory: true, legacy }, is_x86, &mut tables)?;
-            }
+    // Rules come last, as they may name any form.
+    let (rules, rows): (Vec<_>, Vec<_>) = items().enumerate().partition(|(_, item)| item[0].keyword == "rule");
+    let mut errors: Vec<(&Place, String)> = Vec::new();
+    for (order, item) in rows.into_iter().chain(rules) {
+        let place = &item[0].line.place;
+        let result = if item[0].keyword == "rule" { add_rule_item(item, &mut tables) } else { add_row(item, is_x86, &mut tables) };
+        if let (Err(Error(message)), false) = (result, errors.iter().any(|(known, _)| *known == place)) {
+            errors.push((place, message));
         }
         tables.order.resize(tables.patterns.len(), order);
     }
-    for (order, item) in items().enumerate().filter(|(_, item)| item[0].keyword == "rule") {
-        let mut needs = item[0].line.needs.clone();
-        for clause in &item[1..] {
-            clause.locate(if clause.keyword == "needs" { Ok(()) } else { Err("only `needs` can follow a rule".into()) })?;
-            needs.push(clause.rest.into());
-        }
-        item[0].locate(add_rule(item[0].rest, &needs, &mut tables))?;
-        tables.order.resize(tables.patterns.len(), order);
+    let messages: Vec<String> = errors.into_iter().take(ERROR_LIMIT).map(|(_, message)| message).collect();
+    if messages.is_empty() { Ok(tables) } else { Err(Error(messages.join("\n"))) }
+}
+
+fn add_rule_item(item: &[Clause], tables: &mut Tables) -> Result<()> {
+    let mut needs = item[0].line.needs.clone();
+    for clause in &item[1..] {
+        clause.locate(if clause.keyword == "needs" { Ok(()) } else { Err("only `needs` can follow a rule".into()) })?;
+        needs.push(clause.rest.into());
     }
-    Ok(tables)
+    item[0].locate(add_rule(item[0].rest, &needs, tables))
+}
+
+fn add_row(row: &[Clause], is_x86: bool, tables: &mut Tables) -> Result<()> {
+    let has_legacy = row.iter().any(|clause| clause.keyword == "legacy");
+    for legacy in [false, true].into_iter().take(1 + usize::from(has_legacy)) {
+        if add_form(row, Variant { memory: false, legacy }, is_x86, tables)? {
+            add_form(row, Variant { memory: true, legacy }, is_x86, tables)?;
+        }
+    }
+    Ok(())
 }
 
 /// Adds one variant of a row, and returns whether the row also has a memory variant.

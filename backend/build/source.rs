@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Place {
     pub file: Rc<str>,
     pub line: usize,
@@ -17,6 +17,7 @@ impl Place {
     }
 }
 
+/// One message to a line.
 pub struct Error(pub String);
 
 /// A line without its comment. Blank lines are kept, with empty text, because they end scopes.

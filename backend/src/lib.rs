@@ -19,5 +19,6 @@ mod ptx;
 pub mod queries;
 mod regalloc;
 pub mod select;
+pub mod x86_64;
 
 pub use error::CodegenError;

@@ -7,7 +7,7 @@ use vcc_lowering::Options;
 
 use crate::code::CodeBuffer;
 use crate::module::CompiledFunction;
-use crate::{CodegenError, mir};
+use crate::{CodegenError, mir, x86_64};
 
 /// A function's machine instructions over virtual registers.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +19,7 @@ pub struct SelectedFunction {
 
 pub fn select(function: &ir::Function, options: &Options) -> Result<SelectedFunction, CodegenError> {
     let code = match options.target.arch {
+        Arch::X86_64 => x86_64::select(function, options)?,
         _ => return Err(no_machine_code(&options.target)),
     };
     Ok(SelectedFunction { symbol: function.symbol, attributes: function.attributes, code })
@@ -29,6 +30,7 @@ pub fn emit(function: &SelectedFunction, options: &Options, with_listing: bool) 
     let target = Target { features: attributes.features, ..options.target };
     let mut buffer = CodeBuffer::new(symbol.name, target.arch, target.big_endian, with_listing);
     match target.arch {
+        Arch::X86_64 => x86_64::emit(code.clone(), target.features, options, &mut buffer)?,
         _ => return Err(no_machine_code(&target)),
     }
     let emitted = buffer.finish()?;

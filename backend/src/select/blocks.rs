@@ -41,6 +41,7 @@ pub fn select_function(mut function: ir::Function, options: &Options, target: &d
         origin: Inst::NO_ORIGIN,
         tested: None,
         constants: Constants::new(function),
+        scratch_slot: None,
         out: Vec::new(),
         error: None,
     };

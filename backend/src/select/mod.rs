@@ -21,7 +21,7 @@ use self::constants::Constants;
 use self::matcher::{Everything, Folding, Matcher, Root};
 use crate::CodegenError;
 use crate::forms::{Configuration, FormSet};
-use crate::mir::{self, Inst, Opcode, Operand, Operands, Reg, RegClass, VReg};
+use crate::mir::{self, Inst, Opcode, Operand, Operands, Reg, RegClass, SlotId, VReg};
 
 /// What a CPU adds to its tables. Each method emits through the selector, and reports failure with [`Selector::fail`].
 pub trait SelectTarget {
@@ -140,6 +140,7 @@ pub struct Selector<'a> {
     /// A comparison with effects that its user has already emitted.
     tested: Option<InstId>,
     constants: Constants,
+    scratch_slot: Option<SlotId>,
     /// What has been emitted for the block.
     out: Vec<Inst>,
     error: Option<CodegenError>,
@@ -201,6 +202,16 @@ impl<'a> Selector<'a> {
     /// The `Operand::Slot` of an address in the frame.
     pub fn frame_address(&self, value: ValueId) -> Option<Operand> {
         matcher::frame_address(self.ir, value).map(|(slot, offset)| Operand::Slot { slot, offset })
+    }
+
+    /// The slot of the function's stack arguments.
+    pub fn incoming_slot(&self) -> SlotId {
+        SlotId::new(self.ir.slots.len())
+    }
+
+    /// Sixteen aligned bytes of the frame, which keep nothing from one IR instruction to the next.
+    pub fn scratch_slot(&mut self) -> SlotId {
+        *self.scratch_slot.get_or_insert_with(|| self.mir.slots.push(mir::Slot::Fixed { size: 16, align: 16 }))
     }
 
     pub fn push(&mut self, inst: Inst) {

@@ -1,0 +1,126 @@
+//! Fits the arithmetic that computes an address into `displacement(base, index, scale)`.
+
+use smallvec::SmallVec;
+use vcc_lowering::ir::{self, BinaryOp, Constant, Op, SymbolKind, ValueId};
+use vcc_lowering::options::Relocation;
+
+use crate::mir::{FormId, Operand, VReg};
+use crate::select::{Input, Selector};
+
+/// Keeps the sum of a displacement and a frame offset, or a symbol's address, within 32 bits.
+const DISPLACEMENT_LIMIT: i64 = 1 << 24;
+
+#[derive(Clone, Copy)]
+pub(super) struct Address {
+    pub base: Operand,
+    pub index: Operand,
+    pub scale: i64,
+    pub displacement: Operand,
+}
+
+/// A sum of at most two values, one of them perhaps scaled, and a number.
+#[derive(Clone, Default)]
+struct Sum {
+    terms: SmallVec<[(ValueId, i64); 3]>,
+    number: i64,
+}
+
+impl Address {
+    pub(super) const ABSOLUTE: Address = Address { base: Operand::None, index: Operand::None, scale: 1, displacement: Operand::Imm(0) };
+
+    pub(super) fn of_register(base: VReg) -> Address {
+        Address { base: base.read().into(), ..Address::ABSOLUTE }
+    }
+
+    pub(super) fn of_slot(slot: Operand) -> Address {
+        Address { base: slot, ..Address::ABSOLUTE }
+    }
+
+    pub(super) fn of(selector: &mut Selector, value: ValueId) -> Address {
+        Sum::default().plus(selector, value, 0).expect("one term always fits").address(selector)
+    }
+
+    /// The address that is the sum of an addition's operands.
+    pub(super) fn of_sum(selector: &mut Selector, addition: &ir::Inst) -> Address {
+        let plain = || Sum { terms: addition.args.iter().map(|&value| (value, 1)).collect(), number: 0 };
+        Sum::default().plus_operands(selector, addition, 0).unwrap_or_else(plain).address(selector)
+    }
+
+    pub(super) fn operands(self) -> [Operand; 4] {
+        [self.base, self.index, Operand::Imm(self.scale), self.displacement]
+    }
+
+    pub(super) fn inputs(self) -> [Input; 4] {
+        self.operands().map(Input::from)
+    }
+
+    pub(super) fn load_effective(self, selector: &mut Selector, lea: FormId, to: VReg) {
+        selector.emit_to(lea, &[to], &self.inputs());
+    }
+}
+
+impl Sum {
+    /// This sum with `value` added, taken apart as far as it fits.
+    fn plus(&self, selector: &Selector, value: ValueId, depth: u32) -> Option<Sum> {
+        let function = selector.ir;
+        let number = function.as_signed(value).and_then(|number| self.number.checked_add(number as i64));
+        if let Some(number) = number.filter(|number| (-DISPLACEMENT_LIMIT..DISPLACEMENT_LIMIT).contains(number)) {
+            return Some(Sum { number, ..self.clone() });
+        }
+        // What is in a register anyway is used as it is, so that its operands need not stay alive beside it.
+        let inst = function.defining_inst(value).filter(|_| depth < 4 && !selector.is_needed(value));
+        let parts = inst.filter(|_| selector.frame_address(value).is_none()).and_then(|inst| match inst.op {
+            Op::Binary(BinaryOp::Add) if selector.is_local(value) || function.as_bits(inst.args[1]).is_some() => {
+                self.plus_operands(selector, inst, depth + 1)
+            }
+            Op::Binary(BinaryOp::Shl) if selector.is_local(value) => {
+                function.as_bits(inst.args[1]).filter(|shift| (1..=3).contains(shift)).and_then(|shift| self.with(inst.args[0], 1 << shift))
+            }
+            _ => None,
+        });
+        parts.or_else(|| self.with(value, 1))
+    }
+
+    fn plus_operands(&self, selector: &Selector, addition: &ir::Inst, depth: u32) -> Option<Sum> {
+        let (left, right) = (addition.args[0], addition.args[1]);
+        let whole_left = || self.with(left, 1)?.plus(selector, right, depth);
+        self.plus(selector, left, depth).and_then(|sum| sum.plus(selector, right, depth)).or_else(whole_left)
+    }
+
+    fn with(&self, value: ValueId, scale: i64) -> Option<Sum> {
+        let mut sum = self.clone();
+        sum.terms.push((value, scale));
+        (sum.terms.len() <= 2 && sum.terms.iter().filter(|term| term.1 > 1).count() <= 1).then_some(sum)
+    }
+
+    fn address(mut self, selector: &mut Selector) -> Address {
+        let mut address = Address { displacement: Operand::Imm(self.number), ..Address::ABSOLUTE };
+        // Only position-dependent code can add registers to a symbol.
+        let allows_symbol = self.terms.len() == 1 || selector.options.code.relocation == Relocation::Static;
+        self.terms.retain(|&mut (value, scale)| {
+            match (selector.frame_address(value), selector.ir.as_constant(value), address.displacement) {
+                (Some(slot), ..) if scale == 1 && address.base == Operand::None => address.base = slot,
+                (_, Some(&Constant::Address(symbol, addend)), Operand::Imm(number))
+                    if scale == 1 && allows_symbol && is_near(symbol, addend) && address.base == Operand::None =>
+                {
+                    address.displacement = selector.mir.symbol_operand(symbol, addend + number);
+                }
+                _ => return true,
+            }
+            false
+        });
+        for (value, scale) in self.terms {
+            let register = selector.register(value).read().into();
+            if scale == 1 && address.base == Operand::None {
+                address.base = register;
+            } else {
+                (address.index, address.scale) = (register, scale);
+            }
+        }
+        address
+    }
+}
+
+fn is_near(symbol: ir::Symbol, addend: i64) -> bool {
+    symbol.binds_locally && !matches!(symbol.kind, SymbolKind::ThreadLocal(_)) && (-DISPLACEMENT_LIMIT..DISPLACEMENT_LIMIT).contains(&addend)
+}

@@ -1,0 +1,242 @@
+//! Everything after selection that is particular to x86-64: the registers, the frame, and pseudo-instructions.
+//!
+//! The save area is the return address, then rbp if it is the frame pointer, then the other pushed registers.
+
+use vcc_lowering::options::Optimization;
+
+use super::forms::*;
+use super::{BASE_POINTER, CALLEE_SAVED, GENERAL, R11, RBP, RSP, VECTOR, X86, peephole};
+use crate::CodegenError;
+use crate::code::{CodeBuffer, UnwindStep};
+use crate::cpu::{CpuTarget, Expansion, RegisterFile};
+use crate::emit::Code;
+use crate::frame::{Base, Frame, FrameShape, PROBE_INTERVAL, SaveArea};
+use crate::mir::{FormId, Function, Inst, Opcode, Operand, Reg, RegClass, SlotId, Units};
+
+/// Registers that need no REX prefix come first, and those that instructions insist on last among them.
+const ORDER: &[u8] = &[
+    0, 6, 7, 2, 1, 8, 9, 10, 11, 3, 5, 14, 15, 12, 13, //
+    32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47,
+];
+
+/// The conditions `b` and `ne`.
+const BELOW: i64 = 2;
+const NOT_EQUAL: i64 = 5;
+
+pub(super) struct Emitter<'a> {
+    cpu: X86<'a>,
+    /// Whether the function touches the upper half of a vector register.
+    uses_upper_halves: bool,
+}
+
+impl<'a> Emitter<'a> {
+    pub(super) fn new(cpu: X86<'a>, function: &Function) -> Self {
+        let mut operands = function.blocks.iter().flat_map(|block| &block.insts).flat_map(Inst::virtuals);
+        Emitter { uses_upper_halves: cpu.has_avx() && operands.any(|(_, operand)| operand.class == RegClass::Vector256), cpu }
+    }
+
+    /// The forms that copy, store and load a whole register.
+    fn moves(&self, class: RegClass) -> [FormId; 3] {
+        match (class, self.cpu.has_avx()) {
+            (RegClass::General, _) => [MOV_Q, MOV_Q_M, LOAD_Q],
+            (RegClass::Vector64, false) => [MOVAPS_128, MOVSD_STORE, MOVSD_LOAD],
+            (RegClass::Vector64, true) => [VMOVAPS_128, VMOVSD_STORE, VMOVSD_LOAD],
+            (RegClass::Vector128, false) => [MOVAPS_128, MOVUPS_STORE_128, MOVUPS_LOAD_128],
+            (RegClass::Vector128, true) => [VMOVAPS_128, VMOVUPS_STORE_128, VMOVUPS_LOAD_128],
+            _ => [VMOVAPS_256, VMOVUPS_STORE_256, VMOVUPS_LOAD_256],
+        }
+    }
+}
+
+fn memory(base: impl Into<Operand>, displacement: i64) -> [Operand; 4] {
+    [base.into(), Operand::None, Operand::Imm(1), Operand::Imm(displacement)]
+}
+
+fn load_effective(to: Reg, base: Reg, displacement: i64) -> Inst {
+    Inst::form(LEA_Q, memory(base, displacement).into_iter().chain([to.into()]))
+}
+
+/// An instruction that combines an immediate into a register, with its short form and its long one.
+fn update([short, long]: [FormId; 2], value: i64, reg: Reg) -> Inst {
+    Inst::form(if i8::try_from(value).is_ok() { short } else { long }, [value.into(), reg.into(), reg.into()])
+}
+
+const ADD: [FormId; 2] = [ADD_Q_IMM8, ADD_Q_IMM];
+const SUB: [FormId; 2] = [SUB_Q_IMM8, SUB_Q_IMM];
+const AND: [FormId; 2] = [AND_Q_IMM8, AND_Q_IMM];
+
+fn lower_by_a_page(out: &mut Expansion) {
+    out.push(update(SUB, PROBE_INTERVAL as i64, RSP));
+    out.push(Inst::form(OR_Q_IMM8_M, [Operand::Imm(0)].into_iter().chain(memory(RSP, 0))));
+}
+
+fn dwarf(reg: Reg) -> u16 {
+    [0, 2, 1, 3, 7, 6, 4, 5].get(usize::from(reg.number)).copied().unwrap_or(reg.number.into())
+}
+
+fn frame_address_is(reg: Reg, offset: u64, out: &mut Expansion) {
+    out.unwind(UnwindStep::FrameAddress { register: dwarf(reg), offset: offset as u32 });
+}
+
+/// The registers that are pushed after any frame pointer, in order.
+fn pushed(frame: &Frame) -> impl DoubleEndedIterator<Item = Reg> {
+    frame.saves.saved.registers(RegClass::General, 16)
+}
+
+impl CpuTarget for Emitter<'_> {
+    fn stack_alignment(&self) -> u32 {
+        16
+    }
+
+    fn loop_alignment(&self) -> Option<u32> {
+        (self.cpu.options.code.optimization == Optimization::Speed).then_some(16)
+    }
+
+    fn register_file(&self, _function: &Function, shape: FrameShape) -> RegisterFile {
+        let reserved_if = |reserved: bool, reg: Reg| if reserved { reg.units() } else { Units::EMPTY };
+        let reserved = reserved_if(shape.frame_pointer, RBP) | reserved_if(shape.base_pointer(), BASE_POINTER);
+        RegisterFile { word_bytes: 8, allocatable: (GENERAL | VECTOR) & !reserved, callee_saved: CALLEE_SAVED, order: ORDER }
+    }
+
+    fn copy(&self, to: Reg, from: Reg) -> Inst {
+        Inst::form(self.moves(to.class)[0], [from.into(), to.into()])
+    }
+
+    fn spill(&self, slot: SlotId, offset: i32, from: Reg) -> Inst {
+        Inst::form(self.moves(from.class)[1], [from.into()].into_iter().chain(memory(Operand::Slot { slot, offset }, 0)))
+    }
+
+    fn reload(&self, to: Reg, slot: SlotId, offset: i32) -> Inst {
+        Inst::form(self.moves(to.class)[2], memory(Operand::Slot { slot, offset }, 0).into_iter().chain([to.into()]))
+    }
+
+    fn save_area(&self, _function: &Function, shape: FrameShape, mut saved: Units) -> SaveArea {
+        if shape.base_pointer() {
+            saved |= BASE_POINTER.units();
+        }
+        if shape.frame_pointer {
+            saved = saved & !RBP.units();
+        }
+        let bytes = 8 * (1 + u32::from(shape.frame_pointer) + saved.0.count_ones());
+        SaveArea { saved, bytes, scalable_bytes: 0, frame_pointer: shape.frame_pointer.then_some(16) }
+    }
+
+    fn prologue(&self, frame: &Frame, out: &mut Expansion) {
+        let has_frame_pointer = frame.shape.frame_pointer;
+        let mut depth = 8;
+        for reg in has_frame_pointer.then_some(RBP).into_iter().chain(pushed(frame)) {
+            out.push(Inst::form(PUSH, [reg.into()]));
+            depth += 8;
+            if !has_frame_pointer || reg == RBP {
+                frame_address_is(RSP, depth, out);
+            }
+            out.unwind(UnwindStep::Saved { register: dwarf(reg), offset: -(depth as i32) });
+            if has_frame_pointer && reg == RBP {
+                out.push(self.copy(RBP, RSP));
+                frame_address_is(RBP, depth, out);
+            }
+        }
+
+        let mut bytes = frame.fixed_bytes;
+        if bytes > PROBE_INTERVAL {
+            let probed = bytes - bytes % PROBE_INTERVAL;
+            out.push(load_effective(R11, RSP, -(probed as i64)));
+            if !has_frame_pointer {
+                frame_address_is(R11, depth + probed, out);
+            }
+            let again = out.new_label();
+            out.place(again);
+            lower_by_a_page(out);
+            out.push(Inst::form(CMP_Q, [R11.into(), RSP.into()]));
+            out.push(Inst::form(JUMP_IF, [NOT_EQUAL.into(), again]));
+            bytes -= probed;
+        }
+        if bytes > 0 {
+            out.push(update(SUB, bytes as i64, RSP));
+        }
+        if frame.fixed_bytes > 0 && !has_frame_pointer {
+            frame_address_is(RSP, depth + frame.fixed_bytes, out);
+        }
+        if let Some(alignment) = frame.shape.realign {
+            out.push(update(AND, -i64::from(alignment), RSP));
+        }
+        if frame.shape.base_pointer() {
+            out.push(self.copy(BASE_POINTER, RSP));
+        }
+    }
+
+    fn epilogue(&self, frame: &Frame, exit: Inst, out: &mut Expansion) {
+        let has_frame_pointer = frame.shape.frame_pointer;
+        let mut depth = u64::from(frame.saves.bytes);
+        if frame.shape.dynamic || frame.shape.realign.is_some() {
+            out.push(if depth == 16 { self.copy(RSP, RBP) } else { load_effective(RSP, RBP, 16 - depth as i64) });
+        } else if frame.fixed_bytes > 0 {
+            out.push(update(ADD, frame.fixed_bytes as i64, RSP));
+            if !has_frame_pointer {
+                frame_address_is(RSP, depth, out);
+            }
+        }
+        for reg in pushed(frame).rev().chain(has_frame_pointer.then_some(RBP)) {
+            out.push(Inst::form(POP, [reg.into()]));
+            depth -= 8;
+            if !has_frame_pointer || reg == RBP {
+                frame_address_is(RSP, depth, out);
+            }
+        }
+        out.push(exit);
+    }
+
+    fn expand(&self, mut inst: Inst, frame: &Frame, out: &mut Expansion) {
+        match inst.opcode {
+            Opcode::Jump => return out.push(Inst::form(JUMP, [inst.operands[0]])),
+            Opcode::Expand(form) if form == ALLOCATE.0 => return allocate(inst.operands[0].reg(), frame, out),
+            _ => {}
+        }
+        for index in 0..inst.operands.len() {
+            if let Operand::Slot { slot, offset } = inst.operands[index] {
+                let address = frame.address(slot, offset);
+                inst.operands[index] = Operand::Reg(match address.base {
+                    Base::StackPointer => RSP,
+                    Base::FramePointer => RBP,
+                    Base::BasePointer => BASE_POINTER,
+                });
+                match &mut inst.operands[index + 3] {
+                    Operand::Imm(displacement) | Operand::Symbol { addend: displacement, .. } => *displacement += address.offset,
+                    other => panic!("{other:?} cannot be added to a slot's address"),
+                }
+            }
+        }
+        out.push(inst);
+    }
+
+    fn invert_branch(&self, branch: &mut Inst) -> bool {
+        FORMS.invert_branch(branch)
+    }
+
+    fn combine(&self, insts: &mut Vec<Inst>) {
+        peephole::improve(insts);
+        if self.uses_upper_halves {
+            peephole::clear_upper_halves(insts);
+        }
+    }
+
+    fn encode(&self, code: &Code, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
+        code.write(buffer, |inst, buffer| FORMS.write(inst, code, buffer))
+    }
+}
+
+/// Lowers the stack pointer by `bytes`, which it destroys, and keeps it as aligned as the prologue left it.
+fn allocate(bytes: Reg, frame: &Frame, out: &mut Expansion) {
+    let (again, rest) = (out.new_label(), out.new_label());
+    out.place(again);
+    out.push(Inst::form(CMP_Q_IMM, [Operand::Imm(PROBE_INTERVAL as i64), bytes.into()]));
+    out.push(Inst::form(JUMP_IF, [BELOW.into(), rest]));
+    lower_by_a_page(out);
+    out.push(update(SUB, PROBE_INTERVAL as i64, bytes));
+    out.push(Inst::form(JUMP, [again]));
+    out.place(rest);
+    out.push(Inst::form(SUB_Q, [bytes.into(), RSP.into(), RSP.into()]));
+    if let Some(alignment) = frame.shape.realign {
+        out.push(update(AND, -i64::from(alignment), RSP));
+    }
+}
