@@ -9,7 +9,7 @@ use crate::shared::types::{Element, Type};
 const COMPARISONS: &str = "eq ne slt sle sgt sge ult ule ugt uge \
     foeq fone folt fole fogt foge fordered fueq fune fult fule fugt fuge funordered";
 /// The operations whose operands say nothing of their result type.
-const CONVERSIONS: &str = "trunc zext sext ftrunc fext ftos ftou stof utof bitcast load load_aligned load_volatile undef vscale";
+const CONVERSIONS: &str = "trunc zext sext ftrunc fext ftos ftou stof utof bitcast load load_aligned load_volatile undef vectorscale";
 
 fn is_among(name: &str, names: &str) -> bool {
     names.split(' ').any(|listed| listed == name)

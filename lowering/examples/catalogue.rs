@@ -65,7 +65,7 @@ fn list_operations(scope: Scope) {
 fn types(function: &Function, values: impl Iterator<Item = ValueId>) -> String {
     let spell = |value| match function.ty(value) {
         ty if ty.is_scalar() && function.as_constant(value).is_some() => "#".into(),
-        ty => format!("{ty:?}"),
+        ty => ty.to_string(),
     };
     values.map(spell).collect::<Vec<_>>().join(",")
 }

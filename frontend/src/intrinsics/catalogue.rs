@@ -114,7 +114,7 @@ impl IntrinsicId {
         &RECORDS[self.0 as usize + 1 + self.name().len()..]
     }
 
-    fn availability(self) -> Availability {
+    pub(super) fn availability(self) -> Availability {
         Availability::read(&mut self.details())
     }
 

@@ -9,6 +9,8 @@ mod headers;
 mod immediates;
 mod meaning;
 mod resolve;
+#[cfg(test)]
+mod tests;
 mod types;
 
 pub use catalogue::{Catalogues, IntrinsicId, Scope};

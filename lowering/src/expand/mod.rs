@@ -2,8 +2,9 @@
 //!
 //! This module knows no intrinsic by name. It adds instructions to one block and never branches.
 
-mod opcodes;
 mod sample;
+#[cfg(test)]
+mod tests;
 
 use vcc_frontend::intrinsics::{self, Element, Formula, IntrinsicId, Meaning};
 
@@ -244,7 +245,7 @@ impl Expander<'_, '_> {
             }
             ("load" | "load_aligned" | "load_volatile", Some(ty)) => Op::Load(access(ty)),
             ("store" | "store_aligned" | "store_volatile", _) => Op::Store(access(self.cursor.ty(operands[1]))),
-            _ => opcodes::named(name).unwrap_or_else(|| panic!("a family uses the unknown opcode `{name}`")),
+            _ => Op::named(name).unwrap_or_else(|| panic!("a family uses the unknown opcode `{name}`")),
         };
         match (op, ty) {
             (Op::Cast(CastOp::Bitcast), Some(ty)) => Some(self.reinterpret(operands[0], ty)),

@@ -6,38 +6,58 @@ use vcc_frontend::intrinsics::{Immediate, IntrinsicId};
 
 use super::{expand_intrinsic, ir_type};
 use crate::Name;
-use crate::ir::{Attributes, Function, Location, Param, Role, Signature, Symbol, Terminator, Type, Values};
-use crate::target::Target;
+use crate::ir::{Attributes, Function, Location, Param, Role, Scalar, Signature, Symbol, Terminator, Type, Values};
+use crate::target::{Arch, Target};
 
 /// A function that passes its parameters to the intrinsic and returns the result. Immediates take their highest value.
-/// The parameters' locations follow no calling convention.
 pub fn sample_call(id: IntrinsicId, target: &Target) -> Function {
     let signature = id.signature();
-    let param = |ty: Type| {
-        let location = match ty {
-            Type::Scalar(scalar) if !scalar.is_float() => Location::Integer(0),
-            _ if ty.lane() == Type::Predicate.lane() => Location::Predicate(0),
-            _ => Location::Vector(0),
-        };
-        Param { ty, location, role: Role::Plain }
-    };
-    let params = signature.parameters.iter().filter_map(|parameter| ir_type(&parameter.ty, target)).map(param).collect();
-    let results = ir_type(&signature.result, target).map(param).into_iter().collect();
+    let variables = signature.parameters.iter().filter(|parameter| parameter.immediate.is_none());
+    let params = in_registers(variables.filter_map(|parameter| ir_type(&parameter.ty, target)), target);
+    let results = in_registers(ir_type(&signature.result, target).into_iter(), target);
     let ir_signature = Arc::new(Signature { params, results, ..Signature::default() });
-    let attributes = Attributes { features: target.features, ..Attributes::default() };
+    let features = id.features(target.arch).fold(target.features, |all, feature| all.enable(feature, target.arch));
+    let attributes = Attributes { features, ..Attributes::default() };
     let mut function = Function::new(Symbol::runtime_function(Name::new(id.name())), ir_signature, attributes);
 
-    let mut arguments = function.blocks[Function::ENTRY].params.clone();
-    for (argument, parameter) in arguments.iter_mut().zip(&signature.parameters) {
-        let highest = match &parameter.immediate {
-            None => continue,
-            Some(Immediate::Any) => 0,
-            Some(Immediate::Range { high, .. }) => *high,
-            Some(Immediate::OneOf(values)) => values[values.len() - 1],
-        };
-        *argument = function.int(function.ty(*argument), highest);
+    let mut variables = function.blocks[Function::ENTRY].params.clone().into_iter();
+    let mut arguments = Values::new();
+    for parameter in &signature.parameters {
+        let highest = parameter.immediate.as_ref().map(|immediate| match immediate {
+            Immediate::Any => 0,
+            Immediate::Range { high, .. } => *high,
+            Immediate::OneOf(values) => values[values.len() - 1],
+        });
+        let constant = highest.zip(ir_type(&parameter.ty, target)).map(|(highest, ty)| function.int(ty, highest));
+        arguments.extend(constant.or_else(|| variables.next()));
     }
     let result = expand_intrinsic(&mut function.at(Function::ENTRY), target, id, &arguments);
     function.blocks[Function::ENTRY].terminator = Terminator::Return(Values::from_iter(result));
     function
+}
+
+/// Gives each value the next register of its kind, which is close to every convention without being one.
+fn in_registers(types: impl Iterator<Item = Type>, target: &Target) -> Vec<Param> {
+    let word_bits = u32::from(target.pointer_size()) * 8;
+    let (mut integers, mut vectors, mut predicates) = (0, 0, 0);
+    let take = |next: &mut u8, count: u8| std::mem::replace(next, *next + count);
+    let param = |ty: Type| {
+        let count = if let Type::Tuple(_, count) = ty { count } else { 1 };
+        let location = match ty {
+            _ if target.arch == Arch::Nvptx64 => Location::Parameter,
+            Type::Scalar(scalar) if scalar.is_int() && scalar.bits() > word_bits => {
+                Location::IntegerPair(take(&mut integers, 1), take(&mut integers, 1))
+            }
+            Type::Scalar(scalar) if !scalar.is_float() => Location::Integer(take(&mut integers, 1)),
+            _ if ty.lane() == Scalar::Bool => Location::Predicate(take(&mut predicates, count)),
+            // On 32-bit ARM the number counts registers of the value's own size, and each value starts a Q register.
+            _ if target.arch == Arch::Arm => {
+                let bytes = ty.fixed_size().map_or(16, |bytes| bytes as u8).max(4);
+                Location::Vector(take(&mut vectors, bytes.div_ceil(16)) * (16 * count / bytes))
+            }
+            _ => Location::Vector(take(&mut vectors, count)),
+        };
+        Param { ty, location, role: Role::Plain }
+    };
+    types.map(param).collect()
 }

@@ -73,3 +73,15 @@ spell! {
         ThreadLocal(TlsModel::LocalExec) "localexec"
     }
 }
+
+impl Op {
+    /// The operation that this one word stands for, if it needs nothing more.
+    pub fn named(word: &str) -> Option<Op> {
+        (Op::from_word(word))
+            .or_else(|| UnaryOp::from_word(word).map(Op::Unary))
+            .or_else(|| BinaryOp::from_word(word).map(Op::Binary))
+            .or_else(|| CastOp::from_word(word).map(Op::Cast))
+            .or_else(|| IntCondition::from_word(word).map(Op::IntCompare))
+            .or_else(|| FloatCondition::from_word(word).map(Op::FloatCompare))
+    }
+}
