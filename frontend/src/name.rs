@@ -1,7 +1,7 @@
 //! Interned identifiers, shared by every thread and every compilation in the process.
 //!
 //! A name compares and hashes in one instruction. It orders by its text, so that interning order never reaches the
-//! output. Names are never freed: keep them to identifiers and symbols.
+//! output. Names are never freed: keep them to tokens and symbols.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -17,6 +17,8 @@ pub struct Name(&'static Entry);
 
 struct Entry {
     hash: u64,
+    bytes: &'static [u8],
+    /// The same memory as `bytes`, unless those are not UTF-8.
     text: &'static str,
 }
 
@@ -25,12 +27,23 @@ static SHARDS: [Mutex<HashTable<Name>>; SHARD_COUNT] = [const { Mutex::new(HashT
 
 impl Name {
     pub fn new(text: &str) -> Name {
-        let hash = FxBuildHasher.hash_one(text);
+        Name::from_bytes(text.as_bytes())
+    }
+
+    /// Interns the spelling of a token, which need not be UTF-8 if it is a literal.
+    pub fn from_bytes(bytes: &[u8]) -> Name {
+        let hash = FxBuildHasher.hash_one(bytes);
         let mut shard = SHARDS[(hash >> 32) as usize % SHARD_COUNT].lock().expect("interning does not panic");
-        *shard
-            .entry(hash, |name| name.0.text == text, |name| name.0.hash)
-            .or_insert_with(|| Name(Box::leak(Box::new(Entry { hash, text: Box::leak(text.into()) }))))
-            .get()
+        let create = || {
+            let bytes: &'static [u8] = Box::leak(bytes.into());
+            let text = str::from_utf8(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned().leak());
+            Name(Box::leak(Box::new(Entry { hash, bytes, text })))
+        };
+        *shard.entry(hash, |name| name.0.bytes == bytes, |name| name.0.hash).or_insert_with(create).get()
+    }
+
+    pub fn as_bytes(self) -> &'static [u8] {
+        self.0.bytes
     }
 
     pub fn as_str(self) -> &'static str {
@@ -71,7 +84,7 @@ impl Hash for Name {
 
 impl Ord for Name {
     fn cmp(&self, other: &Name) -> Ordering {
-        self.0.text.cmp(other.0.text)
+        self.0.bytes.cmp(other.0.bytes)
     }
 }
 

@@ -56,6 +56,12 @@ pub struct IncludeSite {
 }
 
 impl Report {
+    /// A report about no particular place.
+    pub fn unplaced(severity: Severity, message: String) -> Self {
+        let (included_from, expansions, notes) = (Vec::new(), Vec::new(), Vec::new());
+        Self { severity, group: None, promoted: false, message, place: None, included_from, expansions, notes }
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity >= Severity::Error
     }

@@ -1,32 +1,238 @@
-//! The preprocessor.
+//! The preprocessor (C17 6.10, with C23's and GNU's additions).
+//!
+//! It runs over the whole unit before the parser sees anything and knows nothing of C's grammar. What it learns stays
+//! in a [`Record`]: every macro with its history, and a checkpoint at each brace. From those, the text between a pair
+//! of braces can be preprocessed again alone, exactly as it would be in place (see [`replay`]).
 
-use std::path::Path;
+mod builtin;
+mod condition;
+mod directive;
+mod embed;
+mod expand;
+mod include;
+mod listing;
+mod macros;
+mod pragma;
+mod reader;
+mod replay;
+mod report;
+mod symbols;
 
+use std::{path::Path, sync::Arc};
+
+use rustc_hash::FxHashMap;
+
+pub use listing::{Listing, Preprocessed, preprocess};
+pub use replay::{Brace, ReplayedBody};
+pub use report::{Located, StateId};
+
+use self::{
+    include::Headers,
+    macros::{MacroId, Macros},
+    reader::OpenFile,
+    symbols::{PpToken, Symbol, Symbols},
+};
 use crate::{
     Options,
-    diagnostics::Report,
-    source::{Dependency, FileSystem},
+    diagnostics::{DiagnosticKind, Warning, WarningState},
+    lex::Dialect,
+    source::{Dependency, FileSystem, Origin, SourceMap},
+    token::{Punctuator, Token, TokenKind},
 };
 
-/// What `-E` prints.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Listing {
-    #[default]
-    WithLineMarkers,
-    /// `-P`.
-    Plain,
-    /// `-dM`: the macros defined at the end of the file.
-    Macros,
+/// The most tokens that a unit may have after expansion.
+const TOKEN_LIMIT: usize = 1 << 26;
+
+/// What outlives a run of the preprocessor.
+pub struct Record {
+    options: Arc<Options>,
+    dialect: Dialect,
+    pub sources: SourceMap,
+    symbols: Symbols,
+    macros: Macros,
+    headers: Headers,
+    /// The command line's warning state, then the state after each diagnostic pragma.
+    warning_states: Vec<WarningState>,
+    /// When `__DATE__` or `__TIME__` was first used.
+    time: Option<u64>,
+    has_poison: bool,
 }
 
-#[derive(Debug)]
-pub struct Preprocessed {
-    pub text: Vec<u8>,
-    pub reports: Vec<Report>,
-    pub paths: Vec<Dependency>,
+/// The result of preprocessing a unit or one body.
+#[derive(Default)]
+pub struct Expanded {
+    pub tokens: Vec<Token>,
+    /// One for each token.
+    pub origins: Vec<Origin>,
+    /// The braces that come straight from a file, in order.
+    pub braces: Vec<Brace>,
+    pub diagnostics: Vec<Located>,
+    /// The warning state from each of these token indices on.
+    pub warning_changes: Vec<(u32, StateId)>,
+    pub fixed_lines: Vec<FixedLine>,
 }
 
-/// Runs the preprocessor alone.
-pub fn preprocess(_files: &dyn FileSystem, _options: &Options, _main: &Path, _listing: Listing) -> Preprocessed {
-    todo!()
+/// A value of `__LINE__` that became part of other tokens, which are wrong once the line moves.
+#[derive(Clone, Copy, Debug)]
+pub struct FixedLine {
+    /// The index of the next token.
+    pub token: u32,
+    pub origin: Origin,
+    pub value: u32,
+}
+
+struct Preprocessor<'a> {
+    record: &'a mut Record,
+    files: &'a dyn FileSystem,
+    output: Expanded,
+    /// The file being read, and those that include it.
+    file: OpenFile,
+    includers: Vec<OpenFile>,
+    /// Tokens to read before any more of the file, the next one last.
+    pending: Vec<PpToken>,
+    spare_buffers: Vec<Vec<PpToken>>,
+    /// The spacing of a macro that expanded to nothing, which the next token inherits.
+    carried_spacing: u8,
+    /// How deeply macro arguments and conditions nest here.
+    depth: usize,
+    /// How many tokens the outermost macro use has produced so far.
+    produced: usize,
+    /// Macro definitions from this one on are in the future. Only a replay has any.
+    clock: MacroId,
+    counter: u32,
+    /// How many things have happened that a replay cannot repeat, such as an `#include`.
+    effects: u32,
+    pushed_macros: FxHashMap<Symbol, Vec<Option<MacroId>>>,
+    warning_state: StateId,
+    pushed_warning_states: Vec<StateId>,
+    mode: Mode,
+    /// Set by a fatal error, after which the input ends.
+    stopped: bool,
+}
+
+enum Mode {
+    Compile,
+    Replay,
+    /// `-E`, with the changes of file that are not yet printed.
+    List(Vec<listing::FileChange>),
+}
+
+impl Record {
+    fn new(options: Arc<Options>) -> Self {
+        let mut symbols = Symbols::new(options.language);
+        Self {
+            dialect: Dialect::new(&options.language),
+            sources: SourceMap::default(),
+            macros: Macros::new(&mut symbols, &options),
+            symbols,
+            headers: Headers::new(&options.preprocessor),
+            warning_states: vec![WarningState::new(&options.warnings.flags, options.warnings.suppress_all)],
+            time: None,
+            has_poison: false,
+            options,
+        }
+    }
+
+    /// Preprocesses a whole unit. Its last token is an `End`.
+    pub fn expand(files: &dyn FileSystem, options: Arc<Options>, main: &Path) -> (Self, Expanded) {
+        let mut record = Self::new(options);
+        let mut preprocessor = Preprocessor::for_unit(&mut record, files, main, Mode::Compile);
+        while preprocessor.step() != TokenKind::End {}
+        let output = preprocessor.output;
+        (record, output)
+    }
+
+    pub fn dependencies(&self) -> &[Dependency] {
+        &self.headers.dependencies
+    }
+}
+
+impl<'a> Preprocessor<'a> {
+    fn new(record: &'a mut Record, files: &'a dyn FileSystem, file: OpenFile, mode: Mode) -> Self {
+        Self {
+            clock: record.macros.next_id(),
+            record,
+            files,
+            output: Expanded::default(),
+            file,
+            includers: Vec::new(),
+            pending: Vec::new(),
+            spare_buffers: Vec::new(),
+            carried_spacing: 0,
+            depth: 0,
+            produced: 0,
+            counter: 0,
+            effects: 0,
+            pushed_macros: FxHashMap::default(),
+            warning_state: StateId::default(),
+            pushed_warning_states: Vec::new(),
+            mode,
+            stopped: false,
+        }
+    }
+
+    /// Appends the next token to the output.
+    #[inline]
+    fn step(&mut self) -> TokenKind {
+        let token = self.next();
+        let entry = &self.record.symbols[token.symbol];
+        let (kind, text) = (if token.kind == TokenKind::Identifier { entry.word_kind } else { token.kind }, entry.name);
+        if (token.is(Punctuator::OpenBrace) || token.is(Punctuator::CloseBrace)) && token.has(PpToken::DIRECT) {
+            self.mark_brace(token);
+        }
+        self.output.tokens.push(Token { kind, text });
+        self.output.origins.push(token.origin);
+        if self.output.tokens.len() == TOKEN_LIMIT {
+            self.fatal(token.origin, format!("translation unit is too large: the limit is {TOKEN_LIMIT} tokens"));
+        }
+        kind
+    }
+
+    fn spelling(&self, token: PpToken) -> &'static [u8] {
+        self.record.symbols[token.symbol].name.as_bytes()
+    }
+
+    fn text(&self, token: PpToken) -> &'static str {
+        self.record.symbols[token.symbol].name.as_str()
+    }
+
+    fn make_token(&mut self, kind: TokenKind, spelling: &[u8], origin: Origin) -> PpToken {
+        PpToken::new(kind, self.record.symbols.intern(spelling), origin)
+    }
+
+    /// Notes that the token's spelling is about to matter, in case it is a line number.
+    fn fix_line(&mut self, token: PpToken) {
+        if token.kind == TokenKind::Line {
+            let (origin, next) = (token.origin, self.output.tokens.len() as u32);
+            self.output.fixed_lines.push(FixedLine { token: next, origin, value: self.record.sources.line(origin) });
+        }
+    }
+
+    fn diagnose(&mut self, kind: DiagnosticKind, origin: Origin, message: String) {
+        if !self.stopped {
+            let (token, state) = (self.output.tokens.len() as u32, self.warning_state);
+            self.output.diagnostics.push(Located::new(kind, message, origin, token, state));
+        }
+    }
+
+    fn error(&mut self, origin: Origin, message: impl Into<String>) {
+        self.diagnose(DiagnosticKind::Error, origin, message.into());
+    }
+
+    fn warning(&mut self, group: Warning, origin: Origin, message: impl Into<String>) {
+        self.diagnose(DiagnosticKind::Warning(group), origin, message.into());
+    }
+
+    /// Adds a note to the diagnostic just given.
+    fn note(&mut self, origin: Origin, message: impl Into<String>) {
+        if let Some(last) = self.output.diagnostics.last_mut().filter(|_| !self.stopped) {
+            last.notes.push((Some(origin), message.into()));
+        }
+    }
+
+    fn fatal(&mut self, origin: Origin, message: impl Into<String>) {
+        self.diagnose(DiagnosticKind::Fatal, origin, message.into());
+        self.stopped = true;
+        self.pending.clear();
+    }
 }

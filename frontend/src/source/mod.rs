@@ -1,11 +1,15 @@
 //! Where text comes from, and how the rest of the front end refers to a place in it.
 //!
 //! Syntax trees and diagnostics hold [`Span`]s, which count tokens within one item and so survive any edit that only
-//! moves or reformats it. The [`SourceMap`] turns them back into files and lines when something is shown to the user.
+//! moves or reformats it. The source map turns them back into files and lines when something is shown to the user.
 
+mod edit;
 mod files;
+mod map;
 
+pub(crate) use edit::Edit;
 pub use files::{Dependency, FileSystem, MemoryFileSystem, SourceBytes};
+pub(crate) use map::{Expansion, FileId, Inclusion, InclusionId, LineDirective, Location, Origin, SourceMap};
 
 /// A token of the current item, counted after macro expansion.
 ///

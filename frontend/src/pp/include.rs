@@ -1,0 +1,334 @@
+//! Finds, enters and leaves files, and remembers every path that was tried.
+
+use std::{
+    ffi::OsStr,
+    io::{self, ErrorKind},
+    os::unix::ffi::OsStrExt,
+    path::{Path, PathBuf},
+};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{
+    Mode, Preprocessor, Record,
+    listing::Transition,
+    reader::{Guard, OpenFile},
+    symbols::{PpToken, Symbol},
+};
+use crate::{
+    diagnostics::{DiagnosticKind, Warning},
+    intrinsics, lex,
+    options::{MacroOption, Options, PreprocessorOptions, Standard},
+    source::{Dependency, FileId, FileSystem, Inclusion, Location, Origin, SourceBytes},
+    target,
+    token::{Punctuator, TokenKind},
+};
+
+const DEPTH_LIMIT: usize = 200;
+/// The folder that the bundled headers appear to be in.
+const BUNDLED: &str = "<vcc>";
+
+pub struct Headers {
+    /// The search path, each folder with whether it holds system headers.
+    directories: Vec<(PathBuf, bool)>,
+    first_angled: usize,
+    loaded: FxHashMap<PathBuf, Option<FileId>>,
+    pub dependencies: Vec<Dependency>,
+    guards: FxHashMap<FileId, Symbol>,
+    /// The identities of the files that said `#pragma once`.
+    once: FxHashSet<PathBuf>,
+    identities: FxHashMap<FileId, PathBuf>,
+    /// Files whose bytes were used for something other than one inclusion.
+    pub embedded: FxHashSet<FileId>,
+}
+
+/// The operand of `#include`.
+pub struct HeaderName {
+    pub name: Vec<u8>,
+    is_angled: bool,
+    pub origin: Origin,
+}
+
+pub struct Found {
+    pub file: FileId,
+    directory: Option<usize>,
+    is_system: bool,
+}
+
+impl Headers {
+    pub fn new(options: &PreprocessorOptions) -> Self {
+        let bundled = [PathBuf::from(BUNDLED)];
+        let bundled = &bundled[..usize::from(!options.no_bundled_headers)];
+        let system = [&options.system_paths, bundled, &options.default_paths].concat();
+        let mut directories: Vec<_> = options.quote_paths.iter().map(|path| (path.clone(), false)).collect();
+        let first_angled = directories.len();
+        let user = options.include_paths.iter().filter(|path| !system.contains(path)).map(|path| (path.clone(), false));
+        for directory in user.chain(system.iter().map(|path| (path.clone(), true))) {
+            if !directories[first_angled..].contains(&directory) {
+                directories.push(directory);
+            }
+        }
+        Self {
+            directories,
+            first_angled,
+            loaded: FxHashMap::default(),
+            dependencies: Vec::new(),
+            guards: FxHashMap::default(),
+            once: FxHashSet::default(),
+            identities: FxHashMap::default(),
+            embedded: FxHashSet::default(),
+        }
+    }
+}
+
+/// The predefined macros, then `-D`, `-U` and `-include`, as directives.
+fn prelude(options: &Options) -> Vec<u8> {
+    let mut text = target::predefined_macros(options).into_bytes();
+    text.extend(b"\n# 1 \"<command line>\"\n");
+    for option in &options.preprocessor.macros {
+        let (MacroOption::Define(operand) | MacroOption::Undefine(operand)) = option;
+        let line = operand.split(|byte| matches!(byte, b'\n' | b'\r')).next().unwrap_or_default();
+        let mut parts = line.splitn(2, |&byte| byte == b'=');
+        let (name, value) = (parts.next().unwrap_or_default(), parts.next().unwrap_or(b"1"));
+        // The comment keeps a final backslash from joining the next line.
+        text.extend(match option {
+            MacroOption::Define(_) => [b"#define ", name, b" ", value, b" /**/\n"].concat(),
+            MacroOption::Undefine(_) => [b"#undef ", name, b" /**/\n"].concat(),
+        });
+    }
+    for path in &options.preprocessor.forced_includes {
+        text.extend([b"#include \"", path.as_os_str().as_bytes(), b"\"\n"].concat());
+    }
+    text
+}
+
+fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory)
+}
+
+impl Record {
+    /// The file that was read from this path, or `Some(None)` if the path was tried and is absent.
+    pub fn loaded(&self, path: &Path) -> Option<Option<FileId>> {
+        self.headers.loaded.get(path).copied()
+    }
+
+    fn load(&mut self, files: &dyn FileSystem, path: &Path, is_system: bool) -> io::Result<Option<FileId>> {
+        if let Some(known) = self.loaded(path) {
+            return Ok(known);
+        }
+        let text = if let Ok(name) = path.strip_prefix(BUNDLED) {
+            name.to_str().and_then(intrinsics::bundled_header).map(SourceBytes::new)
+        } else {
+            let result = files.read(path);
+            self.headers.dependencies.push(Dependency { path: path.to_owned(), exists: result.is_ok(), is_system });
+            match result {
+                Err(error) if is_absent(&error) => None,
+                result => Some(result?),
+            }
+        };
+        let file = text.map(|text| self.sources.add_file(path.to_owned(), text));
+        self.headers.loaded.insert(path.to_owned(), file);
+        Ok(file)
+    }
+
+    /// Whether the lexer reads a translation of each file, not the file itself.
+    pub(super) fn has_trigraphs(&self) -> bool {
+        let options = self.options.language;
+        options.strict_iso && options.standard < Standard::C23 && !options.language.is_cxx()
+    }
+
+    fn open(&mut self, mut file: FileId, included_from: Option<Location>, is_system: bool) -> Result<OpenFile, String> {
+        let mut text = self.sources.text(file).clone();
+        if let Some(order) = [(b"\xff\xfe", "LE"), (b"\xfe\xff", "BE")].iter().find(|(mark, _)| text.starts_with(*mark)) {
+            let (order, path) = (order.1, self.sources.path(file).display());
+            return Err(format!("UTF-16 ({order}) byte order mark detected in '{path}', but encoding is not supported"));
+        }
+        if let Some(translated) = self.has_trigraphs().then(|| lex::replace_trigraphs(&text)).flatten() {
+            text = SourceBytes::new(translated);
+            file = self.sources.add_file(self.sources.path(file).to_owned(), text.clone());
+        }
+        let inclusion = self.sources.inclusions.push(Inclusion { file, included_from, is_system, line_directives: Vec::new() });
+        let length = text.len();
+        let first = self.sources.add_region(inclusion, 0, length);
+        let first = first.ok_or("translation unit is too large: the limit is 4 GB of text")?;
+        Ok(OpenFile::new(text, 0, length, first, inclusion))
+    }
+}
+
+impl<'a> Preprocessor<'a> {
+    /// Starts on the prelude, with the main file to follow.
+    pub(super) fn for_unit(record: &'a mut Record, files: &'a dyn FileSystem, main: &Path, mode: Mode) -> Self {
+        let prelude = record.sources.add_file("<built-in>".into(), SourceBytes::new(prelude(&record.options)));
+        let prelude = record.open(prelude, None, true).expect("the prelude is short and starts with a directive");
+        let opened = match record.load(files, main, false) {
+            Ok(Some(file)) => record.open(file, None, false),
+            Ok(None) => Err(format!("no such file or directory: '{}'", main.display())),
+            Err(error) => Err(format!("error reading '{}': {error}", main.display())),
+        };
+        let mut preprocessor = Self::new(record, files, prelude, mode);
+        match opened {
+            Ok(main) => {
+                // Real code has about one token in ten bytes.
+                preprocessor.output.tokens.reserve(main.end / 8);
+                preprocessor.output.origins.reserve(main.end / 8);
+                preprocessor.includers.push(main);
+            }
+            Err(message) => {
+                preprocessor.diagnose(DiagnosticKind::Error, Origin::default(), message);
+                preprocessor.output.diagnostics[0].origin = None;
+                preprocessor.stopped = true;
+            }
+        }
+        preprocessor
+    }
+
+    /// `#include`, `#include_next` or `#import`.
+    pub(super) fn include(&mut self, directive: PpToken) {
+        self.effects += 1;
+        let word = self.text(directive);
+        let Some((header, rest)) = self.read_header_name() else { return };
+        if let Some(extra) = rest.first() {
+            self.warning(Warning::ExtraTokens, extra.origin, format!("extra tokens at end of #{word} directive"));
+        }
+        if word == "include_next" && self.includers.is_empty() {
+            self.warning(Warning::IncludeNextOutsideHeader, directive.origin, "#include_next in primary source file");
+        }
+        let Some(found) = self.find_or_report(&header, word == "include_next") else { return };
+        let is_guarded = self.record.headers.guards.get(&found.file).is_some_and(|&name| self.definition(name).is_some());
+        if is_guarded || self.was_included_once(found.file) {
+            return;
+        }
+        if self.includers.len() >= DEPTH_LIMIT {
+            return self.fatal(header.origin, format!("#include nested too deeply: the limit is {DEPTH_LIMIT}"));
+        }
+        let from = self.record.sources.use_site(header.origin);
+        match self.record.open(found.file, Some(from), found.is_system) {
+            Ok(mut file) => {
+                file.directory = found.directory;
+                self.includers.push(std::mem::replace(&mut self.file, file));
+                self.note_file_change(self.file.location(0), Transition::Enter);
+                if word == "import" {
+                    self.include_only_once();
+                }
+            }
+            Err(message) => self.fatal(header.origin, message),
+        }
+    }
+
+    /// Goes back to the including file. Returns false at the end of the main file.
+    pub(super) fn leave_file(&mut self) -> bool {
+        if self.file.conditionals.is_empty()
+            && let Guard::Candidate(name) = self.file.guard
+        {
+            self.record.headers.guards.insert(self.current_file(), name);
+        }
+        for conditional in std::mem::take(&mut self.file.conditionals) {
+            self.error(conditional.start, "unterminated conditional directive");
+        }
+        let Some(includer) = self.includers.pop() else { return false };
+        self.effects += 1;
+        self.file = includer;
+        let at_start = self.file.at_line_start;
+        let next_line = if at_start { 0 } else { (self.file.offset + 1).min(self.file.end) };
+        self.note_file_change(self.file.location(next_line), if at_start { Transition::Rename } else { Transition::Return });
+        true
+    }
+
+    fn current_file(&self) -> FileId {
+        self.record.sources.inclusions[self.file.inclusion].file
+    }
+
+    fn identity(&mut self, file: FileId) -> PathBuf {
+        let path = self.record.sources.path(file);
+        self.record.headers.identities.entry(file).or_insert_with(|| self.files.identity(path)).clone()
+    }
+
+    fn was_included_once(&mut self, file: FileId) -> bool {
+        !self.record.headers.once.is_empty() && {
+            let identity = self.identity(file);
+            self.record.headers.once.contains(&identity)
+        }
+    }
+
+    pub(super) fn include_only_once(&mut self) {
+        let identity = self.identity(self.current_file());
+        self.record.headers.once.insert(identity);
+    }
+
+    /// Reads a directive's header name, and the expanded tokens that follow it on the line.
+    pub(super) fn read_header_name(&mut self) -> Option<(HeaderName, Vec<PpToken>)> {
+        let text = self.file.bytes();
+        let start = lex::skip_gap(text, self.file.offset, true).end;
+        let line = text[start..].split(|&byte| byte == b'\n').next().unwrap_or_default();
+        if let [b'<', name @ ..] = line
+            && let Some(length) = name.iter().position(|&byte| byte == b'>').filter(|&length| length > 0)
+        {
+            let (name, origin) = (name[..length].to_vec(), self.file.location(start).into());
+            self.file.offset = start + length + 2;
+            let rest = self.rest_of_line();
+            return Some((HeaderName { name, is_angled: true, origin }, self.expand_isolated(&rest)));
+        }
+        let tokens = self.rest_of_line();
+        let tokens = self.expand_isolated(&tokens);
+        self.header_name(&tokens, self.file.here()).map(|(header, rest)| (header, rest.to_vec()))
+    }
+
+    /// Splits a header name off the front of `tokens`.
+    pub(super) fn header_name<'t>(&mut self, tokens: &'t [PpToken], end: Origin) -> Option<(HeaderName, &'t [PpToken])> {
+        let first = tokens.first().copied().unwrap_or(PpToken::marker(TokenKind::End, end));
+        let close = tokens.iter().position(|token| token.is(Punctuator::Greater));
+        let (name, is_angled, length) = match (self.spelling(first), close) {
+            ([b'"', name @ .., b'"'], _) => (name.to_vec(), false, 1),
+            (b"<", Some(close)) => (self.spell(&tokens[1..close], false), true, close + 1),
+            _ => {
+                self.error(first.origin, "expected \"FILENAME\" or <FILENAME>");
+                return None;
+            }
+        };
+        if name.is_empty() {
+            self.error(first.origin, "empty filename");
+            return None;
+        }
+        Some((HeaderName { name, is_angled, origin: first.origin }, &tokens[length..]))
+    }
+
+    pub(super) fn find_or_report(&mut self, header: &HeaderName, is_next: bool) -> Option<Found> {
+        let found = self.find(header, is_next);
+        if found.is_none() {
+            self.fatal(header.origin, format!("'{}' file not found", String::from_utf8_lossy(&header.name)));
+        }
+        found
+    }
+
+    /// Searches for a header; if `is_next`, only in the folders after the one that held the current file.
+    pub(super) fn find(&mut self, header: &HeaderName, is_next: bool) -> Option<Found> {
+        self.effects += 1;
+        let name = Path::new(OsStr::from_bytes(&header.name));
+        let resumed = self.file.directory.filter(|_| is_next).map(|directory| directory + 1);
+        let current = &self.record.sources.inclusions[self.file.inclusion];
+        let is_system = current.is_system && current.included_from.is_some();
+        if name.is_absolute() || !header.is_angled && resumed.is_none() {
+            let beside = self.record.sources.path(current.file).parent().unwrap_or(Path::new("")).join(name);
+            let file = self.try_path(&beside, is_system, header.origin);
+            if file.is_some() || name.is_absolute() {
+                return Some(Found { file: file?, directory: self.file.directory, is_system });
+            }
+        }
+        let first = resumed.unwrap_or(if header.is_angled { self.record.headers.first_angled } else { 0 });
+        (first..self.record.headers.directories.len()).find_map(|index| {
+            let (directory, holds_system_headers) = &self.record.headers.directories[index];
+            let (path, is_system) = (directory.join(name), is_system || *holds_system_headers);
+            Some(Found { file: self.try_path(&path, is_system, header.origin)?, directory: Some(index), is_system })
+        })
+    }
+
+    fn try_path(&mut self, path: &Path, is_system: bool, origin: Origin) -> Option<FileId> {
+        if matches!(self.mode, Mode::Replay) {
+            return None;
+        }
+        self.record.load(self.files, path, is_system).unwrap_or_else(|error| {
+            self.fatal(origin, format!("cannot open file '{}': {error}", path.display()));
+            None
+        })
+    }
+}
