@@ -159,6 +159,14 @@ impl TokenKind {
 }
 
 impl Token {
+    pub fn is_open_brace(self) -> bool {
+        self.kind == Punctuator::OpenBrace.into()
+    }
+
+    pub fn is_close_brace(self) -> bool {
+        self.kind == Punctuator::CloseBrace.into()
+    }
+
     /// Whether this is spelt like an identifier, as the names of attributes and pragmas are.
     pub fn is_word(self) -> bool {
         matches!(self.kind, TokenKind::Identifier | TokenKind::Specifier(_) | TokenKind::Reserved(_))

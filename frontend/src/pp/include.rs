@@ -112,6 +112,12 @@ impl Record {
         self.headers.loaded.get(path).copied()
     }
 
+    /// Whether `#pragma once` would now take this path for another file than it did.
+    pub fn identity_has_changed(&self, files: &dyn FileSystem, path: &Path) -> bool {
+        let known = self.loaded(path).flatten().and_then(|file| self.headers.identities.get(&file));
+        known.is_some_and(|identity| *identity != files.identity(path))
+    }
+
     fn load(&mut self, files: &dyn FileSystem, path: &Path, is_system: bool) -> io::Result<Option<FileId>> {
         if let Some(known) = self.loaded(path) {
             return Ok(known);

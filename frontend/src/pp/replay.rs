@@ -4,6 +4,8 @@
 //! very state that was recorded there, having repeated the same macro definitions and done nothing else that lasts.
 //! Then everything after the brace would be preprocessed just as it was. A replay that fails spoils the record.
 
+use rustc_hash::FxHashSet;
+
 use super::{Expanded, Mode, Preprocessor, Record, StateId, macros::MacroId, reader::OpenFile, symbols::PpToken};
 use crate::{
     Name,
@@ -93,9 +95,13 @@ impl Record {
             .then_some(ReplayedBody { expanded, braces: [new_open, new_close] })
     }
 
-    /// The macro behind one of these tokens that `old` defined differently, each as at the given brace.
-    pub fn changed_macro(&self, brace: &Brace, origins: &[Origin], old: &Self, old_brace: &Brace) -> Option<Name> {
-        let names = origins.iter().flat_map(|&origin| self.sources.backtrace(origin)).map(|(_, used)| used.name);
-        names.into_iter().find(|&name| self.definition_text(name, brace.clock) != old.definition_text(name, old_brace.clock))
+    /// A macro behind one of these tokens that `other` defines differently, each as at a brace or else at its end.
+    pub fn changed_macro(&self, at: Option<Brace>, origins: &[Origin], other: &Self, other_at: Option<Brace>) -> Option<Name> {
+        let text = |record: &Self, at: Option<Brace>, name| {
+            record.definition_text(name, at.map_or(record.macros.next_id(), |brace| brace.clock))
+        };
+        let mut compared = FxHashSet::default();
+        let mut names = origins.iter().flat_map(|&origin| self.sources.backtrace(origin)).map(|(_, used)| used.name);
+        names.find(|&name| compared.insert(name) && text(self, at, name) != text(other, other_at, name))
     }
 }

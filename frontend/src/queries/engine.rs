@@ -1,25 +1,232 @@
 //! Keeps the salsa inputs of one [`Unit`] in step with its files, setting only those that differ.
+//!
+//! An edit within one body is patched in. Any other runs the skeleton pass again, and its results are compared with the
+//! inputs. Either way the inputs end up exactly as a cold start would make them.
 
-use std::path::{Path, PathBuf};
+use std::{
+    io,
+    os::unix::ffi::OsStrExt,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
-use salsa::Database;
+use rustc_hash::FxHashMap;
+use salsa::{Database, Durability, Setter};
 
-use super::{Function, Unit};
-use crate::{Options, diagnostics::Report, source::FileSystem};
+use super::{Function, Reason, Unit, View, check_function};
+use crate::{
+    Name, Options,
+    diagnostics::{Diagnostic, Report},
+    sema::{CheckedUnit, FileScope},
+    skeleton::{Definition, FunctionText, Patch, Skeleton},
+    source::{Dependency, Edit, FileSystem, SourceBytes},
+};
+
+/// For how many skeleton passes a function that has gone keeps its memos, in case a stray brace hid it. Salsa never
+/// frees an input, so after that the input is given to another function.
+const RETIREMENT: u64 = 64;
 
 pub struct Engine {
     unit: Unit,
+    options: Arc<Options>,
+    main: PathBuf,
+    skeleton: Skeleton,
+    /// One for each of the skeleton's bodies.
+    current: Vec<Current>,
+    /// The functions that have left the unit, each with the pass that it left in.
+    retired: FxHashMap<Name, (Function, u64)>,
+    passes: u64,
+    reasons: FxHashMap<Name, Reason>,
+}
+
+struct Current {
+    function: Function,
+    /// Its parser's and checker's diagnostics, unless an input has changed since they were fetched.
+    diagnostics: Option<Vec<Diagnostic>>,
+}
+
+/// The files as the engine knows them: those that were reported changed as just read, and the others as before.
+struct Snapshot<'a> {
+    files: &'a dyn FileSystem,
+    known: FxHashMap<PathBuf, Option<SourceBytes>>,
+}
+
+impl FileSystem for Snapshot<'_> {
+    fn read(&self, path: &Path) -> io::Result<SourceBytes> {
+        match self.known.get(path) {
+            Some(known) => known.clone().ok_or_else(|| io::ErrorKind::NotFound.into()),
+            None => self.files.read(path),
+        }
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        self.files.identity(path)
+    }
+
+    fn now(&self) -> u64 {
+        self.files.now()
+    }
+}
+
+/// Sets an input's field unless it already has the value, and says whether it did.
+macro_rules! set_if_changed {
+    ($db:expr, $input:expr, $field:ident, $setter:ident, $value:expr) => {{
+        let value = $value;
+        let differs = *$input.$field($db) != value;
+        if differs {
+            $input.$setter($db).to(value);
+        }
+        differs
+    }};
 }
 
 impl Engine {
     /// Preprocesses the file and checks its file-scope declarations. Needs a stack of [`crate::STACK_SIZE`].
-    pub fn open(_db: &mut dyn Database, _files: &dyn FileSystem, _options: &Options, _main: &Path) -> Self {
-        todo!()
+    pub fn open(db: &mut dyn Database, files: &dyn FileSystem, options: &Options, main: &Path) -> Self {
+        let options = Arc::new(options.clone());
+        let unit = Unit::builder(options.clone(), main.as_os_str().as_bytes().to_vec()).durability(Durability::HIGH).new(db);
+        let (skeleton, definitions, checked) = Skeleton::build(files, &options, main);
+        let (retired, reasons) = Default::default();
+        let mut engine = Self { unit, options, main: main.to_owned(), skeleton, current: Vec::new(), retired, passes: 0, reasons };
+        engine.adopt(db, definitions, checked, None);
+        engine
     }
 
     /// Reads these paths again, which are among [`Self::paths`]. Returns whether any of them really changed.
-    pub fn update(&mut self, _db: &mut dyn Database, _files: &dyn FileSystem, _changed: &[PathBuf]) -> bool {
-        todo!()
+    pub fn update(&mut self, db: &mut dyn Database, files: &dyn FileSystem, changed: &[PathBuf]) -> bool {
+        let mut fresh = FxHashMap::default();
+        let (mut edits, mut has_other_changes) = (Vec::new(), false);
+        for path in changed {
+            if fresh.contains_key(path) || !self.paths().iter().any(|dependency| dependency.path == *path) {
+                continue;
+            }
+            let new = files.read(path);
+            match (self.known_text(path), &new) {
+                (Some(Some(old)), Ok(new)) => edits.extend(Edit::between(&old, new).map(|edit| (path, edit, new.clone()))),
+                (Some(None), Err(error)) if error.kind() == io::ErrorKind::NotFound => {}
+                _ => has_other_changes = true,
+            }
+            fresh.insert(path.clone(), new.ok());
+        }
+        // A link that now leads to a copy of its old target changes nothing but what `#pragma once` sees.
+        has_other_changes |= changed.iter().any(|path| self.skeleton.record.identity_has_changed(files, path));
+        if edits.is_empty() && !has_other_changes {
+            return false;
+        }
+        if let [(path, edit, text)] = &edits[..]
+            && !has_other_changes
+            && let Some(patch) = self.skeleton.patch(path, *edit, text.clone())
+        {
+            self.apply(db, patch);
+            return true;
+        }
+        let unchanged = self.paths().iter().filter(|dependency| !fresh.contains_key(&dependency.path));
+        let mut known: FxHashMap<_, _> = unchanged.filter_map(|it| Some((it.path.clone(), self.known_text(&it.path)?))).collect();
+        known.extend(fresh.into_iter().filter(|(_, text)| text.is_some()));
+        let (skeleton, definitions, checked) = Skeleton::build(&Snapshot { files, known }, &self.options, &self.main);
+        let old = std::mem::replace(&mut self.skeleton, skeleton);
+        self.adopt(db, definitions, checked, Some(&old));
+        true
+    }
+
+    /// What a path held when it was last read: nothing if it could not be read, and `Some(None)` if it was absent.
+    fn known_text(&self, path: &Path) -> Option<Option<SourceBytes>> {
+        let record = &self.skeleton.record;
+        Some(record.loaded(path)?.map(|file| record.sources.text(file).clone()))
+    }
+
+    fn apply(&mut self, db: &mut dyn Database, patch: Patch) {
+        for (index, replayed) in patch.replayed.into_iter().enumerate() {
+            let current = &mut self.current[replayed.body];
+            let old = current.function.text(db);
+            let (head, body) = old.tokens.split_at(replayed.head_length);
+            if body != replayed.tokens {
+                let text = FunctionText { tokens: [head, &replayed.tokens].concat(), pragmas: old.pragmas.clone() };
+                current.function.set_text(db).to(text);
+                current.diagnostics = None;
+                self.reasons.insert(current.function.name(db), if index == 0 { Reason::Body } else { Reason::Line });
+            }
+        }
+        for body in patch.moved {
+            let current = &mut self.current[body];
+            if set_if_changed!(db, current.function, lines, set_lines, self.skeleton.lines(body)) {
+                current.diagnostics = None;
+                self.reasons.entry(current.function.name(db)).or_insert(Reason::Line);
+            }
+        }
+    }
+
+    /// Brings the inputs into line with a new skeleton.
+    fn adopt(&mut self, db: &mut dyn Database, definitions: Vec<Definition>, checked: CheckedUnit, old: Option<&Skeleton>) {
+        self.passes += 1;
+        let CheckedUnit { scope, data, aliases, asm, .. } = checked;
+        let scope = Arc::new(scope);
+        let previous = self.current.drain(..).enumerate();
+        let mut previous: FxHashMap<_, _> = previous.map(|(body, it)| (it.function.name(db), (body, it))).collect();
+        let mut functions = Vec::with_capacity(definitions.len());
+        for (body, definition) in definitions.into_iter().enumerate() {
+            let name = definition.function.link_name;
+            let (old_body, mut current) = match previous.remove(&name) {
+                Some((old_body, current)) => (Some(old_body), current),
+                None if let Some(function) = self.revive(db, name) => (None, Current { function, diagnostics: None }),
+                None => {
+                    let (view, lines) = (View::new(scope.clone(), definition.position), self.skeleton.lines(body));
+                    let function = Function::builder(self.unit, name, lines, definition.text, definition.function, view);
+                    functions.push(function.unit_durability(Durability::HIGH).name_durability(Durability::HIGH).new(db));
+                    self.current.push(Current { function: functions[body], diagnostics: None });
+                    self.reasons.extend(old.map(|_| (name, Reason::New)));
+                    continue;
+                }
+            };
+            if let Some(mut reason) = self.refresh(db, current.function, body, definition, &scope) {
+                let changed_macro = || self.skeleton.changed_macro(body, old?, old_body?);
+                if reason == Reason::Body && let Some(name) = changed_macro() {
+                    reason = Reason::Macro(name);
+                }
+                self.reasons.insert(name, if old_body.is_some() { reason } else { Reason::New });
+                current.diagnostics = None;
+            }
+            functions.push(current.function);
+            self.current.push(current);
+        }
+        for (name, (_, Current { function, .. })) in previous {
+            function.view(db).release();
+            self.retired.insert(name, (function, self.passes));
+        }
+        let unit = self.unit;
+        let function_index: FxHashMap<_, _> = functions.iter().map(|&function| (function.name(db), function)).collect();
+        let data_index: FxHashMap<_, _> = data.iter().enumerate().map(|(index, data)| (data.symbol.name, index)).collect();
+        set_if_changed!(db, unit, function_index, set_function_index, function_index);
+        set_if_changed!(db, unit, functions, set_functions, functions);
+        set_if_changed!(db, unit, data_index, set_data_index, data_index);
+        set_if_changed!(db, unit, data, set_data, data);
+        set_if_changed!(db, unit, aliases, set_aliases, aliases);
+        set_if_changed!(db, unit, assembly, set_assembly, asm);
+    }
+
+    /// The input that this name once had, or else one whose function has been gone for long.
+    fn revive(&mut self, db: &mut dyn Database, name: Name) -> Option<Function> {
+        if let Some((function, _)) = self.retired.remove(&name) {
+            return Some(function);
+        }
+        let (_, (function, _)) = self.retired.extract_if(|_, &mut (_, pass)| pass + RETIREMENT < self.passes).next()?;
+        function.set_name(db).to(name);
+        Some(function)
+    }
+
+    /// Sets whichever of a function's inputs differ, and gives the most telling of the differences.
+    fn refresh(&self, db: &mut dyn Database, function: Function, body: usize, new: Definition, scope: &Arc<FileScope>) -> Option<Reason> {
+        let changed_keys = function.view(db).redirect(scope, new.position);
+        if !changed_keys.is_empty() {
+            function.set_view(db).to(View::new(scope.clone(), new.position));
+        }
+        let reasons = [
+            set_if_changed!(db, function, text, set_text, new.text).then_some(Reason::Body),
+            changed_keys.into_iter().map(Reason::for_key).min(),
+            set_if_changed!(db, function, definition, set_definition, new.function).then_some(Reason::Declaration(function.name(db))),
+            set_if_changed!(db, function, lines, set_lines, self.skeleton.lines(body)).then_some(Reason::Line),
+        ];
+        reasons.into_iter().flatten().next()
     }
 
     pub fn unit(&self) -> Unit {
@@ -29,16 +236,25 @@ impl Engine {
     /// The functions whose check may have to run for the next [`Self::reports`]. Asking for their
     /// [`super::function_hir`] on several threads first makes that call quick.
     pub fn unchecked_functions(&self) -> Vec<Function> {
-        todo!()
+        self.current.iter().filter(|current| current.diagnostics.is_none()).map(|current| current.function).collect()
     }
 
     /// Every diagnostic to show, in source order. The unit may be compiled if none is an error.
-    pub fn reports(&mut self, _db: &dyn Database) -> Vec<Report> {
-        todo!()
+    pub fn reports(&mut self, db: &dyn Database) -> Vec<Report> {
+        for current in self.current.iter_mut().filter(|current| current.diagnostics.is_none()) {
+            let all = check_function(db, current.function).diagnostics.iter();
+            current.diagnostics = Some(all.filter(|it| self.skeleton.record.may_show(it.kind)).cloned().collect());
+        }
+        self.skeleton.reports(self.current.iter().map(|current| current.diagnostics.as_deref().unwrap_or_default()))
+    }
+
+    /// Why the inputs of each function have changed since the last call, by link name.
+    pub fn take_reasons(&mut self) -> FxHashMap<Name, Reason> {
+        std::mem::take(&mut self.reasons)
     }
 
     /// The files that were read, the main file first, and the paths that were tried and missing.
-    pub fn paths(&self) -> &[crate::source::Dependency] {
-        todo!()
+    pub fn paths(&self) -> &[Dependency] {
+        self.skeleton.record.dependencies()
     }
 }

@@ -1,6 +1,9 @@
 //! The front end's salsa inputs and queries, and the [`Engine`] that keeps the inputs in step with the files.
 
 mod engine;
+mod intrinsics;
+mod reason;
+mod view;
 
 use std::sync::Arc;
 
@@ -8,8 +11,17 @@ use rustc_hash::FxHashMap;
 use salsa::Database;
 
 pub use engine::Engine;
+pub use reason::Reason;
 
-use crate::{Name, Options, hir};
+use self::view::{Reader, View};
+use crate::{
+    Name, Options,
+    diagnostics::Diagnostic,
+    hir,
+    parse::{self, ParsedFunction},
+    sema::{self, DefinedFunction},
+    skeleton::FunctionText,
+};
 
 /// One source file with everything that it includes.
 #[salsa::input(debug)]
@@ -45,6 +57,9 @@ pub struct Function {
     pub name: Name,
     /// The value of each `__LINE__` that the function uses as data. Moving the function changes nothing else.
     pub lines: Vec<u32>,
+    text: FunctionText,
+    definition: DefinedFunction,
+    view: View,
 }
 
 /// The definition of the function with this link name.
@@ -61,6 +76,38 @@ pub fn data_named(db: &dyn Database, unit: Unit, name: Name) -> Option<hir::Data
 
 /// The checked tree alone, which a renamed local or a new warning leaves equal. Missing if the function has an error.
 #[salsa::tracked(returns(as_deref))]
-pub fn function_hir(_db: &dyn Database, _function: Function) -> Option<Arc<hir::Function>> {
-    todo!()
+pub fn function_hir(db: &dyn Database, function: Function) -> Option<Arc<hir::Function>> {
+    check_function(db, function).hir.clone()
+}
+
+/// Runs only when the tokens or their meaning have changed, so there is no point in comparing its results.
+#[salsa::tracked(no_eq)]
+fn parse_function(db: &dyn Database, function: Function) -> ParsedFunction {
+    let (options, text, definition) = (function.unit(db).options(db), function.text(db), function.definition(db));
+    function.view(db).read(db, function, Reader::Parser, |environment| {
+        let is_type_name = |name| sema::is_type_name(options, environment, definition, name);
+        parse::function(&text.tokens, options, &text.pragmas, &is_type_name)
+    })
+}
+
+struct CheckedFunction {
+    hir: Option<Arc<hir::Function>>,
+    /// The parser's and the checker's.
+    diagnostics: Vec<Diagnostic>,
+}
+
+#[salsa::tracked(no_eq)]
+fn check_function(db: &dyn Database, function: Function) -> CheckedFunction {
+    let parsed = parse_function(db, function);
+    let mut diagnostics = parsed.diagnostics.clone();
+    let Some((head, body)) = &parsed.syntax else { return CheckedFunction { hir: None, diagnostics } };
+    let (options, definition) = (function.unit(db).options(db), function.definition(db));
+    let mut checked = function.view(db).read(db, function, Reader::Checker, |environment| {
+        sema::check_function(options, environment, definition, head, body)
+    });
+    let is_valid = !diagnostics.iter().any(Diagnostic::is_error);
+    // Half of a broken body is missing, which makes variables look unused and returns look absent.
+    checked.diagnostics.retain(|diagnostic| is_valid || diagnostic.is_error());
+    diagnostics.append(&mut checked.diagnostics);
+    CheckedFunction { hir: checked.hir.filter(|_| is_valid).map(Arc::new), diagnostics }
 }

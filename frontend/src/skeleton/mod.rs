@@ -1,0 +1,244 @@
+//! The skeleton pass: everything in a unit except the insides of its function bodies.
+//!
+//! It preprocesses the unit, parses and checks each file-scope declaration, and cuts out every function definition as
+//! a [`FunctionText`], which holds no position. Where each token came from stays here, in the function's [`Body`].
+
+mod patch;
+mod report;
+
+use std::{ops::Range, path::Path, sync::Arc};
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub use patch::Patch;
+
+use crate::{
+    Name, Options,
+    diagnostics::Diagnostic,
+    parse::{self, FilePragmas, Pragmas},
+    pp::{Brace, Expanded, FixedLine, Located, Record, StateId},
+    sema::{CheckedUnit, DefinedFunction, Position, UnitChecker},
+    source::{FileSystem, InclusionId, Origin, Span},
+    syntax::ExternalDeclaration,
+    token::{Token, TokenKind},
+};
+
+/// All that parsing a function definition needs, apart from which names are types.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FunctionText {
+    /// From the first specifier to the closing brace.
+    pub tokens: Vec<Token>,
+    pub pragmas: Pragmas,
+}
+
+pub struct Definition {
+    pub function: DefinedFunction,
+    /// Where in the file scope the body stands.
+    pub position: Position,
+    pub text: FunctionText,
+}
+
+/// Where a function definition is, and what the preprocessor did inside it.
+pub struct Body {
+    /// The index in the unit of its first token, as of the skeleton pass.
+    first_token: u32,
+    /// How many tokens come before the opening brace.
+    head_length: usize,
+    origins: Vec<Origin>,
+    /// Its braces, if the text between them can be preprocessed alone.
+    braces: Option<[Brace; 2]>,
+    /// Each `__LINE__` that is data.
+    lines: Vec<Origin>,
+    fixed_lines: Vec<FixedLine>,
+    /// The preprocessor's diagnostics, with tokens counted from the function's first.
+    diagnostics: Vec<Located>,
+    /// The warning state at the first token and wherever it changes, counted likewise.
+    warning_states: SmallVec<[(u32, StateId); 1]>,
+}
+
+pub struct Skeleton {
+    pub record: Record,
+    /// In source order, one for each [`Definition`].
+    pub bodies: Vec<Body>,
+    /// Those outside the bodies, in order.
+    diagnostics: Vec<Located>,
+    fixed_lines: Vec<FixedLine>,
+    /// The file-scope declarators of each name, with their token indices.
+    declarators: FxHashMap<Name, SmallVec<[(u32, Origin); 1]>>,
+    /// The replayable bodies of an inclusion, in order; filled in when an edit first needs it.
+    bodies_by_inclusion: FxHashMap<InclusionId, Vec<usize>>,
+    /// Grows with the garbage that replays leave behind.
+    wear: usize,
+}
+
+/// A function definition among the unit's tokens.
+struct Extent {
+    first: usize,
+    body: Range<usize>,
+    function: DefinedFunction,
+    position: Position,
+    pragmas: Pragmas,
+}
+
+/// The states that hold over a range of tokens, with indices counted from its start.
+fn warning_states(changes: &[(u32, StateId)], tokens: Range<usize>) -> SmallVec<[(u32, StateId); 1]> {
+    let (first, end) = (tokens.start as u32, tokens.end as u32);
+    let (before, after) = changes.split_at(changes.partition_point(|&(token, _)| token <= first));
+    let later = after.iter().take_while(|&&(token, _)| token < end).map(|&(token, state)| (token - first, state));
+    std::iter::once((0, before.last().map_or_else(StateId::default, |&(_, state)| state))).chain(later).collect()
+}
+
+/// Replaces the value of each `__LINE__` by its index, and returns their origins.
+fn number_lines(tokens: &mut [Token], origins: &[Origin]) -> Vec<Origin> {
+    let lines = tokens.iter_mut().zip(origins).filter(|(token, _)| token.kind == TokenKind::Line);
+    let renumber = |(index, (token, &origin)): (usize, (&mut Token, _))| {
+        token.text = Name::new(&index.to_string());
+        origin
+    };
+    lines.enumerate().map(renumber).collect()
+}
+
+impl Skeleton {
+    pub fn build(files: &dyn FileSystem, options: &Arc<Options>, main: &Path) -> (Self, Vec<Definition>, CheckedUnit) {
+        let (record, mut expanded) = Record::expand(files, options.clone(), main);
+        let mut skeleton = Self {
+            record,
+            bodies: Vec::new(),
+            diagnostics: Vec::new(),
+            fixed_lines: Vec::new(),
+            declarators: FxHashMap::default(),
+            bodies_by_inclusion: FxHashMap::default(),
+            wear: 0,
+        };
+        let mut checker = UnitChecker::new(options);
+        let mut extents = skeleton.declare_all(&expanded, options, &mut checker);
+        let mut unit = checker.finish();
+        skeleton.add_diagnostics(&expanded, std::mem::take(&mut unit.diagnostics));
+
+        // A later definition replaces a GNU `extern inline` one.
+        let last: FxHashMap<Name, usize> = extents.iter().map(|it| (it.function.link_name, it.first)).collect();
+        extents.retain(|extent| last[&extent.function.link_name] == extent.first);
+        let definitions = extents.into_iter().map(|extent| skeleton.cut_out(&expanded, extent)).collect();
+        skeleton.distribute(&mut expanded);
+        (skeleton, definitions, unit)
+    }
+
+    fn declare_all(&mut self, expanded: &Expanded, options: &Options, checker: &mut UnitChecker) -> Vec<Extent> {
+        let tokens = &expanded.tokens[..expanded.tokens.len() - 1];
+        let (mut extents, mut file_pragmas, mut open_blocks) = (Vec::new(), FilePragmas::default(), Vec::new());
+        let mut first = 0;
+        while first < tokens.len() {
+            let pragmas = file_pragmas.shared.clone();
+            let is_type_name = |name| checker.is_type_name(name);
+            let mut step = parse::external_declaration(tokens, first, options, &mut file_pragmas, &is_type_name);
+            for declaration in &step.declarations {
+                match declaration {
+                    ExternalDeclaration::OpenLinkage(_) | ExternalDeclaration::OpenNamespace(_) => open_blocks.push(step.end - 1),
+                    ExternalDeclaration::Close if open_blocks.pop().is_none() => {
+                        step.diagnostics.push(Diagnostic::error(Span(first as u32), "extraneous closing brace ('}')"));
+                    }
+                    _ => {}
+                }
+                if let (Some(function), Some(body)) = (checker.declare(declaration), step.body.clone()) {
+                    extents.push(Extent { first, body, function, position: checker.position(), pragmas: pragmas.clone() });
+                }
+            }
+            step.diagnostics.append(&mut checker.take_diagnostics());
+            self.add_diagnostics(expanded, step.diagnostics);
+            step.declarations.iter().for_each(|declaration| self.note_declarators(declaration, &expanded.origins));
+            self.fix_lines(expanded, first..step.body.map_or(step.end, |body| body.start));
+            first = step.end;
+        }
+        if let Some(&open) = open_blocks.last() {
+            let error = Diagnostic::error(Span(tokens.len() as u32), "expected '}'");
+            self.add_diagnostics(expanded, vec![error.with_note(Span(open as u32), "to match this '{'")]);
+        }
+        extents
+    }
+
+    fn note_declarators(&mut self, declaration: &ExternalDeclaration, origins: &[Origin]) {
+        let mut note = |declarator: &crate::syntax::Declarator| {
+            if let Some(name) = declarator.name {
+                self.declarators.entry(name.name).or_default().push((name.span.0, origins[name.span.0 as usize]));
+            }
+        };
+        match declaration {
+            ExternalDeclaration::Function(head) => note(&head.declarator),
+            ExternalDeclaration::Declaration(declaration) => declaration.declarators.iter().for_each(|it| note(&it.declarator)),
+            _ => {}
+        }
+    }
+
+    /// Outside a body, the value of `__LINE__` is an ordinary constant.
+    fn fix_lines(&mut self, expanded: &Expanded, tokens: Range<usize>) {
+        for index in tokens.filter(|&index| expanded.tokens[index].kind == TokenKind::Line) {
+            let origin = expanded.origins[index];
+            self.fixed_lines.push(FixedLine { token: index as u32, origin, value: self.record.sources.line(origin) });
+        }
+    }
+
+    fn cut_out(&mut self, expanded: &Expanded, extent: Extent) -> Definition {
+        let Extent { first, body, function, position, pragmas } = extent;
+        let (mut tokens, origins) = (expanded.tokens[first..body.end].to_vec(), expanded.origins[first..body.end].to_vec());
+        let head_length = body.start - first;
+        let brace = |token: usize| {
+            let index = expanded.braces.binary_search_by_key(&token, |brace| brace.token as usize).ok()?;
+            Some(expanded.braces[index])
+        };
+        // A body that runs to the end of the unit may be unclosed, whatever its last token is.
+        let depth = |token: &Token| isize::from(token.is_open_brace()) - isize::from(token.is_close_brace());
+        let is_closed = body.end + 1 < expanded.tokens.len() || tokens[head_length..].iter().map(depth).sum::<isize>() == 0;
+        let braces = brace(body.start).zip(brace(body.end - 1)).filter(|(open, close)| is_closed && open.pairs_with(close));
+        self.bodies.push(Body {
+            first_token: first as u32,
+            head_length,
+            lines: number_lines(&mut tokens[head_length..], &origins[head_length..]),
+            origins: if is_closed { origins } else { expanded.origins[first..].to_vec() },
+            braces: braces.map(<[Brace; 2]>::from),
+            fixed_lines: Vec::new(),
+            diagnostics: Vec::new(),
+            warning_states: warning_states(&expanded.warning_changes, first..body.end),
+        });
+        Definition { function, position, text: FunctionText { tokens, pragmas } }
+    }
+
+    /// The body that the preprocessor was inside when it was about to produce this token.
+    fn body_around(&mut self, token: u32) -> Option<&mut Body> {
+        let index = self.bodies.partition_point(|body| body.first_token + (body.head_length as u32) < token).checked_sub(1)?;
+        Some(&mut self.bodies[index]).filter(|body| token - body.first_token < body.origins.len() as u32)
+    }
+
+    /// Hands each of the preprocessor's findings to the body that a replay would renew it with.
+    fn distribute(&mut self, expanded: &mut Expanded) {
+        let mut outside = Vec::new();
+        for diagnostic in expanded.diagnostics.drain(..) {
+            match self.body_around(diagnostic.token) {
+                Some(body) => body.diagnostics.push(Located { token: diagnostic.token - body.first_token, ..diagnostic }),
+                None => outside.push(diagnostic),
+            }
+        }
+        outside.append(&mut self.diagnostics);
+        outside.sort_by_key(|diagnostic| diagnostic.token);
+        self.diagnostics = outside;
+        for line in expanded.fixed_lines.drain(..) {
+            match self.body_around(line.token) {
+                Some(body) => body.fixed_lines.push(line),
+                None => self.fixed_lines.push(line),
+            }
+        }
+    }
+
+    /// The present value of each `__LINE__` that a body uses as data.
+    pub fn lines(&self, body: usize) -> Vec<u32> {
+        self.bodies[body].lines.iter().map(|&origin| self.record.sources.line(origin)).collect()
+    }
+
+    /// The macro whose new definition explains why a body's tokens differ from those it had in `old`, if one does.
+    pub fn changed_macro(&self, body: usize, old: &Self, old_body: usize) -> Option<Name> {
+        let (new, previous) = (&self.bodies[body], &old.bodies[old_body]);
+        let clocks = (new.braces.map(|[_, close]| close), previous.braces.map(|[_, close]| close));
+        (self.record.changed_macro(clocks.0, &new.origins, &old.record, clocks.1))
+            .or_else(|| old.record.changed_macro(clocks.1, &previous.origins, &self.record, clocks.0))
+    }
+}
