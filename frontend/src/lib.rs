@@ -5,13 +5,21 @@
 pub mod diagnostics;
 pub mod hir;
 pub mod intrinsics;
+mod lex;
+mod literal;
 mod name;
 pub mod options;
+mod parse;
 mod pp;
 pub mod queries;
+#[path = "sema_interface.rs"]
+mod sema;
+mod skeleton;
 pub mod source;
 pub mod symbol;
+mod syntax;
 pub mod target;
+mod token;
 
 pub use name::Name;
 pub use options::Options;
@@ -19,3 +27,6 @@ pub use pp::{Listing, Preprocessed, preprocess};
 
 /// The stack that a thread needs in order to compile the most deeply nested source that is accepted.
 pub const STACK_SIZE: usize = 256 << 20;
+
+/// How deeply any construct may nest.
+const NESTING_LIMIT: usize = 2048;

@@ -18,7 +18,7 @@ mod statement;
 
 use rustc_hash::FxHashMap;
 
-pub use external::{External, ParsedFunction, external_declaration, function};
+pub use external::{ParsedFunction, external_declaration, function};
 pub use pragma::{FilePragmas, Pragmas};
 
 use crate::{

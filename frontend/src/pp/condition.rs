@@ -198,7 +198,8 @@ impl Evaluator<'_, '_> {
 
     fn undefined_name(&mut self, live: bool) -> Option<Value> {
         let name = self.preprocessor.text(self.token);
-        match self.preprocessor.record.symbols[self.token.symbol].word_kind {
+        let kind = self.preprocessor.record.symbols[self.token.symbol].word_kind;
+        match kind {
             TokenKind::Reserved(Reserved::True) => return Some(true.into()),
             TokenKind::Reserved(Reserved::False) => {}
             _ if self.preprocessor.next_is_open_paren() => {

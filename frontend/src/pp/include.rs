@@ -18,7 +18,7 @@ use super::{
 use crate::{
     diagnostics::{DiagnosticKind, Warning},
     intrinsics, lex,
-    options::{MacroOption, Options, PreprocessorOptions, Standard},
+    options::{Language, MacroOption, Options, PreprocessorOptions, Standard},
     source::{Dependency, FileId, FileSystem, Inclusion, Location, Origin, SourceBytes},
     target,
     token::{Punctuator, TokenKind},
@@ -95,6 +95,9 @@ fn prelude(options: &Options) -> Vec<u8> {
             MacroOption::Define(_) => [b"#define ", name, b" ", value, b" /**/\n"].concat(),
             MacroOption::Undefine(_) => [b"#undef ", name, b" /**/\n"].concat(),
         });
+    }
+    if options.language.language == Language::Cuda && !options.preprocessor.no_bundled_headers {
+        text.extend(b"#include <vcc_cuda.h>\n");
     }
     for path in &options.preprocessor.forced_includes {
         text.extend([b"#include \"", path.as_os_str().as_bytes(), b"\"\n"].concat());

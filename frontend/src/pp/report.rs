@@ -9,7 +9,7 @@ use crate::{
     source::{Location, Origin},
 };
 
-/// The most errors that are shown, as in clang.
+/// The error that is replaced by a fatal one, as in clang.
 const ERROR_LIMIT: usize = 20;
 /// How many levels of a macro backtrace are shown at each of its ends.
 const BACKTRACE_END: usize = 3;
@@ -55,7 +55,7 @@ impl Record {
         let (mut reports, mut errors) = (Vec::new(), 0);
         for mut report in diagnostics.into_iter().filter_map(|diagnostic| self.report(diagnostic)) {
             errors += usize::from(report.is_error());
-            if errors == ERROR_LIMIT && report.is_error() && !self.options.warnings.unlimited_errors {
+            if report.is_error() && errors == self.options.warnings.error_limit.unwrap_or(ERROR_LIMIT) {
                 report = Report::unplaced(Severity::Fatal, "too many errors emitted, stopping now".into());
             }
             let is_last = report.severity == Severity::Fatal;
