@@ -85,8 +85,6 @@ pub struct WarningOptions {
     pub flags: Vec<String>,
     /// `-w`.
     pub suppress_all: bool,
-    /// `-ferror-limit=`, where zero means no limit.
-    pub error_limit: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -188,7 +188,7 @@ fn list_macros(record: &Record) -> Vec<u8> {
         if let MacroKind::Function { is_variadic, .. } = definition.kind {
             let parameters = record.macros.tokens[definition.parameters()].iter();
             let names: Vec<_> = parameters.map(|it| if it.symbol == Symbol::VA_ARGS { b"" } else { spelling(it) }).collect();
-            text.extend([b"(", &names.join(&b',')[..], if is_variadic { &b"...)"[..] } else { b")" }].concat());
+            text.extend([&b"("[..], &names.join(&b',')[..], if is_variadic { &b"...)"[..] } else { b")" }].concat());
         }
         text.push(b' ');
         for token in &record.macros.tokens[definition.replacement()] {

@@ -9,8 +9,6 @@ use crate::{
     source::{Location, Origin},
 };
 
-/// The error that is replaced by a fatal one, as in clang.
-const ERROR_LIMIT: usize = 20;
 /// How many levels of a macro backtrace are shown at each of its ends.
 const BACKTRACE_END: usize = 3;
 
@@ -50,14 +48,10 @@ impl Record {
         self.warning_states.iter().any(|state| state.severity(kind, false).is_some())
     }
 
-    /// Filters and resolves diagnostics, which end at a fatal one or after too many errors.
+    /// Filters and resolves diagnostics, which end at a fatal one.
     pub fn reports(&self, diagnostics: impl IntoIterator<Item = Located>) -> Vec<Report> {
-        let (mut reports, mut errors) = (Vec::new(), 0);
-        for mut report in diagnostics.into_iter().filter_map(|diagnostic| self.report(diagnostic)) {
-            errors += usize::from(report.is_error());
-            if report.is_error() && errors == self.options.warnings.error_limit.unwrap_or(ERROR_LIMIT) {
-                report = Report::unplaced(Severity::Fatal, "too many errors emitted, stopping now".into());
-            }
+        let mut reports = Vec::new();
+        for report in diagnostics.into_iter().filter_map(|diagnostic| self.report(diagnostic)) {
             let is_last = report.severity == Severity::Fatal;
             reports.push(report);
             if is_last {
