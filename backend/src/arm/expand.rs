@@ -1,0 +1,123 @@
+//! Replaces pseudo-instructions and frame slots once registers are allocated.
+
+use super::codecs::rotated_parts;
+use super::forms::{self, FORMS};
+use super::{BASE_POINTER, FRAME_POINTER, SCRATCH, STACK_POINTER, atomics, inst};
+use crate::cpu::Expansion;
+use crate::frame::{Base, Frame};
+use crate::mir::{FormId, Inst, Opcode, Operand, Reg, RegClass};
+
+/// Sets `to` to `from + offset`, leaving the flags and every other register alone.
+pub fn add_offset(to: Reg, mut from: Reg, offset: i64, out: &mut Expansion) {
+    let form = if offset < 0 { forms::SUB_IMMEDIATE } else { forms::ADD_IMMEDIATE };
+    for part in rotated_parts(offset.unsigned_abs() as u32) {
+        out.push(inst!(form, to, std::mem::replace(&mut from, to), part));
+    }
+    if from != to {
+        out.push(inst!(forms::MOV_REGISTER, to, from));
+    }
+}
+
+pub fn expand(inst: Inst, frame: &Frame, has_scratch: bool, out: &mut Expansion) {
+    let form = match inst.opcode {
+        Opcode::Form(form) => form,
+        Opcode::Expand(form) => FormId(form),
+        _ => return out.push(inst!(forms::B, inst.operands[0])),
+    };
+    match form {
+        forms::UPDATE_LOOP | forms::EXCHANGE_LOOP | forms::EXCHANGE_PAIR_LOOP => atomics::expand_loop(form, &inst.operands, out),
+        forms::VLDR_Q_LITERAL => {
+            let halves = halves(inst.operands[0].reg()).into_iter().zip(&inst.operands[1..]);
+            halves.for_each(|(half, &literal)| out.push(inst!(forms::VLDR_D_LITERAL, half, literal)));
+        }
+        forms::FRAME_ADDRESS => {
+            let (base, offset) = address(&inst.operands[1..], frame);
+            add_offset(inst.operands[0].reg(), base, offset, out);
+        }
+        _ => access(form, inst, frame, has_scratch, out),
+    }
+}
+
+fn halves(quad: Reg) -> [Reg; 2] {
+    [0, 1].map(|index| Reg::new(RegClass::Double, 2 * quad.number + index))
+}
+
+/// The register and offset for a slot or register operand, and the immediate after it.
+fn address(operands: &[Operand], frame: &Frame) -> (Reg, i64) {
+    let Operand::Slot { slot, offset } = operands[0] else { return (operands[0].reg(), operands[1].imm()) };
+    let address = frame.address(slot, offset);
+    let base = match address.base {
+        Base::StackPointer => STACK_POINTER,
+        Base::FramePointer => FRAME_POINTER,
+        Base::BasePointer => BASE_POINTER,
+    };
+    (base, address.offset + operands[1].imm())
+}
+
+/// Appends a load, store or prefetch, whose last two operands are its address.
+fn access(form: FormId, mut inst: Inst, frame: &Frame, has_scratch: bool, out: &mut Expansion) {
+    let position = inst.operands.len() - 2;
+    let (mut base, mut offset) = address(&inst.operands[position..], frame);
+    let mut borrowed = None;
+    if !FORMS.fits(form, position + 1, offset) {
+        let is_general_load = matches!(form, forms::LDR | forms::LDRB | forms::LDRH | forms::LDRSB | forms::LDRSH);
+        let temporary = match inst.operands[0] {
+            Operand::Reg(result) if is_general_load => result,
+            _ if has_scratch => SCRATCH,
+            first => {
+                // The frame is larger than was foreseen, so a register is borrowed for the moment.
+                out.push(inst!(forms::PUSH, 0b11));
+                offset += if base == STACK_POINTER { 8 } else { 0 };
+                *borrowed.insert(Reg::general((first == Reg::general(0).into()).into()))
+            }
+        };
+        let kept = [0x1000, 0x400, 0x100].map(|reach| offset % reach).into_iter().find(|&kept| FORMS.fits(form, position + 1, kept));
+        add_offset(temporary, base, offset - kept.unwrap_or(0), out);
+        (base, offset) = (temporary, kept.unwrap_or(0));
+    }
+    if let forms::VLDR_Q | forms::VSTR_Q = form {
+        let form = if form == forms::VLDR_Q { forms::VLDR_D } else { forms::VSTR_D };
+        let [low, high] = halves(inst.operands[0].reg());
+        out.push(inst!(form, low, base, offset));
+        out.push(inst!(form, high, base, offset + 8));
+    } else {
+        inst.operands[position..].copy_from_slice(&[base.into(), offset.into()]);
+        out.push(inst);
+    }
+    if borrowed.is_some() {
+        out.push(inst!(forms::POP, 0b11));
+    }
+}
+
+/// Makes one `ldrd` or `strd` of neighbouring word accesses to the frame, which is known to be aligned, and drops
+/// offsets of zero.
+pub fn tidy_accesses(insts: &mut Vec<Inst>) {
+    insts.dedup_by(|second, first| paired(first, second).or_else(|| paired(second, first)).map(|pair| *first = pair).is_some());
+    for inst in insts.iter_mut().filter(|inst| inst.operands.len() == 3 && inst.operands[2] == Operand::Imm(0)) {
+        let Opcode::Form(form) = &mut inst.opcode else { continue };
+        *form = match *form {
+            forms::LDR => forms::LDR_BASE,
+            forms::LDRB => forms::LDRB_BASE,
+            forms::LDRH => forms::LDRH_BASE,
+            forms::LDRSB => forms::LDRSB_BASE,
+            forms::LDRSH => forms::LDRSH_BASE,
+            forms::STR => forms::STR_BASE,
+            forms::STRB => forms::STRB_BASE,
+            forms::STRH => forms::STRH_BASE,
+            other => other,
+        };
+    }
+}
+
+fn paired(low: &Inst, high: &Inst) -> Option<Inst> {
+    let form = match (low.opcode, high.opcode) {
+        (Opcode::Form(forms::LDR), Opcode::Form(forms::LDR)) => forms::LDRD,
+        (Opcode::Form(forms::STR), Opcode::Form(forms::STR)) => forms::STRD,
+        _ => return None,
+    };
+    let (first, offset) = (low.operands[0].reg(), low.operands[2].imm());
+    let second = Reg::general(first.number + 1);
+    let fits = first.number % 2 == 0 && first.number < 12 && offset % 4 == 0 && FORMS.fits(form, 3, offset);
+    let neighbours = low.operands[1] == STACK_POINTER.into() && high.operands[..] == [second.into(), low.operands[1], (offset + 4).into()];
+    (fits && neighbours).then(|| inst!(form, first, second, STACK_POINTER, offset))
+}
