@@ -23,7 +23,7 @@ pub struct Presentation {
 
 impl Default for Presentation {
     fn default() -> Presentation {
-        Presentation { color: None, error_limit: NonZero::new(20) }
+        Presentation { color: None, error_limit: NonZero::new(19) }
     }
 }
 
@@ -60,7 +60,7 @@ impl Presentation {
     fn write(self, out: &mut Buffer, reports: &[Report]) -> io::Result<()> {
         let (mut errors, mut warnings) = (0, 0);
         for report in reports {
-            if report.is_error() && self.error_limit.is_some_and(|limit| errors + 1 >= limit.get().max(2)) {
+            if report.is_error() && self.error_limit.is_some_and(|limit| errors == limit.get()) {
                 errors += 1;
                 write_message(out, None, Style::Error, "fatal error", "too many errors emitted, stopping now [-ferror-limit=]")?;
                 break;
