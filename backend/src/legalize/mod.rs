@@ -27,7 +27,8 @@
 //! a word. `MulAdd`, `MemCopy`, `MemSet`, `VaStart` and tuples never stay.
 //!
 //! Double-word arithmetic uses these `Target` operations where the machine selects them: `add_wide` and `sub_wide`
-//! (`a_low, a_high, b_low, b_high → low, high`), and `umul_wide` and `smul_wide` (`a, b → low, high`).
+//! (`a_low, a_high, b_low, b_high → low, high`); `ult_wide` and `slt_wide` (the same `→ Bool`); `umul_wide` and `smul_wide`
+//! (`a, b → low, high`); `join_words` (`low, high →` a float of two words) and its inverse `split_words`.
 //!
 //! # Calls
 //! - An integer with `Role::SignExtend` or `ZeroExtend` is already extended to `i32`, and the role is gone.
@@ -40,8 +41,24 @@
 //! - Only a `Jump` has arguments.
 //! - A `Switch` is a jump table. Its value is a word that is known to be in range, and its cases are `0, 1, 2…` in order.
 
+mod arithmetic;
+mod atomics;
+mod calls;
+mod division;
+mod floats;
+mod layout;
+mod memory;
+mod narrow;
+mod rewriter;
+mod runtime;
+mod shuffles;
+mod switches;
+mod vectors;
+mod wide;
+
 use vcc_lowering::Options;
-use vcc_lowering::ir::{Cursor, Function, InstId, Type, Values};
+use vcc_lowering::ir::{Cfg, Cursor, Function, InstId, Type, Values, debug_verify};
+use vcc_lowering::opt::remove_dead_code;
 
 use crate::CodegenError;
 
@@ -56,12 +73,18 @@ pub trait Machine {
 
     /// Computes the results of an instruction that is not selected in a better way than the generic one, by adding
     /// instructions at the cursor, which are legalised in turn. To decline, it adds none and returns `None`.
+    /// It is also offered each conversion between vectors that have no register.
     fn expand(&self, _cursor: &mut Cursor, _inst: InstId) -> Option<Values> {
         None
     }
 }
 
 /// Fails on an operation that the machine can perform in no way, such as a `Target` operation that it lacks.
-pub fn legalize(_function: &Function, _options: &Options, _machine: &dyn Machine) -> Result<Function, CodegenError> {
-    todo!()
+pub fn legalize(function: &Function, options: &Options, machine: &dyn Machine) -> Result<Function, CodegenError> {
+    let mut function = rewriter::Legalizer::new(function.clone(), options, machine).run()?;
+    let cfg = Cfg::new(&function);
+    remove_dead_code(&mut function, &cfg);
+    layout::lay_out(&mut function, &cfg);
+    debug_verify(&function, "legalisation");
+    Ok(function)
 }
