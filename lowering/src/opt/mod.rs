@@ -10,22 +10,34 @@
 //! - A vector of constants is a constant, and one of a single value is `splat`; of one lane, `splat(extract(v))`.
 //! - A shuffle reads its first operand first. If it reads only that one, the second is undefined.
 
+mod alias;
+mod combine;
+mod control_flow;
 mod dead_code;
 mod evaluate;
 mod fold;
+mod inline;
 mod known_bits;
+mod promote;
+mod slots;
+mod variables;
 
 pub use dead_code::remove_dead_code;
 pub use evaluate::float_bits;
 pub use fold::fold;
+pub use inline::{Summary, summarize};
 pub use known_bits::{is_non_negative, possible_bits, signed_width};
 
 use crate::Options;
-use crate::ir::{Data, Function, Symbol};
+use crate::ir::{CastOp, Cfg, Data, Function, Inst, Op, Symbol, debug_verify};
+use crate::options::Optimization;
+use crate::target::Arch;
 
-/// What a caller needs to know to decide on inlining a function. It is coarse, so that most edits leave it equal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Summary {}
+/// How many times ordinary calls are inlined and the result cleaned up, and how many times `always_inline` ones.
+const INLINING_ROUNDS: u32 = 4;
+const REQUIRED_INLINING_ROUNDS: u32 = 32;
+/// How often promotion and combination may enable each other.
+const CLEANING_ROUNDS: u32 = 4;
 
 /// The rest of the translation unit. The optimiser asks for as little as it can, since an answer ties it to an edit.
 pub trait Unit {
@@ -39,13 +51,76 @@ pub trait Unit {
     fn read_only_data(&self, symbol: Symbol) -> Option<&Data>;
 }
 
-/// Cleans up a function without looking at any other.
-pub fn simplify(_function: &mut Function, _options: &Options) {}
+/// What every pass may know besides the function.
+struct Context<'a> {
+    options: &'a Options,
+    unit: Option<&'a dyn Unit>,
+    /// Whether to do more than keep values in registers and fold them.
+    optimizes: bool,
+    /// A `longjmp` may arrive from any call, along an edge that the graph does not have, so locals stay in memory.
+    calls_setjmp: bool,
+}
 
-/// Describes a simplified function to its callers.
-pub fn summarize(_function: &Function, _options: &Options) -> Summary {
-    Summary {}
+impl<'a> Context<'a> {
+    fn new(function: &Function, options: &'a Options, unit: Option<&'a dyn Unit>) -> Context<'a> {
+        let calls_setjmp = function.listed_insts().any(|inst| matches!(&inst.op, Op::Call(signature) if signature.returns_twice));
+        Context { options, unit, optimizes: options.code.optimization != Optimization::None && !calls_setjmp, calls_setjmp }
+    }
+
+    fn is_gpu(&self) -> bool {
+        self.options.target.arch == Arch::Nvptx64
+    }
+}
+
+/// About how many machine instructions one becomes.
+fn size(function: &Function, inst: &Inst) -> u32 {
+    match inst.op {
+        Op::Cast(CastOp::Bitcast | CastOp::Trunc | CastOp::ZExt) => 0,
+        Op::PtrAdd if function.is_constant(inst.args[1]) => 0,
+        Op::Call(_) | Op::MemCopy(_) | Op::MemSet(_) => 1 + inst.args.len() as u32,
+        _ => 1,
+    }
+}
+
+/// Cleans up a function without looking at any other.
+pub fn simplify(function: &mut Function, options: &Options) {
+    debug_verify(function, "lowering");
+    let context = Context::new(function, options, None);
+    control_flow::isolate_labels(function);
+    clean(function, &context);
 }
 
 /// Inlines calls in a simplified function, and optimises the result.
-pub fn optimize(_function: &mut Function, _options: &Options, _unit: &dyn Unit) {}
+pub fn optimize(function: &mut Function, options: &Options, unit: &dyn Unit) {
+    let context = Context::new(function, options, Some(unit));
+    for round in 0..REQUIRED_INLINING_ROUNDS {
+        if !inline::inline_calls(function, &context, unit, round >= INLINING_ROUNDS) {
+            break;
+        }
+        debug_verify(function, "inlining");
+        clean(function, &context);
+    }
+    if context.optimizes {
+        clean(function, &context);
+    }
+}
+
+/// Promotes, combines and removes what is dead, until little is left to gain. Leaves the function compact.
+fn clean(function: &mut Function, context: &Context) {
+    let mut cfg = control_flow::simplify_control_flow(function);
+    let mut has_decided_branch = true;
+    for _ in 0..CLEANING_ROUNDS {
+        let has_promoted = !function.slots.is_empty() && !context.calls_setjmp && promote::promote_slots(function, &cfg, &context.options.target);
+        debug_verify(function, "promotion");
+        if !has_promoted && !has_decided_branch {
+            break;
+        }
+        has_decided_branch = combine::combine(function, &cfg, context);
+        debug_verify(function, "combination");
+        remove_dead_code(function, &Cfg::new(function));
+        cfg = control_flow::simplify_control_flow(function);
+        debug_verify(function, "control-flow simplification");
+        function.reorder(&cfg.order);
+        cfg = Cfg::new(function);
+    }
+}

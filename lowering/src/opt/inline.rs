@@ -1,0 +1,226 @@
+//! Replaces calls with the callee's simplified body.
+//!
+//! The decision reads only the callee's [`Summary`], so a caller depends on the bodies that it takes and on no others.
+
+use index_vec::IndexVec;
+use smallvec::SmallVec;
+
+use super::{Context, Unit};
+use crate::ir::{
+    Access, BlockId, Cfg, Constant, Convention, Dominators, Edge, Function, Import, Inlining, Inst, InstId, Linkage,
+    Loops, Op, Param, Replacements, Role, Size, Slot, Symbol, Terminator, Type, ValueId,
+};
+use crate::options::Optimization;
+use crate::target::Features;
+use crate::{Name, Options};
+
+/// The costs up to which a function is inlined: anywhere; if it is `static`; if it is declared `inline`.
+const TINY: u32 = 8;
+const SMALL: u32 = 24;
+const HINTED: u32 = 128;
+/// A call in a loop, or with a constant or a local's address among its arguments, may take this many times as much.
+const BONUS: u32 = 2;
+/// The most bytes that a function which is not `always_inline` may add to its caller's frame.
+const FRAME_LIMIT: u64 = 1024;
+/// A caller of this many instructions takes only tiny and `always_inline` functions, and the second takes none.
+const CALLER_LIMIT: usize = 6_000;
+const RUNAWAY_LIMIT: usize = 2_000_000;
+
+/// What a caller needs to know to decide on inlining a function. It is coarse, so that most edits leave it equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Summary {
+    /// Rounded up to a threshold; zero for `always_inline`, and `None` if no call is inlined.
+    cost: Option<u32>,
+    is_hinted: bool,
+    features: Features,
+}
+
+/// Describes a simplified function to its callers.
+pub fn summarize(function: &Function, options: &Options) -> Summary {
+    let inlining = function.attributes.inlining;
+    let cost = match inlining {
+        _ if !can_inline(function) => None,
+        Inlining::Always => Some(0),
+        Inlining::Never => None,
+        _ if options.code.optimization == Optimization::None || !is_worth_considering(function) => None,
+        _ => {
+            let cost = cost(function);
+            [TINY, SMALL, SMALL * BONUS, HINTED, HINTED * BONUS].into_iter().find(|&threshold| cost <= threshold)
+        }
+    };
+    Summary { cost, is_hinted: inlining == Inlining::Hinted, features: function.attributes.features }
+}
+
+fn can_inline(function: &Function) -> bool {
+    let needs_own_frame = |inst: &Inst| match &inst.op {
+        Op::Call(signature) => signature.returns_twice || callee(function, inst).is_some_and(|callee| callee.name == function.symbol.name),
+        Op::FrameAddress | Op::ReturnAddress => function.attributes.inlining != Inlining::Always,
+        op => matches!(op, Op::VaStart | Op::StackArguments),
+    };
+    function.address_taken.is_empty() && function.signature.convention != Convention::Kernel && !function.listed_insts().any(needs_own_frame)
+}
+
+fn is_worth_considering(function: &Function) -> bool {
+    let is_final = match function.symbol.linkage {
+        Linkage::Internal | Linkage::InlineOnly | Linkage::LinkOnce => true,
+        Linkage::External => function.symbol.binds_locally,
+        Linkage::Weak | Linkage::Common => false,
+    };
+    let frame: u64 = function.slots.iter().map(|slot| super::slots::extent(slot.size)).sum();
+    is_final && frame <= FRAME_LIMIT && !function.attributes.cold && !allocates_dynamically(function)
+}
+
+fn allocates_dynamically(function: &Function) -> bool {
+    function.listed_insts().any(|inst| matches!(inst.op, Op::DynamicAlloc { .. }))
+}
+
+/// About how many machine instructions the body is.
+fn cost(function: &Function) -> u32 {
+    let branches = function.blocks.iter().map(|block| block.terminator.edges().len().saturating_sub(1) as u32);
+    function.listed_insts().map(|inst| super::size(function, inst)).chain(branches).sum()
+}
+
+fn callee(function: &Function, inst: &Inst) -> Option<Symbol> {
+    match (&inst.op, function.as_constant(*inst.args.first()?)?) {
+        (Op::Call(_), &Constant::Address(symbol, 0)) => Some(symbol),
+        _ => None,
+    }
+}
+
+/// A block to search for calls, with the callees that it came from.
+struct Site {
+    block: BlockId,
+    is_in_loop: bool,
+    ancestors: SmallVec<[Name; 4]>,
+}
+
+/// Inlines the calls, and those that arrive with them unless cleaning up first may remove them.
+/// Returns whether anything was inlined. With `only_required`, takes just the `always_inline` functions.
+pub fn inline_calls(function: &mut Function, context: &Context, unit: &dyn Unit, only_required: bool) -> bool {
+    if !function.listed_insts().any(|inst| callee(function, inst).is_some()) {
+        return false;
+    }
+    let mut inliner = Inliner { context, unit, only_required, replacements: Replacements::default(), has_inlined: false };
+    let mut pending = sites(function, |block| block, false, &[function.symbol.name]);
+    while let Some(site) = pending.pop() {
+        inliner.visit(function, &site, &mut pending);
+    }
+    inliner.replacements.apply(function);
+    inliner.has_inlined
+}
+
+/// The blocks of `source`, last first.
+fn sites(source: &Function, rename: impl Fn(BlockId) -> BlockId, is_in_loop: bool, ancestors: &[Name]) -> Vec<Site> {
+    let cfg = Cfg::new(source);
+    let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+    let site = |&block: &BlockId| Site { block: rename(block), is_in_loop: is_in_loop || loops.depth(block) > 0, ancestors: ancestors.into() };
+    cfg.order.iter().rev().map(site).collect()
+}
+
+struct Inliner<'a> {
+    context: &'a Context<'a>,
+    unit: &'a dyn Unit,
+    only_required: bool,
+    replacements: Replacements,
+    has_inlined: bool,
+}
+
+impl<'a> Inliner<'a> {
+    fn visit(&mut self, function: &mut Function, site: &Site, pending: &mut Vec<Site>) {
+        let original = std::mem::take(&mut function.blocks[site.block].insts);
+        let terminator = std::mem::take(&mut function.blocks[site.block].terminator);
+        let mut block = site.block;
+        for id in original {
+            let Some(body) = self.choose(function, &function.insts[id], site, terminator == Terminator::Unreachable) else {
+                function.blocks[block].insts.push(id);
+                continue;
+            };
+            let has_constant = function.insts[id].args[1..].iter().any(|&arg| function.as_bits(arg).is_some());
+            let first = function.blocks.next_idx();
+            block = self.expand(function, block, id, body);
+            if (body.blocks.len() == 1 || !has_constant) && body.listed_insts().any(|inst| callee(body, inst).is_some()) {
+                let ancestors = [&site.ancestors[..], &[body.symbol.name]].concat();
+                pending.extend(sites(body, |block| first + block.index(), site.is_in_loop, &ancestors));
+            }
+            self.has_inlined = true;
+        }
+        function.blocks[block].terminator = terminator;
+    }
+
+    fn choose(&self, function: &Function, call: &Inst, site: &Site, is_cold: bool) -> Option<&'a Function> {
+        let (symbol, Op::Call(signature)) = (callee(function, call)?, &call.op) else { return None };
+        let summary = self.unit.summary(symbol).filter(|_| !site.ancestors.contains(&symbol.name))?;
+        if summary.cost? > self.threshold(function, call, &summary, site.is_in_loop, is_cold)
+            || !function.attributes.features.contains(summary.features)
+            || function.insts.len() > RUNAWAY_LIMIT
+        {
+            return None;
+        }
+        let body = self.unit.simplified(symbol)?;
+        let agree = |passed: &[Param], expected: &[Param]| passed.iter().map(|param| (param.ty, param.location)).eq(expected.iter().map(|param| (param.ty, param.location)));
+        let named = if body.signature.variadic.is_some() { body.signature.params.len() } else { signature.params.len() };
+        (agree(signature.params.get(..named)?, &body.signature.params) && agree(&signature.results, &body.signature.results)).then_some(body)
+    }
+
+    fn threshold(&self, function: &Function, call: &Inst, summary: &Summary, is_in_loop: bool, is_cold: bool) -> u32 {
+        if self.only_required || !self.context.optimizes {
+            return 0;
+        }
+        if is_cold || function.attributes.cold || function.insts.len() > CALLER_LIMIT || self.context.options.code.optimization == Optimization::Size {
+            return TINY;
+        }
+        if self.context.is_gpu() {
+            return HINTED * BONUS;
+        }
+        let is_informative = |&arg: &ValueId| {
+            let base = function.defining_inst(arg).filter(|inst| inst.op == Op::PtrAdd).map_or(arg, |inst| inst.args[0]);
+            matches!(function.as_constant(base), Some(Constant::Slot(_) | Constant::Bits(_)))
+        };
+        let base = if summary.is_hinted { HINTED } else { SMALL };
+        if is_in_loop || call.args[1..].iter().any(is_informative) { base * BONUS } else { base }
+    }
+
+    /// Ends `block` with a jump into a copy of the body, and returns the block that its returns lead to.
+    fn expand(&mut self, function: &mut Function, block: BlockId, call: InstId, body: &Function) -> BlockId {
+        let mut import = Import::new(body);
+        let args = function.insts[call].args.clone();
+        for ((&param, &arg), passing) in body.blocks[Function::ENTRY].params.iter().zip(&args[1..]).zip(&body.signature.params) {
+            let arg = self.replacements.resolve(arg);
+            import.define(param, if let Role::ByValue { size, align } = passing.role { copy_argument(function, block, arg, size, align) } else { arg });
+        }
+        let stack = allocates_dynamically(body).then(|| function.at(block).value(Op::StackSave, &[], Type::pointer(&self.context.options.target)));
+
+        let copies: IndexVec<BlockId, BlockId> = body.blocks.iter().map(|_| function.add_block()).collect();
+        let after = function.add_block();
+        for result in function.insts[call].results() {
+            self.replacements.set(result, function.add_param(after, function.ty(result)));
+        }
+        function.blocks[block].terminator = Terminator::Jump(copies[Function::ENTRY].into());
+        for (id, source) in body.blocks.iter_enumerated() {
+            for &param in source.params.iter().filter(|_| id != Function::ENTRY) {
+                import.define(param, function.add_param(copies[id], body.ty(param)));
+            }
+            let insts = source.insts.iter().map(|&inst| import.inst(body, inst, function)).collect();
+            let mut terminator = source.terminator.clone();
+            terminator.uses_mut().for_each(|value| *value = import.value(body, *value, function));
+            terminator.edges_mut().iter_mut().for_each(|edge| edge.target = copies[edge.target]);
+            if let Terminator::Return(args) = terminator {
+                terminator = Terminator::Jump(Edge { target: after, args });
+            }
+            let copy = &mut function.blocks[copies[id]];
+            (copy.insts, copy.terminator, copy.unroll) = (insts, terminator, source.unroll);
+        }
+        if let Some(stack) = stack {
+            function.at(after).inst(Op::StackRestore, &[stack], &[]);
+        }
+        after
+    }
+}
+
+fn copy_argument(function: &mut Function, block: BlockId, source: ValueId, size: u32, align: u32) -> ValueId {
+    let pointer = function.ty(source);
+    let slot = function.slots.push(Slot { size: Size::Fixed(size.into()), align });
+    let (copy, bytes) = (function.constant(pointer, Constant::Slot(slot)), function.int(pointer.as_int(), size));
+    function.at(block).inst(Op::MemCopy(Access::aligned(1)), &[copy, source, bytes], &[]);
+    copy
+}
