@@ -309,6 +309,9 @@ impl Walk<'_> {
         match function.values[value].definition {
             Definition::Result(id) => {
                 let inst = &function.insts[id];
+                if let (Op::Cast(CastOp::Bitcast), &[low]) | (Op::Insert(0), &[_, low]) = (&inst.op, &inst.args[..]) {
+                    return self.folded_load(node, low, shared || self.folding.is_shared(value));
+                }
                 matches!(inst.op, Op::Load(access) if node.tag == NodeTag::FoldedLoad || access.align >= 16)
                     && self.folding.may_fold(value, id, shared)
                     && self.bind(node, Input::Value(inst.args[0]))

@@ -4,6 +4,7 @@ use vcc_lowering::ir::{Inst, Op, Type, UnaryOp};
 use vcc_lowering::target::Feature;
 
 use super::address::Address;
+pub(super) use super::vector::gather;
 pub(super) use super::x87::{x87, x87_comparison};
 use super::{RSP, forms};
 use crate::inputs;

@@ -6,6 +6,7 @@ mod hooks;
 mod peephole;
 mod predicates;
 mod select;
+mod vector;
 mod x87;
 
 crate::include_forms!("x86_64");

@@ -13,11 +13,15 @@ use crate::select::{self, Call, SelectTarget, Selector};
 
 impl Machine for X86<'_> {
     fn has_register(&self, ty: Type) -> bool {
-        ty.lane().bits() <= 64 && (ty.fixed_size() == Some(16) || (ty.fixed_size() == Some(32) && self.has_avx()))
+        super::vector::has_register(ty, self.features)
     }
 
     fn selects(&self, function: &ir::Function, inst: ir::InstId) -> bool {
         select::selects(&FORMS, self.options, function, inst)
+    }
+
+    fn expand(&self, cursor: &mut ir::Cursor, inst: ir::InstId) -> Option<ir::Values> {
+        super::vector::expand(cursor, inst)
     }
 }
 
