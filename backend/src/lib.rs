@@ -2,7 +2,7 @@
 //!
 //! This crate is internal to vcc: its items may change in any release.
 
-mod arm;
+pub mod arm;
 mod block_layout;
 pub mod code;
 pub mod cpu;

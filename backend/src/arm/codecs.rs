@@ -15,7 +15,7 @@ pub const OFFSET12: Codec = Codec::new(|value| offset(value, 12));
 pub const OFFSET8: Codec = Codec::new(|value| offset(value, 8));
 pub const OFFSET8X4: Codec = Codec::new(|value| offset(value / 4, 8).filter(|_| value % 4 == 0));
 
-/// One bit for each general register.
+/// One bit for each of several general registers other than `sp`.
 pub const REGISTER_LIST: Codec = Codec {
     print: |mask, out| {
         let name = |number| ["sp", "lr", "pc"].get((number as usize).wrapping_sub(13)).map_or(format!("r{number}"), |&name| name.into());
@@ -23,7 +23,7 @@ pub const REGISTER_LIST: Codec = Codec {
         out.extend(names.join(", ").bytes());
     },
     parse: Some(|_| None),
-    ..Codec::new(|mask| u16::try_from(mask).ok().map(u32::from))
+    ..Codec::new(|mask| u16::try_from(mask).ok().filter(|mask| mask.count_ones() > 1 && mask >> 13 & 1 == 0).map(u32::from))
 };
 
 /// The first of some consecutive D registers, plus 32 times their number.
@@ -33,7 +33,7 @@ pub const DOUBLE_LIST: Codec = Codec {
         out.extend(names.join(", ").bytes());
     },
     parse: Some(|_| None),
-    ..Codec::new(|list| u32::try_from(list).ok())
+    ..Codec::new(|list| ((1..=16).contains(&(list / 32)) && list % 32 + list / 32 <= 32).then_some(list as u32))
 };
 
 /// The value of a floating-point immediate is its bit pattern.

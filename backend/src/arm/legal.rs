@@ -2,10 +2,11 @@
 
 use smallvec::smallvec;
 use vcc_lowering::Options;
-use vcc_lowering::ir::{CastOp, Cursor, Function, InstId, Op, Scalar, Type, Values};
+use vcc_lowering::ir::{BinaryOp, CastOp, Cursor, Function, InstId, Op, Scalar, Type, Values};
 use vcc_lowering::target::{Feature, Features};
 
 use super::forms::FORMS;
+use super::products;
 use crate::legalize::Machine;
 
 pub struct Legality<'a> {
@@ -21,6 +22,7 @@ impl Machine for Legality<'_> {
     fn selects(&self, function: &Function, inst: InstId) -> bool {
         match function.insts[inst].op {
             Op::Shuffle(_) => true,
+            _ if products::narrow_factor(function, &function.insts[inst]).is_some() => true,
             _ => crate::select::selects(&FORMS, self.options, function, inst),
         }
     }
@@ -37,6 +39,9 @@ impl Machine for Legality<'_> {
                 let stored = cursor.cast(CastOp::Bitcast, inst.args[1], self.carrier(cursor.ty(inst.args[1]))?);
                 cursor.inst(inst.op, &[inst.args[0], stored], &[]);
                 Some(Values::new())
+            }
+            Op::Binary(BinaryOp::Mul) if cursor.ty(inst.result()) == Type::Vector(Scalar::I64, 2) => {
+                Some(smallvec![products::multiply_by_halves(cursor, [inst.args[0], inst.args[1]])])
             }
             _ => None,
         }

@@ -14,6 +14,7 @@ mod legal;
 mod literals;
 mod predicates;
 mod prepare;
+mod products;
 mod select;
 mod shuffle;
 mod writeback;

@@ -5,7 +5,7 @@ use vcc_lowering::ir::{CastOp, Cursor, Effects, Function, InstId, Op, Type, Valu
 use vcc_lowering::Name;
 
 use super::byte_order::Reversals;
-use super::shuffle;
+use super::{products, shuffle};
 
 /// Appends instructions to a block, each distinct one once.
 pub struct Builder<'a> {
@@ -60,6 +60,7 @@ pub fn prepare(function: &mut Function, big_endian: bool) {
                 replacements.insert(builder.cursor.insts[id].result(), value);
                 continue;
             }
+            products::expose(&mut builder, id);
             match &mut reversals {
                 Some(reversals) if matches!(builder.cursor.insts[id].op, Op::Call(_)) => {
                     replacements.extend(reversals.call(&mut builder, id));
