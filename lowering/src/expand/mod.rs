@@ -2,12 +2,14 @@
 //!
 //! This module knows no intrinsic by name. It adds instructions to one block and never branches.
 
+mod postponed;
 mod sample;
 #[cfg(test)]
 mod tests;
 
 use vcc_frontend::intrinsics::{self, Element, Formula, IntrinsicId, Meaning};
 
+pub use postponed::{BadImmediate, expand_postponed_calls, has_postponed_calls};
 pub use sample::sample_call;
 
 use crate::Name;
@@ -17,9 +19,15 @@ use crate::target::{Arch, Target};
 /// Adds the instructions of one call, and returns its result unless that is `void`.
 ///
 /// There is one argument for each parameter, of the type that [`ir_type`] gives; so a NEON `x2` struct is a tuple, and
-/// a `bool` is a `Bool`. Immediates are constants that passed their checks.
+/// a `bool` is a `Bool`. An immediate is a constant that passed its check, or else the call is postponed.
 pub fn expand_intrinsic(cursor: &mut Cursor, target: &Target, id: IntrinsicId, arguments: &[ValueId]) -> Option<ValueId> {
     let signature = id.signature();
+    let mut immediates = signature.parameters.iter().zip(arguments).filter(|(parameter, _)| parameter.immediate.is_some());
+    if immediates.any(|(_, &argument)| cursor.as_bits(argument).is_none()) {
+        let op = Op::Intrinsic { id, origin: cursor.symbol.name };
+        let call = cursor.inst(op, arguments, ir_type(&signature.result, target).as_slice());
+        return cursor.insts[call].results().next();
+    }
     let mut expander = Expander { cursor, target, parameters: &signature.parameters, variables: Vec::new(), lane: 0 };
     expander.variables = arguments.iter().map(|&argument| Some(expander.renumber_lanes(argument))).collect();
     let result = expander.evaluate(&id.meaning())?;

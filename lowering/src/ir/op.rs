@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use vcc_frontend::intrinsics::IntrinsicId;
+
 use super::{InlineAsm, Scalar, Signature};
 use crate::Name;
 
@@ -89,6 +91,9 @@ pub enum Op {
     /// An operation with no generic meaning, which the target's tables select by name and types. Its immediates are
     /// constant arguments.
     Target(Name, Effects),
+    /// A call of an intrinsic, written in the function `origin`, whose immediates come from that function's parameters.
+    /// It is expanded once inlining has made them constants, so no back end sees one.
+    Intrinsic { id: IntrinsicId, origin: Name },
 }
 
 /// A lane of the concatenated operands, or `None` for any value.

@@ -135,6 +135,7 @@ impl Display for Op {
             }
             Op::Target(name, Effects::Pure) => write!(f, "@{name}"),
             Op::Target(name, effects) => write!(f, "@{name}[{}]", effects.word()),
+            Op::Intrinsic { id, origin } => write!(f, "intrinsic[{} {origin}]", id.name()),
             plain => f.write_str(plain.word()),
         }
     }

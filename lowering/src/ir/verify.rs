@@ -150,7 +150,7 @@ fn is_well_typed(function: &Function, inst: &Inst) -> bool {
                 && results.iter().eq(signature.results.iter().map(|result| &result.ty))
         }
         (Op::InlineAsm(asm), inputs, outputs) => inputs.len() == asm.inputs.len() && outputs.len() == asm.outputs.len(),
-        (Op::Target(..), ..) => true,
+        (Op::Target(..) | Op::Intrinsic { .. }, ..) => true,
         _ => false,
     }
 }

@@ -4,6 +4,7 @@
 //! spreading. No query here calls itself: an inliner reads its callees only as far as [`simplified_ir`].
 
 mod reachability;
+mod wrappers;
 
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use vcc_frontend::queries::{data_named, function_hir};
 
 pub use self::reachability::{Initializer, Module, callees, module, roots};
 use crate::build::{Lowered, lower_data, lower_function};
-use crate::{LoweringError, Name, flatten, ir, opt};
+use crate::{LoweringError, Name, expand, flatten, ir, opt};
 
 /// A function at some step, shared with the step before if nothing changed.
 pub type Ir = Result<Arc<ir::Function>, LoweringError>;
@@ -40,6 +41,9 @@ pub fn flatten_results(db: &dyn Database, function: Function) -> Ir {
 #[salsa::tracked]
 pub fn simplified_ir(db: &dyn Database, function: Function) -> Ir {
     let mut ir = Arc::unwrap_or_clone(flatten_results(db, function).clone()?);
+    if ir.attributes.inlining == ir::Inlining::Hinted && wrappers::passes_immediates(db, function) {
+        ir.attributes.inlining = ir::Inlining::Always;
+    }
     opt::simplify(&mut ir, function.unit(db).options(db));
     Ok(Arc::new(ir))
 }
@@ -50,7 +54,13 @@ pub fn optimized_ir(db: &dyn Database, function: Function) -> Ir {
     let unit = function.unit(db);
     let simplified = simplified_ir(db, function).as_ref().map_err(Clone::clone)?;
     let mut ir = ir::Function::clone(simplified);
-    opt::optimize(&mut ir, unit.options(db), &Definitions { db, unit });
+    let (options, definitions) = (unit.options(db), Definitions { db, unit });
+    opt::optimize(&mut ir, options, &definitions);
+    if expand::has_postponed_calls(&ir) {
+        expand::expand_postponed_calls(&mut ir, &options.target).map_err(|error| wrappers::blame(db, function, &error))?;
+        opt::simplify(&mut ir, options);
+        opt::optimize(&mut ir, options, &definitions);
+    }
     Ok(if ir == **simplified { simplified.clone() } else { Arc::new(ir) })
 }
 

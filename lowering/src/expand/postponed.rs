@@ -1,0 +1,61 @@
+//! Checks and expands the intrinsic calls whose immediates came through the parameters of inline functions.
+
+use vcc_frontend::intrinsics::{self, ImmediateCall, IntrinsicId};
+
+use super::{expand_intrinsic, ir_type};
+use crate::Name;
+use crate::flatten::flatten_tuples;
+use crate::ir::{Cursor, Function, Inst, Op, Replacements, Type, Values};
+use crate::target::Target;
+
+/// An immediate that inlining left out of range, or not constant.
+pub struct BadImmediate {
+    pub intrinsic: IntrinsicId,
+    /// The function in which the call is written.
+    pub origin: Name,
+    pub message: String,
+}
+
+pub fn has_postponed_calls(function: &Function) -> bool {
+    function.listed_insts().any(|inst| matches!(inst.op, Op::Intrinsic { .. }))
+}
+
+/// The function has no tuples, before or after.
+pub fn expand_postponed_calls(function: &mut Function, target: &Target) -> Result<(), BadImmediate> {
+    let mut replacements = Replacements::default();
+    for block in function.blocks.indices() {
+        for inst in std::mem::take(&mut function.blocks[block].insts) {
+            let Op::Intrinsic { id, origin } = function.insts[inst].op else {
+                function.blocks[block].insts.push(inst);
+                continue;
+            };
+            let call = function.insts[inst].clone();
+            let results = expand_flat_call(&mut function.at(block), target, id, &call)
+                .map_err(|message| BadImmediate { intrinsic: id, origin, message })?;
+            call.results().zip(results).for_each(|(old, new)| replacements.set(old, new));
+        }
+    }
+    replacements.apply(function);
+    flatten_tuples(function);
+    Ok(())
+}
+
+/// Gathers the members of each tuple argument again, and takes a tuple result apart.
+fn expand_flat_call(cursor: &mut Cursor, target: &Target, id: IntrinsicId, call: &Inst) -> Result<Values, String> {
+    let (mut rest, mut arguments, mut values) = (&call.args[..], Values::new(), Vec::new());
+    for parameter in id.signature().parameters {
+        let (argument, count) = match ir_type(&parameter.ty, target) {
+            Some(ty @ Type::Tuple(_, count)) => (cursor.value(Op::TupleMake, &rest[..count.into()], ty), count),
+            _ => (rest[0], 1),
+        };
+        rest = &rest[count.into()..];
+        arguments.push(argument);
+        values.extend(parameter.immediate.map(|_| cursor.as_signed(argument)));
+    }
+    intrinsics::check_immediates(&ImmediateCall { intrinsic: id, values }).map_err(|error| error.message)?;
+    let Some(result) = expand_intrinsic(cursor, target, id, &arguments) else { return Ok(Values::new()) };
+    Ok(match cursor.ty(result) {
+        Type::Tuple(part, count) => (0..count).map(|index| cursor.value(Op::TupleGet(index), &[result], part.into())).collect(),
+        _ => Values::from_slice(&[result]),
+    })
+}
