@@ -3,6 +3,7 @@
 //! This crate is internal to vcc: its items may change in any release.
 
 pub mod arm;
+mod asm;
 mod block_layout;
 pub mod code;
 pub mod cpu;

@@ -72,6 +72,11 @@ impl CodeBuffer {
         }
     }
 
+    /// The link name of the function.
+    pub fn function(&self) -> Name {
+        self.function
+    }
+
     /// The number of bytes so far, not counting padding and the growth of branches.
     pub fn offset(&self) -> u32 {
         self.emitted.code.len() as u32
@@ -101,6 +106,13 @@ impl CodeBuffer {
             self.print(format_args!("\t.long\t{word:#010x}\n"));
         }
         self.put(bytes);
+    }
+
+    /// Appends the low `size` bytes of a number, in the target's byte order, as data.
+    pub fn put_data(&mut self, value: u64, size: u32) {
+        self.mark_data(size);
+        let (little, big) = (value.to_le_bytes(), value.to_be_bytes());
+        self.put(if self.big_endian { &big[8 - size as usize..] } else { &little[..size as usize] });
     }
 
     /// Labels count up from zero, so creating one for each block first gives them the blocks' numbers.
@@ -200,6 +212,14 @@ impl CodeBuffer {
     /// The text so far, if there is a listing. An instruction is `\tmnemonic\toperands\n`.
     pub fn text(&mut self) -> Option<&mut Vec<u8>> {
         self.emitted.listing.as_mut().map(|listing| &mut listing.text)
+    }
+
+    /// Runs `emit` without printing, for code whose text is in the listing already.
+    pub fn unlisted<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
+        let listing = self.emitted.listing.take();
+        let result = emit(self);
+        self.emitted.listing = listing;
+        result
     }
 
     pub fn has_listing(&self) -> bool {

@@ -17,7 +17,7 @@ impl FormSet {
     pub fn write(&self, inst: &Inst, code: &Code, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
         match inst.opcode {
             Opcode::Form(form) => self.write_form(form, &inst.operands, &|operand, buffer| code.referent(operand, buffer), buffer),
-            Opcode::InlineAsm(_) => Err(CodegenError::new("inline assembly is not supported for this target")),
+            Opcode::InlineAsm(id) => crate::asm::write(self, id, &inst.operands, code, buffer),
             opcode => panic!("{opcode:?} was not expanded"),
         }
     }

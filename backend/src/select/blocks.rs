@@ -5,19 +5,19 @@ use rustc_hash::FxHashMap;
 use vcc_lowering::Options;
 use vcc_lowering::ir::{self, Effects, InstId, Op, Size, Terminator, Type, ValueId};
 
-use super::calls::expose_stack_arguments;
+use super::calls::{load_stack_parameters, store_stack_arguments};
 use super::constants::Constants;
 use super::matcher::{Matcher, Root};
 use super::{Position, SelectTarget, Selector};
 use crate::CodegenError;
-use crate::forms::Configuration;
+use crate::forms::{Configuration, FormSet};
 use crate::mir::{self, Inst, Operand, RegClass, Slot};
 
 /// Selects a legalised function. Its blocks keep their numbers, and its slots too.
 pub fn select_function(mut function: ir::Function, options: &Options, target: &dyn SelectTarget) -> Result<mir::Function, CodegenError> {
-    let outgoing = expose_stack_arguments(&mut function, Type::int(8 * u32::from(options.target.pointer_size())));
-    let function = &function;
     let forms = target.forms();
+    let outgoing = prepare(&mut function, forms, options);
+    let function = &function;
     let mut target_operations = FxHashMap::default();
     for inst in &function.insts {
         if let Op::Target(name, _) = inst.op
@@ -51,6 +51,21 @@ pub fn select_function(mut function: ir::Function, options: &Options, target: &d
         selector.select_block(end, &mut walk);
     }
     selector.error.map_or(Ok(selector.mir), Err)
+}
+
+/// Spells out in IR the moves that patterns can select. Returns the slot for stack arguments, if any call has them.
+fn prepare(function: &mut ir::Function, forms: &FormSet, options: &Options) -> Option<ir::SlotId> {
+    let word = Type::int(8 * u32::from(options.target.pointer_size()));
+    let mut replacements = FxHashMap::default();
+    load_stack_parameters(function, word, &mut replacements);
+    crate::asm::convert_across_banks(forms, function, &mut replacements);
+    if !replacements.is_empty() {
+        let arguments = function.insts.iter_mut().flat_map(|inst| &mut inst.args);
+        for used in arguments.chain(function.blocks.iter_mut().flat_map(|block| block.terminator.uses_mut())) {
+            *used = replacements.get(used).copied().unwrap_or(*used);
+        }
+    }
+    store_stack_arguments(function, word)
 }
 
 /// The machine function with its blocks, slots and frame, but no instructions.
@@ -156,7 +171,7 @@ impl<'a> Selector<'a> {
         let inst = &self.ir.insts[id];
         match &inst.op {
             Op::Call(signature) => return self.select_call(inst, signature, is_tail),
-            Op::InlineAsm(_) => return self.fail("inline assembly is not supported for this target"),
+            Op::InlineAsm(asm) => return crate::asm::select(self, self.matcher.forms, inst, asm).unwrap_or_else(|message| self.fail(message)),
             Op::DynamicAlloc { .. } | Op::StackRestore => self.mir.frame.dynamic = true,
             Op::FrameAddress => self.mir.frame.frame_pointer = true,
             _ => {}

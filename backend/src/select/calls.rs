@@ -23,9 +23,8 @@ impl Call<'_> {
     }
 }
 
-/// Turns stack parameters into loads, and stack arguments into stores to a new slot, which is returned.
-pub(super) fn expose_stack_arguments(function: &mut ir::Function, word: Type) -> Option<ir::SlotId> {
-    load_stack_parameters(function, word);
+/// Stores stack arguments in a new slot, which is returned.
+pub(super) fn store_stack_arguments(function: &mut ir::Function, word: Type) -> Option<ir::SlotId> {
     let mut outgoing = None;
     for block in function.blocks.indices() {
         let passes_on_stack = |&inst: &ir::InstId| matches!(&function.insts[inst].op, Op::Call(signature) if signature.stack_size > 0);
@@ -50,14 +49,14 @@ pub(super) fn expose_stack_arguments(function: &mut ir::Function, word: Type) ->
     outgoing
 }
 
-fn load_stack_parameters(function: &mut ir::Function, word: Type) {
+/// Loads each stack parameter at the entry, and notes in `loaded` the value that replaces it.
+pub(super) fn load_stack_parameters(function: &mut ir::Function, word: Type, loaded: &mut FxHashMap<ValueId, ValueId>) {
     let (entry, signature) = (ir::Function::ENTRY, function.signature.clone());
     if !signature.params.iter().any(|param| matches!(param.location, Location::Stack(_))) {
         return;
     }
     let body = std::mem::take(&mut function.blocks[entry].insts);
     let base = function.at(entry).value(Op::StackArguments, &[], word);
-    let mut loaded = FxHashMap::default();
     for (param, value) in signature.params.iter().zip(function.blocks[entry].params.clone()) {
         let mut cursor = function.at(entry);
         if let Some((address, access)) = stack_address(&mut cursor, base, param) {
@@ -65,10 +64,6 @@ fn load_stack_parameters(function: &mut ir::Function, word: Type) {
         }
     }
     function.blocks[entry].insts.extend(body);
-    let arguments = function.insts.iter_mut().flat_map(|inst| &mut inst.args);
-    for used in arguments.chain(function.blocks.iter_mut().flat_map(|block| block.terminator.uses_mut())) {
-        *used = loaded.get(used).copied().unwrap_or(*used);
-    }
 }
 
 fn stack_address(cursor: &mut ir::Cursor, base: ValueId, param: &Param) -> Option<(ValueId, Access)> {

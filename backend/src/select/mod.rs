@@ -204,6 +204,11 @@ impl<'a> Selector<'a> {
         matcher::frame_address(self.ir, value).map(|(slot, offset)| Operand::Slot { slot, offset })
     }
 
+    /// The four operands of x86 memory at an address.
+    pub fn address(&mut self, address: ValueId) -> [Operand; 4] {
+        self.target.address(self, address)
+    }
+
     /// The slot of the function's stack arguments.
     pub fn incoming_slot(&self) -> SlotId {
         SlotId::new(self.ir.slots.len())

@@ -38,7 +38,7 @@ impl Selector<'_> {
             } else if index == operands.len() {
                 match (record.tag, next()) {
                     (OperandTag::Register, input) => operands.push(self.register_input(input, record, tied >> index & 1 != 0)),
-                    (OperandTag::Memory, Input::Value(address)) => operands.extend(self.target.address(self, address)),
+                    (OperandTag::Memory, Input::Value(address)) => operands.extend(self.address(address)),
                     (OperandTag::Memory, Input::Pool(value)) => {
                         operands.extend([Operand::None, Operand::None, Operand::Imm(1), self.pool(value)]);
                     }
