@@ -7,7 +7,7 @@ use crate::shared::types::{Class, ELEMENTS, Element, Immediate, Parameter, Type}
 
 pub fn is_function(name: &str) -> bool {
     let types = ["vec", "scalable", "tuple", "record", "ptr", "const_ptr", "element"];
-    types.contains(&name) || ["imm", "one_of", "any_imm", "min", "max"].contains(&name)
+    types.contains(&name) || ["imm", "one_of", "any_imm", "min", "max", "join"].contains(&name)
 }
 
 pub fn function(name: &str, arguments: Vec<Value>) -> Result<Value> {
@@ -29,6 +29,7 @@ pub fn function(name: &str, arguments: Vec<Value>) -> Result<Value> {
         "min" => return binary(Operator::Minimum, argument(0)?, argument(1)?),
         "max" => return binary(Operator::Maximum, argument(0)?, argument(1)?),
         "any_imm" => return immediate(Immediate::Any),
+        "join" => return Ok(Value::Word(arguments.into_iter().map(|word| word.spelling()).collect::<Result<_>>()?)),
         "one_of" => return immediate(Immediate::OneOf((1..arguments.len()).map(number).collect::<Result<_>>()?)),
         _ => {
             let step = if arguments.len() > 3 { number(3)? } else { 1 };

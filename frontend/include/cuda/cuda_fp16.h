@@ -1,0 +1,3 @@
+#pragma once
+typedef __half half;
+typedef __half2 half2;
