@@ -1,0 +1,1 @@
+/* Everything that device code can use is declared without an include. */
