@@ -111,10 +111,14 @@ impl Form {
         if let Some((record, count, stride)) = register(kind, kinds)? {
             return self.declare_registers(role, name, record, count, stride);
         }
+        let (kind, argument) = match kind.split_once('/').and_then(|(memory, index)| Some((memory, kinds.register(index)?))) {
+            Some((memory, index)) => (memory, index.into()),
+            None => (kind, NONE.into()),
+        };
         let (tag, kind) = (fixup(kind, kinds).or_else(|| Some((OperandTag::Immediate, kinds.immediate(kind)?))))
             .or_else(|| Some((OperandTag::Memory, memory_bytes(kind)?)))
             .ok_or_else(|| format!("unknown operand kind `{kind}`"))?;
-        let record = OperandRecord { tag, kind, ..OperandRecord::default() };
+        let record = OperandRecord { tag, kind, argument, ..OperandRecord::default() };
         self.operands.push(Operand { name: name.into(), record });
         if tag == OperandTag::Memory {
             let record = OperandRecord { tag: OperandTag::AddressPart, ..record };

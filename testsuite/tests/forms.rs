@@ -12,6 +12,8 @@ use vcc_lowering::Name;
 use vcc_lowering::target::Arch;
 
 const SAMPLES_PER_FORM: usize = 4;
+/// The share of the samples that also go through the inline assembler, which searches every form for each.
+const PARSED_ONE_IN: u64 = 16;
 
 #[test]
 fn arm_forms_match_llvm() {
@@ -38,9 +40,12 @@ fn check(forms: &FormSet, triple: &str, features: &str) {
             forms.write_form(form, &operands, &|_, _| unreachable!("the form names no symbol"), &mut buffer).unwrap();
             let emitted = buffer.finish().unwrap();
             let text = String::from_utf8(emitted.listing.unwrap().text).unwrap();
-            write!(printed, "sample{}:\n{text}", texts.len()).unwrap();
-            write!(encoded, "sample{}:\n{}", texts.len(), directives(forms.arch, &emitted.code)).unwrap();
-            texts.push(text);
+            let is_parsed = random.below(PARSED_ONE_IN) == 0;
+            for code in is_parsed.then(|| reassemble(forms, &text)).flatten().into_iter().chain([emitted.code]) {
+                write!(printed, "sample{}:\n{text}", texts.len()).unwrap();
+                write!(encoded, "sample{}:\n{}", texts.len(), directives(forms.arch, &code)).unwrap();
+                texts.push(text.clone());
+            }
         }
     }
     let [expected, actual] = [printed, encoded].map(|source| round_trip(&source, forms.arch, triple, features));
@@ -48,6 +53,14 @@ fn check(forms: &FormSet, triple: &str, features: &str) {
     let pairs = texts.iter().zip(expected.iter().zip(&actual)).filter(|(_, (expected, actual))| expected != actual);
     let faults: Vec<String> = pairs.map(|(text, (expected, actual))| format!("{text}LLVM:{expected}\nvcc: {actual}")).collect();
     assert!(faults.is_empty(), "{} samples differ:\n{}", faults.len(), faults.join("\n"));
+}
+
+/// What the inline assembler makes of the text, unless it leaves that to the system's.
+fn reassemble(forms: &FormSet, text: &str) -> Option<Vec<u8>> {
+    let (form, operands) = forms.parse(text)?;
+    let mut buffer = CodeBuffer::new(Name::new("sample"), forms.arch, false, false);
+    forms.encode(form, &operands, &|_, _| unreachable!("the text names no symbol"), &mut buffer).unwrap();
+    Some(buffer.finish().unwrap().code)
 }
 
 /// Whether a form has bits, all of which its operands decide.
@@ -83,6 +96,7 @@ fn round_trip(source: &str, arch: Arch, triple: &str, features: &str) -> Vec<Str
 
 /// Puts the operands of `xchg`, which an assembler may encode either way round, in one order.
 fn canonical(line: &str) -> String {
+    let line = line.split_once("# ").map_or(line, |(instruction, _comment)| instruction);
     let mut words: Vec<&str> = line.split([' ', '\t', ',']).filter(|word| !word.is_empty()).collect();
     if line.contains("xchg") {
         words.sort_unstable();
@@ -122,7 +136,10 @@ fn sample(forms: &FormSet, form: FormId, round: usize, random: &mut Random) -> V
                 operands.push(immediate(forms.immediate_kind(record.kind), is_varied, random).into());
             }
             OperandTag::Memory => {
-                let index = if round % 2 == 0 { Operand::None } else { Reg::general(9).into() };
+                let class = forms.index_kind(*record).class;
+                let number = (9..16).find(|&number| taken.insert(number)).unwrap_or(9);
+                let has_index = round % 2 == 1 || class != RegClass::General;
+                let index = if has_index { Reg::new(class, number).into() } else { Operand::None };
                 let base = Reg::general(random.below(16) as u8).into();
                 operands.extend([base, index, Operand::Imm(4), Operand::Imm([0, 16, -4096][round % 3])]);
             }

@@ -7,8 +7,8 @@ use super::expression::{Scope, integer, is_word_character, split_word};
 use super::registers;
 use crate::code::FixupKind;
 use crate::forms::records::{PLACEHOLDER, Placement};
-use crate::forms::{FormSet, ImmediateKind, OperandRecord, OperandTag, Property, Table};
-use crate::mir::{FormId, Operand, Operands, Reg};
+use crate::forms::{FormSet, ImmediateKind, OperandRecord, OperandTag, Property, RegisterKind, Table};
+use crate::mir::{FormId, Operand, Operands, Reg, RegClass};
 
 /// `line` is the instruction's position among the statement's lines.
 pub(super) fn parse(forms: &FormSet, text: &str, scope: &Scope, line: usize) -> Option<(FormId, Operands)> {
@@ -94,7 +94,7 @@ impl<'a> Attempt<'a> {
             OperandTag::Immediate => self.immediate(index, kind, template, text),
             OperandTag::Label => self.with(index, self.scope.label(text, self.line), template),
             OperandTag::Symbol => self.with(index, self.symbol(self.forms.fixups[usize::from(kind)], text), template),
-            OperandTag::Memory | OperandTag::AddressPart => self.memory(text).is_some_and(|(parts, rest)| {
+            OperandTag::Memory | OperandTag::AddressPart => self.memory(record, text).is_some_and(|(parts, rest)| {
                 self.operands[index..index + 4].copy_from_slice(&parts.map(Some));
                 self.rest(template, rest, true)
             }),
@@ -136,11 +136,15 @@ impl<'a> Attempt<'a> {
     }
 
     /// `displacement(base, index, scale)`, of which any part may be missing.
-    fn memory<'t>(&self, text: &'t str) -> Option<([Operand; 4], &'t str)> {
+    fn memory<'t>(&self, record: OperandRecord, text: &'t str) -> Option<([Operand; 4], &'t str)> {
         let number = || integer(text).filter(|&(value, _)| i32::try_from(value).is_ok()).map(|(value, rest)| (Operand::Imm(value), rest));
         let displacement = self.scope.label(text, self.line).or_else(number).or_else(|| self.scope.symbol(text, ""));
         let is_number = matches!(displacement, Some((Operand::Imm(_), _)));
         let (displacement, rest) = displacement.unwrap_or((Operand::Imm(0), text));
+        let index_kind = self.forms.index_kind(record);
+        if index_kind.class != RegClass::General && !rest.contains("mm") {
+            return None;
+        }
         let Some((inside, rest)) = rest.trim_start().strip_prefix('(').and_then(|inside| inside.split_once(')')) else {
             return is_number.then_some(([Operand::None, Operand::None, Operand::Imm(1), displacement], rest));
         };
@@ -148,11 +152,11 @@ impl<'a> Attempt<'a> {
             return (!matches!(displacement, Operand::Imm(_))).then_some(([Operand::None, Operand::None, Operand::Imm(1), displacement], rest));
         }
         let mut parts = inside.split(',').map(str::trim);
-        let mut register = || match parts.next() {
+        let mut register = |kind: &RegisterKind| match parts.next() {
             None | Some("") => Some(Operand::None),
-            Some(name) => (0..16).find(|&number| registers::name_in_series(self.forms, "%rax", number) == Some(name)).map(|number| Reg::general(number).into()),
+            Some(name) => kind.names().position(|known| known == name).map(|number| Reg::new(kind.class, number as u8).into()),
         };
-        let (base, index) = (register()?, register()?);
+        let (base, index) = (register(self.forms.register_kind(0))?, register(index_kind)?);
         let scale = parts.next().map_or(Some(1), |scale| scale.parse().ok()).filter(|scale| matches!(scale, 1 | 2 | 4 | 8))?;
         let is_valid = index != Reg::general(4).into() && (base, index) != (Operand::None, Operand::None) && parts.next().is_none();
         (is_valid && !matches!(displacement, Operand::Label(_))).then_some(([base, index, Operand::Imm(scale), displacement], rest))

@@ -17,7 +17,15 @@ use crate::CodegenError;
 use crate::code::{CodeBuffer, Label, Referent};
 use crate::emit::Code;
 use crate::forms::FormSet;
-use crate::mir::{AsmId, Operand};
+use crate::mir::{AsmId, FormId, Operand, Operands};
+
+impl FormSet {
+    /// The form and operands that spell one instruction without labels or symbols.
+    pub fn parse(&self, text: &str) -> Option<(FormId, Operands)> {
+        let scope = expression::Scope::default();
+        instruction::parse(self, text.trim(), &scope, 0).filter(|_| scope.symbols.borrow().is_empty())
+    }
+}
 
 /// Prints and encodes one statement whose operands have been allocated.
 pub(crate) fn write(forms: &FormSet, id: AsmId, operands: &[Operand], code: &Code, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {

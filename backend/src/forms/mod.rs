@@ -204,6 +204,11 @@ impl FormSet {
         &self.immediates[usize::from(kind)]
     }
 
+    /// The kind of register that indexes a memory operand: a general one, except in a gather.
+    pub fn index_kind(&self, memory: OperandRecord) -> &'static RegisterKind {
+        self.registers.get(memory.argument as usize).unwrap_or(&self.registers[0])
+    }
+
     /// Whether the form's immediate operand with this index can hold `value`.
     pub fn fits(&self, form: FormId, operand: usize, value: i64) -> bool {
         self.immediate_kind(self.operands(form).get(operand).kind).field(value).is_some()

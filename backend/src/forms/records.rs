@@ -95,7 +95,7 @@ records! {
         /// The register kind, immediate kind or fixup, or the bytes of memory.
         kind: u16,
         placement: Placement,
-        /// What the placement's `mir::Constraint` holds.
+        /// What the placement's `mir::Constraint` holds. For memory, the kind of a vector index, or `NONE`.
         argument: u32,
     }
 
