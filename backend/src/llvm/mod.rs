@@ -69,16 +69,21 @@ fn declaration(symbol: &Symbol, result: &str, params: &str) -> String {
 fn definition(data: &Data, target: &Target) -> String {
     let mut members: Vec<(String, String)> = Vec::new();
     let zeros = |count: u64| (count > 0).then(|| (format!("[{count} x i8]"), "zeroinitializer".to_owned()));
+    let label_address = |&label: &_| {
+        syntax::label_address(data.symbol.owner.expect("only a function's own data holds its labels"), label)
+    };
     let mut end = 0;
     for (offset, piece) in &data.pieces {
         members.extend(zeros(offset - end));
-        end = offset + if let DataPiece::Bytes(bytes) = piece { bytes.len() as u64 } else { target.pointer_size().into() };
+        end = offset + piece.size(target.pointer_size());
         members.push(match piece {
             DataPiece::Bytes(bytes) => (format!("[{} x i8]", bytes.len()), format!("c{}", quoted(bytes))),
             DataPiece::Address(symbol, addend) => ("ptr".into(), address(symbol, *addend)),
-            DataPiece::Label(label) => {
-                let owner = data.symbol.owner.expect("only a function's own data holds its labels");
-                ("ptr".into(), syntax::label_address(owner, *label))
+            DataPiece::Label(label) => ("ptr".into(), label_address(label)),
+            DataPiece::LabelDistance { label, base, size } => {
+                let ty = format!("i{}", size * 8);
+                let [label, base] = [label, base].map(|it| format!("{ty} ptrtoint (ptr {} to {ty})", label_address(it)));
+                (ty, format!("sub ({label}, {base})"))
             }
         });
     }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use object::elf;
 use vcc_lowering::Name;
-use vcc_lowering::ir::{Data, DataPiece, Linkage, Symbol, SymbolKind, Visibility};
+use vcc_lowering::ir::{Data, DataPiece, LabelId, Linkage, Symbol, SymbolKind, Visibility};
 use vcc_lowering::target::{Arch, Feature, Features};
 
 use super::section::{SectionId, Sections};
@@ -234,21 +234,22 @@ impl Writer<'_> {
         self.declare(&data.symbol);
         self.align(data.align);
         self.label(&[name.as_bytes()]);
-        let pointer_size = u64::from(self.module.options.target.pointer_size());
+        let label_name = |label: &LabelId| {
+            let function = data.symbol.owner.expect("only a function's own data holds its labels");
+            format!(".L{function}.address{}", label.raw())
+        };
         let pieces = if self.sections.list[section].occupies_file() { data.pieces.as_slice() } else { &[] };
         let mut written = 0;
         for (offset, piece) in pieces {
             self.zeros(offset - written);
-            written = offset + pointer_size;
+            written = offset + piece.size(self.module.options.target.pointer_size());
             match piece {
-                DataPiece::Bytes(bytes) => {
-                    written = offset + bytes.len() as u64;
-                    self.bytes(bytes);
-                }
+                DataPiece::Bytes(bytes) => self.bytes(bytes),
                 DataPiece::Address(symbol, addend) => self.address(&[symbol.name.as_bytes()], *addend),
-                DataPiece::Label(label) => {
-                    let function = data.symbol.owner.expect("only a function's own data holds its labels");
-                    self.address(&[b".L", function.as_bytes(), format!(".address{}", label.raw()).as_bytes()], 0);
+                DataPiece::Label(label) => self.address(&[label_name(label).as_bytes()], 0),
+                DataPiece::LabelDistance { label, base, size } => {
+                    let directive = [".byte", ".2byte", ".4byte", ".8byte"][size.ilog2() as usize];
+                    self.line(format_args!("{directive}\t\"{}\"-\"{}\"", label_name(label), label_name(base)));
                 }
             }
         }

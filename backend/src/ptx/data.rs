@@ -56,7 +56,7 @@ fn definition(data: &Data) -> Printed<String> {
     let offsets = || data.pieces.iter().filter(|(_, piece)| is_address(piece)).map(|&(offset, _)| offset);
     // An aligned pointer is one element. A packed one is taken apart with PTX's byte masks.
     let width = if offsets().next().is_some() && offsets().chain([data.size]).all(|offset| offset % 8 == 0) { 8 } else { 1 };
-    let end = data.pieces.last().map_or(0, |(offset, piece)| offset + if let DataPiece::Bytes(bytes) = piece { bytes.len() as u64 } else { 8 });
+    let end = data.pieces.last().map_or(0, |(offset, piece)| offset + piece.size(8));
     let mut bytes = vec![0; end.next_multiple_of(width) as usize];
     let mut symbolic = FxHashMap::default();
     for (offset, piece) in &data.pieces {
@@ -67,7 +67,7 @@ fn definition(data: &Data) -> Printed<String> {
                 let address = address(symbol, *addend)?;
                 symbolic.extend((0..8).map(|byte| (offset + byte, format!("0x{:X}({address})", 0xff_u64 << (8 * byte)))));
             }
-            DataPiece::Label(_) => return unsupported("the address of a label"),
+            DataPiece::Label(_) | DataPiece::LabelDistance { .. } => return unsupported("the address of a label"),
         }
     }
     let number = |chunk: &[u8]| chunk.iter().rev().fold(0_u64, |number, &byte| number << 8 | u64::from(byte)).to_string();

@@ -86,7 +86,7 @@ impl<'a> Builder<'a> {
 
     pub(super) fn inline_asm(&mut self, source: &'a hir::Asm) {
         if let Err(message) = self.try_inline_asm(source) {
-            self.refuse(message);
+            self.error.get_or_insert(message);
         }
     }
 

@@ -129,10 +129,6 @@ fn attributes(attributes: &hir::FunctionAttributes, target: &Target) -> ir::Attr
 }
 
 impl Builder<'_> {
-    fn refuse(&mut self, message: impl Into<String>) {
-        self.error.get_or_insert_with(|| message.into());
-    }
-
     /// The result stays in memory for as long as the compilation does.
     fn finish(mut self) -> ir::Function {
         self.function.blocks.shrink_to_fit();

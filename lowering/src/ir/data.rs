@@ -22,6 +22,18 @@ pub enum DataPiece {
     Address(Symbol, i64),
     /// A pointer to the block that is at this index of the owning function's `address_taken`.
     Label(LabelId),
+    /// The bytes from `base` to `label`, as an integer of `size` bytes.
+    LabelDistance { label: LabelId, base: LabelId, size: u8 },
+}
+
+impl DataPiece {
+    pub fn size(&self, pointer_size: u8) -> u64 {
+        match self {
+            DataPiece::Bytes(bytes) => bytes.len() as u64,
+            DataPiece::Address(..) | DataPiece::Label(_) => pointer_size.into(),
+            DataPiece::LabelDistance { size, .. } => (*size).into(),
+        }
+    }
 }
 
 index_vec::define_index_type! {

@@ -11,7 +11,7 @@ use index_vec::IndexVec;
 use object::elf;
 use object::write::elf::AttributesWriter;
 use vcc_lowering::Name;
-use vcc_lowering::ir::{Data, DataPiece, Symbol};
+use vcc_lowering::ir::{Data, DataPiece, LabelId, Symbol};
 use vcc_lowering::target::Arch;
 
 use self::encoding::{Encoding, SectionHeader, StringTable};
@@ -211,16 +211,28 @@ impl Writer<'_> {
     fn copy_data(&mut self, data: &Data, start: Place, places: &Places) -> Result<(), CodegenError> {
         let kind = self.encoding.pointer_kind();
         let mut owner = None;
+        let mut locate = |writer: &Self, label: &LabelId| {
+            let owner = *owner.get_or_insert_with(|| writer.function_index(data.symbol.owner));
+            let labels = &writer.module.functions[owner].emitted.exported_labels;
+            let (_, offset) = labels.iter().find(|(number, _)| *number == label.raw()).expect("labels are exported");
+            (places.functions[owner].0, i64::from(*offset))
+        };
         for (offset, piece) in &data.pieces {
             let site = start.plus(*offset);
             match piece {
                 DataPiece::Bytes(bytes) => self.copy(site, bytes),
                 DataPiece::Address(symbol, addend) => self.relocate_to_symbol(site, kind, symbol, *addend)?,
                 DataPiece::Label(label) => {
-                    let owner = *owner.get_or_insert_with(|| self.function_index(data.symbol.owner));
-                    let labels = &self.module.functions[owner].emitted.exported_labels;
-                    let (_, offset) = labels.iter().find(|(number, _)| *number == label.raw()).expect("labels are exported");
-                    self.relocate(site, kind, Reference::in_section(places.functions[owner].0), (*offset).into())?;
+                    let (function, offset) = locate(self, label);
+                    self.relocate(site, kind, Reference::in_section(function), offset)?;
+                }
+                DataPiece::LabelDistance { label, base, size } => {
+                    let distance = locate(self, label).1 - locate(self, base).1;
+                    let bytes = &mut distance.to_le_bytes()[..usize::from(*size)];
+                    if self.module.options.target.big_endian {
+                        bytes.reverse();
+                    }
+                    self.copy(site, bytes);
                 }
             }
         }

@@ -101,6 +101,12 @@ impl Combiner<'_> {
             return Some(self.value(Op::Splat, &[scalar], ty));
         }
         let inst = self.function.defining_inst(a).filter(|_| reads_one)?;
+        if inst.op == Op::Build && self.has_one_use(a) {
+            let scalars = inst.args.clone();
+            let undefined = self.function.undefined(ty.lane().into());
+            let picked: Vec<ValueId> = lanes.iter().map(|lane| lane.map_or(undefined, |lane| scalars[usize::from(lane)])).collect();
+            return Some(self.value(Op::Build, &picked, ty));
+        }
         let Op::Shuffle(inner) = &inst.op else { return None };
         let (x, y) = (inst.args[0], inst.args[1]);
         // A part of a concatenation, or a part of a part.
