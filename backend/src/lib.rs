@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to vcc: its items may change in any release.
 
+pub mod aarch64;
 pub mod arm;
 mod asm;
 mod block_layout;

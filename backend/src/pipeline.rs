@@ -19,6 +19,7 @@ pub struct SelectedFunction {
 
 pub fn select(function: &ir::Function, options: &Options) -> Result<SelectedFunction, CodegenError> {
     let code = match options.target.arch {
+        Arch::AArch64 => crate::aarch64::select(function, options)?,
         Arch::Arm => crate::arm::select(function, options)?,
         Arch::X86_64 => x86_64::select(function, options)?,
         _ => return Err(no_machine_code(&options.target)),
@@ -31,6 +32,7 @@ pub fn emit(function: &SelectedFunction, options: &Options, with_listing: bool) 
     let target = Target { features: attributes.features, ..options.target };
     let mut buffer = CodeBuffer::new(symbol.name, target.arch, target.big_endian, with_listing);
     match target.arch {
+        Arch::AArch64 => crate::aarch64::emit(code.clone(), &mut buffer)?,
         Arch::Arm => crate::arm::emit(code.clone(), &target, &mut buffer)?,
         Arch::X86_64 => x86_64::emit(code.clone(), target.features, options, &mut buffer)?,
         _ => return Err(no_machine_code(&target)),

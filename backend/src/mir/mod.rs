@@ -143,6 +143,8 @@ pub struct Function {
     pub clobbers: IndexVec<ClobbersId, Clobbers>,
     pub inline_asm: IndexVec<AsmId, InlineAsm>,
     pub frame: FrameNeeds,
+    /// Some load or store must keep its size and its place, so none may be merged with another.
+    pub has_volatile_access: bool,
     vreg_count: u32,
 }
 

@@ -173,6 +173,8 @@ impl<'a> Selector<'a> {
             Op::Call(signature) => return self.select_call(inst, signature, is_tail),
             Op::InlineAsm(asm) => return crate::asm::select(self, self.matcher.forms, inst, asm).unwrap_or_else(|message| self.fail(message)),
             Op::DynamicAlloc { .. } | Op::StackRestore => self.mir.frame.dynamic = true,
+            Op::Load(access) | Op::Store(access) => self.mir.has_volatile_access |= access.volatile,
+            Op::AtomicLoad(_) | Op::AtomicStore(_) => self.mir.has_volatile_access = true,
             Op::FrameAddress => self.mir.frame.frame_pointer = true,
             _ => {}
         }

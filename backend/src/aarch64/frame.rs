@@ -1,0 +1,277 @@
+//! Prologues, epilogues and the addresses of slots.
+//!
+//! The frame record is at the bottom of the save area, so scalable slots lie whole vector lengths below the frame pointer.
+
+use smallvec::SmallVec;
+use vcc_lowering::ir::Convention;
+
+use super::access::{Access, Family, Update, load_form, store_form};
+use super::constants::load_integer;
+use super::forms::{self, FORMS};
+use super::registers::{BASE_POINTER, FRAME_POINTER, LINK, SCRATCH, STACK_POINTER, ZERO, saved_vector_class};
+use crate::code::UnwindStep;
+use crate::cpu::Expansion;
+use crate::frame::{Base, Frame, FrameAddress, FrameShape, PROBE_INTERVAL, SaveArea};
+use crate::mir::{Bank, FormId, Function, Inst, Opcode, Operand, Reg, RegClass, Slot, Units};
+
+const DWARF_FIRST_VECTOR: u16 = 64;
+const DWARF_VECTOR_GRANULES: u8 = 46;
+
+/// One or two registers that are saved together, and their distance from the bottom of the save area.
+type Save = (Reg, Option<Reg>, i64);
+
+/// The fixed-size saves, lowest first, and the bytes that they take.
+fn fixed_saves(saved: Units, convention: Convention) -> (SmallVec<[Save; 12]>, u32) {
+    let record = FRAME_POINTER.units() | LINK.units();
+    let vector_class = saved_vector_class(convention);
+    let vectors = if vector_class.is_scalable() { Units::EMPTY } else { saved };
+    let mut saves = SmallVec::new();
+    let mut bytes = 0;
+    for (units, class) in [(saved & record, RegClass::General), (saved & !record, RegClass::General), (vectors, vector_class)] {
+        let mut registers = units.registers(class, if units.is_empty() { 0 } else { 32 });
+        while let Some(first) = registers.next() {
+            let second = registers.next();
+            saves.push((first, second, i64::from(bytes)));
+            bytes += (class.bytes(8) * (1 + u32::from(second.is_some()))).next_multiple_of(16);
+        }
+    }
+    (saves, bytes)
+}
+
+/// The saved Z and P registers, each with its distance below the frame pointer per 128 bits of vector length.
+fn scalable_saves(saved: Units, convention: Convention) -> impl Iterator<Item = (Reg, i64)> {
+    let count = if convention == Convention::Sve { 32 } else { 0 };
+    let registers = saved.registers(RegClass::ScalableVector, count).chain(saved.registers(RegClass::ScalablePredicate, count / 2));
+    registers.scan(0, |depth, reg| {
+        *depth += i64::from(reg.class.bytes(8));
+        Some((reg, *depth))
+    })
+}
+
+pub fn save_area(function: &Function, shape: FrameShape, mut saved: Units) -> SaveArea {
+    let convention = function.frame.convention;
+    let scalable_bytes = scalable_saves(saved, convention).last().map_or(0, |(_, depth)| depth as u32);
+    // While the stack pointer moves by an unknown amount or in a loop, an unwinder needs the frame pointer.
+    let slot_bytes = function.slots.iter().map(|slot| match *slot {
+        Slot::Fixed { size, align } => size + u64::from(align),
+        Slot::Scalable { .. } => PROBE_INTERVAL,
+        _ => 0,
+    });
+    let has_record = shape.has_calls || shape.frame_pointer || scalable_bytes > 0 || slot_bytes.sum::<u64>() >= PROBE_INTERVAL;
+    if has_record {
+        saved |= FRAME_POINTER.units() | LINK.units();
+    }
+    if shape.base_pointer() {
+        saved |= BASE_POINTER.units();
+    }
+    let (_, bytes) = fixed_saves(saved, convention);
+    SaveArea { saved, bytes, scalable_bytes, frame_pointer: has_record.then_some(bytes) }
+}
+
+fn dwarf_number(reg: Reg) -> u16 {
+    u16::from(reg.number) + if reg.class.bank() == Bank::Vector { DWARF_FIRST_VECTOR } else { 0 }
+}
+
+fn frame_address_at(reg: Reg, offset: u64) -> UnwindStep {
+    UnwindStep::FrameAddress { register: dwarf_number(reg), offset: offset as u32 }
+}
+
+/// Saves or restores a pair. The lowest one also moves the stack pointer over the whole save area, if it can.
+fn transfer((first, second, offset): Save, form: FormId, area: i64, out: &mut Expansion) {
+    let access = Access { second, ..Access::new(form, first, STACK_POINTER, offset) };
+    let (update, step) = if access.family.is_load { (Update::After, area) } else { (Update::Before, -area) };
+    let in_place = access.to_inst().expect("the save area is within reach");
+    match (Access { update, offset: step, ..access }).to_inst() {
+        _ if offset != 0 => out.push(in_place),
+        Some(updating) => out.push(updating),
+        None if access.family.is_load => {
+            out.push(in_place);
+            add_offset(STACK_POINTER, STACK_POINTER, step, out);
+        }
+        None => {
+            add_offset(STACK_POINTER, STACK_POINTER, step, out);
+            out.push(in_place);
+        }
+    }
+}
+
+fn transfer_scalable(reg: Reg, depth: i64, form: FormId, out: &mut Expansion) {
+    let index = -depth / i64::from(reg.class.bytes(8));
+    out.push(Inst::form(form, [reg.into(), FRAME_POINTER.into(), index.into()]));
+}
+
+pub fn prologue(frame: &Frame, convention: Convention, out: &mut Expansion) {
+    let (saves, bytes) = fixed_saves(frame.saves.saved, convention);
+    let area = i64::from(bytes);
+    for &save in &saves {
+        transfer(save, store_form(save.0.class), area, out);
+        if save.2 == 0 {
+            out.unwind(frame_address_at(STACK_POINTER, bytes.into()));
+        }
+    }
+    let has_record = frame.saves.frame_pointer.is_some();
+    if has_record {
+        out.push(Inst::form(forms::MOV_FROM_SP, [FRAME_POINTER.into()]));
+        out.unwind(frame_address_at(FRAME_POINTER, bytes.into()));
+    }
+    for &(first, second, offset) in &saves {
+        for (reg, position) in [(Some(first), offset), (second, offset + i64::from(first.class.bytes(8)))] {
+            let offset = (position - area) as i32;
+            reg.into_iter().for_each(|reg| out.unwind(UnwindStep::Saved { register: dwarf_number(reg), offset }));
+        }
+    }
+
+    add_scalable(STACK_POINTER, STACK_POINTER, -i64::from(frame.scalable_bytes), out);
+    for (reg, depth) in scalable_saves(frame.saves.saved, convention) {
+        transfer_scalable(reg, depth, store_form(reg.class), out);
+        if reg.class == RegClass::ScalableVector && reg.number < 16 {
+            out.unwind(saved_scalable(reg, area, depth));
+        }
+    }
+
+    lower_stack(frame.fixed_bytes, out);
+    if frame.fixed_bytes > 0 && !has_record {
+        out.unwind(frame_address_at(STACK_POINTER, u64::from(bytes) + frame.fixed_bytes));
+    }
+    if let Some(alignment) = frame.shape.realign {
+        out.push(Inst::form(forms::MOV_FROM_SP, [SCRATCH.into()]));
+        out.push(Inst::form(forms::ALIGN_SP, [SCRATCH.into(), (-i64::from(alignment)).into()]));
+    }
+    if frame.shape.base_pointer() {
+        out.push(Inst::form(forms::MOV_FROM_SP, [BASE_POINTER.into()]));
+    }
+}
+
+/// Says that the low half of `reg`, which is all that an unwinder restores, is `area` bytes and `depth` bytes per 128
+/// bits of vector length below the CFA. DWARF counts the vector length in granules of 64 bits.
+fn saved_scalable(reg: Reg, area: i64, depth: i64) -> UnwindStep {
+    const EXPRESSION: u8 = 0x10;
+    const CONSTANT_1U: u8 = 0x08;
+    const MINUS: u8 = 0x1c;
+    const MULTIPLY: u8 = 0x1e;
+    const REGISTER_VALUE: u8 = 0x92;
+    let below_saves = [CONSTANT_1U, area as u8, MINUS];
+    let below_vectors = [CONSTANT_1U, (depth / 2) as u8, REGISTER_VALUE, DWARF_VECTOR_GRANULES, 0, MULTIPLY, MINUS];
+    let header = [EXPRESSION, dwarf_number(reg) as u8, (below_saves.len() + below_vectors.len()) as u8];
+    UnwindStep::Encoded([&header[..], &below_saves, &below_vectors].concat().into())
+}
+
+/// Lowers the stack pointer, touching every page that it passes.
+fn lower_stack(bytes: u64, out: &mut Expansion) {
+    let pages = bytes / PROBE_INTERVAL;
+    if pages > 2 {
+        add_offset(SCRATCH, STACK_POINTER, -((pages * PROBE_INTERVAL) as i64), out);
+        out.push(Inst::form(forms::PROBE_STACK, []));
+    } else {
+        for _ in 0..pages {
+            add_offset(STACK_POINTER, STACK_POINTER, -(PROBE_INTERVAL as i64), out);
+            out.push(Inst::form(forms::STR_X, [ZERO.into(), STACK_POINTER.into(), Operand::Imm(0)]));
+        }
+    }
+    add_offset(STACK_POINTER, STACK_POINTER, -((bytes % PROBE_INTERVAL) as i64), out);
+}
+
+pub fn epilogue(frame: &Frame, convention: Convention, out: &mut Expansion) {
+    let (saves, bytes) = fixed_saves(frame.saves.saved, convention);
+    for (reg, depth) in scalable_saves(frame.saves.saved, convention) {
+        transfer_scalable(reg, depth, load_form(reg.class), out);
+    }
+    let has_moved = frame.fixed_bytes > 0 || frame.scalable_bytes > 0 || frame.shape.dynamic || frame.shape.realign.is_some();
+    if has_moved && frame.saves.frame_pointer.is_some() {
+        out.push(Inst::form(forms::MOV_TO_SP, [FRAME_POINTER.into()]));
+    } else if has_moved {
+        add_offset(STACK_POINTER, STACK_POINTER, frame.fixed_bytes as i64, out);
+        out.unwind(frame_address_at(STACK_POINTER, bytes.into()));
+    }
+    for &save in saves.iter().rev() {
+        transfer(save, load_form(save.0.class), bytes.into(), out);
+    }
+    if !saves.is_empty() {
+        out.unwind(frame_address_at(STACK_POINTER, 0));
+    }
+    let scalable = scalable_saves(frame.saves.saved, convention).map(|(reg, _)| reg);
+    let described = scalable.filter(|reg| reg.class == RegClass::ScalableVector && reg.number < 16);
+    for reg in saves.iter().flat_map(|&(first, second, _)| [Some(first), second]).flatten().chain(described) {
+        out.unwind(UnwindStep::Restored { register: dwarf_number(reg) });
+    }
+}
+
+/// `to = from + offset`, where either may be the stack pointer.
+fn add_offset(to: Reg, mut from: Reg, offset: i64, out: &mut Expansion) {
+    let distance = offset.abs();
+    if distance >= 1 << 24 {
+        load_integer(SCRATCH, offset, true, out);
+        return out.push(Inst::form(forms::ADD_EXTENDED, [to.into(), from.into(), SCRATCH.into()]));
+    }
+    let form = if offset < 0 { forms::SUB_X_IMMEDIATE } else { forms::ADD_X_IMMEDIATE };
+    for step in [distance & !0xfff, distance & 0xfff].into_iter().filter(|&step| step != 0) {
+        out.push(Inst::form(form, [to.into(), std::mem::replace(&mut from, to).into(), step.into()]));
+    }
+    if from == STACK_POINTER && to != from {
+        out.push(Inst::form(forms::MOV_FROM_SP, [to.into()]));
+    } else if to != from {
+        out.push(Inst::form(forms::MOV_X, [to.into(), from.into()]));
+    }
+}
+
+/// `to = from + bytes` per 128 bits of vector length. Adding none emits nothing.
+fn add_scalable(to: Reg, mut from: Reg, bytes: i64, out: &mut Expansion) {
+    for (form, mut count) in [(forms::ADDVL, bytes / 16), (forms::ADDPL, bytes % 16 / 2)] {
+        while count != 0 {
+            let step = count.clamp(-32, 31);
+            out.push(Inst::form(form, [to.into(), std::mem::replace(&mut from, to).into(), step.into()]));
+            count -= step;
+        }
+    }
+}
+
+/// Replaces a `Slot` operand, which an offset of zero follows, by a register and an offset that the instruction reaches.
+pub fn resolve_slot(mut inst: Inst, frame: &Frame, out: &mut Expansion) {
+    let slots = inst.operands.iter().enumerate().find_map(|(index, operand)| match *operand {
+        Operand::Slot { slot, offset } => Some((index, frame.address(slot, offset))),
+        _ => None,
+    });
+    let (index, FrameAddress { base, offset, scalable }) = slots.expect("the instruction names a slot");
+    let base = match base {
+        Base::StackPointer => STACK_POINTER,
+        Base::FramePointer => FRAME_POINTER,
+        Base::BasePointer => BASE_POINTER,
+    };
+    let compute = |to: Reg, offset: i64, out: &mut Expansion| {
+        let start = if offset == 0 && scalable != 0 { base } else { to };
+        if start == to {
+            add_offset(to, base, offset, out);
+        }
+        add_scalable(to, start, scalable, out);
+    };
+    let Opcode::Form(form) = inst.opcode else { return compute(inst.operands[0].reg(), offset, out) };
+
+    let address = if let Some(family) = Family::of(form) {
+        let at = |base, offset| Access::new(form, inst.operands[0].reg(), base, offset);
+        let is_direct = scalable == 0 && at(base, offset).to_inst().is_some();
+        let low = if offset % family.bytes == 0 { offset & 0xfff } else { 0 };
+        if !is_direct {
+            compute(SCRATCH, offset - low, out);
+        }
+        let (base, offset) = if is_direct { (base, offset) } else { (SCRATCH, low) };
+        inst.opcode = Opcode::Form(family.form_for(offset));
+        (base, offset)
+    } else if let Some(count) = whole_registers(form, scalable).filter(|&count| offset == 0 && FORMS.fits(form, index + 1, count)) {
+        (base, count)
+    } else {
+        compute(SCRATCH, offset, out);
+        (SCRATCH, 0)
+    };
+    (inst.operands[index], inst.operands[index + 1]) = (address.0.into(), address.1.into());
+    out.push(inst);
+}
+
+/// For a load or store of a whole Z or P register, how many such registers `scalable` bytes make.
+fn whole_registers(form: FormId, scalable: i64) -> Option<i64> {
+    let bytes = match form {
+        forms::LDR_Z | forms::STR_Z => 16,
+        forms::LDR_P | forms::STR_P => 2,
+        _ => return (scalable == 0).then_some(0),
+    };
+    (scalable % bytes == 0).then_some(scalable / bytes)
+}

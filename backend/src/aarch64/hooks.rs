@@ -1,0 +1,111 @@
+//! The rules that the tables leave to Rust.
+
+use vcc_lowering::ir::{self, BinaryOp, Op, Type, ValueId};
+
+use super::forms;
+use super::registers::{FRAME_POINTER, STACK_POINTER};
+use crate::inputs;
+use crate::mir::{FormId, Inst, Kind, Operand, Slot};
+use crate::select::{Input, Selector};
+
+const STACK_ALIGNMENT: i64 = 16;
+
+/// The operation, operand and constant of an inner node that the rule's pattern has matched.
+fn with_constant(selector: &Selector, value: ValueId) -> Option<(BinaryOp, ValueId, i64)> {
+    let inst = selector.ir.defining_inst(value)?;
+    let Op::Binary(op) = inst.op else { return None };
+    Some((op, inst.args[0], selector.ir.as_bits(inst.args[1])? as i64))
+}
+
+/// The inner node on the left of `inst`, and the constant on its right.
+fn nested(selector: &Selector, inst: &ir::Inst) -> Option<(ValueId, i64, i64)> {
+    let (_, source, inner) = with_constant(selector, inst.args[0])?;
+    Some((source, inner, selector.ir.as_bits(inst.args[1])? as i64))
+}
+
+fn width(selector: &Selector, inst: &ir::Inst) -> i64 {
+    selector.ir.ty(inst.result()).lane().bits().into()
+}
+
+/// The number of ones in a mask of low bits.
+fn low_bits(mask: i64) -> Option<i64> {
+    (mask & mask.wrapping_add(1) == 0).then(|| mask.trailing_ones().into())
+}
+
+/// Defines the result by the W or the X form of an instruction.
+fn emit_sized(selector: &mut Selector, inst: &ir::Inst, [word, long]: [FormId; 2], inputs: &[Input]) -> bool {
+    let form = if selector.ir.ty(inst.result()) == Type::I64 { long } else { word };
+    let result = selector.register(inst.result());
+    selector.emit_to(form, &[result], inputs);
+    true
+}
+
+/// `high << i | low >> j`, where the counts add up to the width.
+pub fn funnel_shift(selector: &mut Selector, inst: &ir::Inst) -> bool {
+    let (high, low, count, other) = match [0, 1].map(|side| with_constant(selector, inst.args[side])) {
+        [Some((BinaryOp::Shl, high, i)), Some((_, low, j))] | [Some((_, low, j)), Some((_, high, i))] => (high, low, j, i),
+        _ => return false,
+    };
+    count + other == width(selector, inst)
+        && emit_sized(selector, inst, [forms::EXTR_W, forms::EXTR_X], inputs![high, low, count])
+}
+
+/// `(source >> shift) & mask`.
+pub fn extract_masked_field(selector: &mut Selector, inst: &ir::Inst) -> bool {
+    let Some((source, shift, mask)) = nested(selector, inst) else { return false };
+    low_bits(mask)
+        .filter(|length| shift + length <= width(selector, inst))
+        .is_some_and(|length| emit_sized(selector, inst, [forms::UBFX_W, forms::UBFX_X], inputs![source, shift, length]))
+}
+
+/// `(source << left) >> right`.
+pub fn extract_shifted_field(selector: &mut Selector, inst: &ir::Inst) -> bool {
+    let Some((source, left, right)) = nested(selector, inst) else { return false };
+    let forms = match (inst.op == Op::Binary(BinaryOp::AShr), right >= left) {
+        (true, true) => [forms::SBFX_W, forms::SBFX_X],
+        (false, true) => [forms::UBFX_W, forms::UBFX_X],
+        (true, false) => [forms::SBFIZ_W, forms::SBFIZ_X],
+        (false, false) => [forms::UBFIZ_W, forms::UBFIZ_X],
+    };
+    let length = width(selector, inst) - left.max(right);
+    length > 0 && emit_sized(selector, inst, forms, inputs![source, (right - left).abs(), length])
+}
+
+/// `(source & mask) << shift`.
+pub fn place_masked_field(selector: &mut Selector, inst: &ir::Inst) -> bool {
+    let Some((source, mask, shift)) = nested(selector, inst) else { return false };
+    low_bits(mask)
+        .filter(|length| shift + length <= width(selector, inst))
+        .is_some_and(|length| emit_sized(selector, inst, [forms::UBFIZ_W, forms::UBFIZ_X], inputs![source, shift, length]))
+}
+
+/// Lowers the stack pointer by enough that an aligned block of the size fits above the outgoing arguments.
+pub fn dynamic_alloc(selector: &mut Selector, inst: &ir::Inst) -> bool {
+    let Op::DynamicAlloc { align } = inst.op else { return false };
+    let align = i64::from(align).max(STACK_ALIGNMENT);
+    let round_up = |selector: &mut Selector, value: Input, to: i64| {
+        let slack = selector.emit(forms::CONSTANT_X, inputs![align - 1]);
+        let padded = selector.emit(forms::ADD_X, &[value, slack.into()]);
+        selector.emit(forms::AND_X_IMMEDIATE, inputs![padded, -to])
+    };
+    let size = round_up(selector, inst.args[0].into(), STACK_ALIGNMENT);
+    selector.push(Inst::form(forms::SUB_EXTENDED, [STACK_POINTER.into(), STACK_POINTER.into(), size.read().into()]));
+
+    let start = Operand::Slot { slot: selector.mir.slots.push(Slot::Dynamic), offset: 0 };
+    let mut address = selector.emit(forms::FRAME_ADDRESS, inputs![start, 0]);
+    // It follows the stack pointer, so it cannot be computed again later.
+    selector.last().kind = Kind::Plain;
+    if align > STACK_ALIGNMENT {
+        address = round_up(selector, address.into(), align);
+    }
+    selector.define(inst.result(), address);
+    true
+}
+
+/// Reads the frame record.
+pub fn return_address(selector: &mut Selector, inst: &ir::Inst) -> bool {
+    selector.mir.frame.frame_pointer = true;
+    let address = selector.emit(forms::LDR_X, inputs![FRAME_POINTER, 8]);
+    selector.define(inst.result(), address);
+    true
+}

@@ -1,0 +1,97 @@
+//! The AArch64 back end: what its form tables cannot say.
+
+mod access;
+mod codecs;
+mod combine;
+mod constants;
+mod frame;
+mod hooks;
+mod predicates;
+mod registers;
+mod select;
+mod shuffles;
+
+crate::include_forms!("aarch64");
+
+use self::forms::FORMS;
+pub use self::select::select;
+use crate::CodegenError;
+use crate::code::CodeBuffer;
+use crate::cpu::{CpuTarget, Expansion, RegisterFile};
+use crate::emit::{Code, emit_function};
+use crate::frame::{Frame, FrameShape, SaveArea};
+use crate::mir::{Function, Inst, Opcode, Operand, Reg, RegClass, SlotId, Units};
+use vcc_lowering::ir::Convention;
+
+pub fn emit(function: Function, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
+    let cpu = AArch64 { convention: function.frame.convention, may_merge_accesses: !function.has_volatile_access };
+    emit_function(function, &cpu, buffer)
+}
+
+struct AArch64 {
+    convention: Convention,
+    may_merge_accesses: bool,
+}
+
+impl CpuTarget for AArch64 {
+    fn stack_alignment(&self) -> u32 {
+        16
+    }
+
+    fn register_file(&self, _: &Function, shape: FrameShape) -> RegisterFile {
+        registers::register_file(self.convention, shape)
+    }
+
+    fn copy(&self, to: Reg, from: Reg) -> Inst {
+        let form = match to.class {
+            RegClass::General => forms::MOV_X,
+            RegClass::ScalableVector => forms::MOV_Z,
+            RegClass::ScalablePredicate => forms::MOV_P,
+            _ => forms::MOV_16B,
+        };
+        Inst::form(form, [to.into(), from.into()])
+    }
+
+    fn spill(&self, slot: SlotId, offset: i32, from: Reg) -> Inst {
+        Inst::form(access::store_form(from.class), [from.into(), Operand::Slot { slot, offset }, Operand::Imm(0)])
+    }
+
+    fn reload(&self, to: Reg, slot: SlotId, offset: i32) -> Inst {
+        Inst::form(access::load_form(to.class), [to.into(), Operand::Slot { slot, offset }, Operand::Imm(0)])
+    }
+
+    fn save_area(&self, function: &Function, shape: FrameShape, written: Units) -> SaveArea {
+        frame::save_area(function, shape, written)
+    }
+
+    fn prologue(&self, frame: &Frame, out: &mut Expansion) {
+        frame::prologue(frame, self.convention, out);
+    }
+
+    fn epilogue(&self, frame: &Frame, exit: Inst, out: &mut Expansion) {
+        frame::epilogue(frame, self.convention, out);
+        out.push(exit);
+    }
+
+    fn expand(&self, inst: Inst, frame: &Frame, out: &mut Expansion) {
+        match inst.opcode {
+            Opcode::Jump => out.push(Inst { opcode: Opcode::Form(forms::B), ..inst }),
+            Opcode::Expand(form) if form == forms::CONSTANT_W.0 || form == forms::CONSTANT_X.0 => {
+                constants::load_integer(inst.operands[0].reg(), inst.operands[1].imm(), form == forms::CONSTANT_X.0, out);
+            }
+            _ => frame::resolve_slot(inst, frame, out),
+        }
+    }
+
+    fn invert_branch(&self, branch: &mut Inst) -> bool {
+        FORMS.invert_branch(branch)
+    }
+
+    fn combine(&self, insts: &mut Vec<Inst>) {
+        combine::combine(insts, self.may_merge_accesses);
+    }
+
+    fn encode(&self, code: &Code, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
+        code.write(buffer, |inst, buffer| FORMS.write(inst, code, buffer))
+    }
+}
