@@ -68,15 +68,16 @@ fn line_number(db: &dyn Database, unit: Unit, function: Name, index: u32) -> u32
 }
 
 /// Gives `prepare` every function that the output is sure to hold, in batches. Each batch is found from the optimised
-/// code of the one before, so `prepare` should compile its functions on several threads.
-pub fn reach_in_waves(db: &dyn Database, unit: Unit, mut prepare: impl FnMut(&[Function])) {
+/// code of the one before, so `prepare` should compile its functions on several threads. Its error ends the walk.
+pub fn reach_in_waves<E>(db: &dyn Database, unit: Unit, mut prepare: impl FnMut(&[Function]) -> Result<(), E>) -> Result<(), E> {
     let mut wave = lowering::roots(db, unit);
     let mut reached: FxHashSet<Function> = wave.iter().copied().collect();
     while !wave.is_empty() {
-        prepare(&wave);
+        prepare(&wave)?;
         let callees = wave.iter().flat_map(|&function| lowering::callees(db, function));
         wave = callees.filter(|&callee| reached.insert(callee)).collect();
     }
+    Ok(())
 }
 
 /// Asks what [`write_unit`] will ask of a function. Doing so on several threads first makes that call quick.

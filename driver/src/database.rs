@@ -1,15 +1,16 @@
 //! The salsa database, the log of what it ran, and the threads that share it.
 
-use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::plumbing::{AsId, FromId};
 use salsa::{Database as _, DatabaseKeyIndex, Event, EventKind};
 use vcc_backend::queries::CODE_GENERATION_QUERIES;
-use vcc_frontend::queries::{Function, Unit};
+use vcc_frontend::hir::ExprKind;
+use vcc_frontend::queries::{Function, Reason, Unit, function_hir, function_named};
 use vcc_frontend::{Name, STACK_SIZE};
 
 /// Fewer functions than this are not worth a thread.
@@ -21,6 +22,23 @@ pub enum Logging {
     Off,
     Executions,
     ExecutionsAndReuse,
+}
+
+/// Raised when a newer save makes the build in progress pointless.
+#[derive(Clone, Debug, Default)]
+pub struct Interrupt(Arc<AtomicBool>);
+
+/// The build stopped early. What it had finished stays memoized.
+pub struct Interrupted;
+
+impl Interrupt {
+    pub fn set(&self, is_raised: bool) {
+        self.0.store(is_raised, Ordering::Relaxed);
+    }
+
+    pub fn check(&self) -> Result<(), Interrupted> {
+        if self.0.load(Ordering::Relaxed) { Err(Interrupted) } else { Ok(()) }
+    }
 }
 
 #[derive(Default)]
@@ -61,11 +79,13 @@ impl Database {
         std::mem::take(&mut self.log.lock().expect("logging does not panic"))
     }
 
-    /// Runs `work` on each function, on all cores. Results stay in the database, so their order cannot matter.
-    pub fn spread(&self, functions: &[Function], work: impl Fn(&Database, Function) + Sync) {
+    /// Runs `work` on each function, on all cores, until interrupted. Results stay in the database, so their order cannot matter.
+    pub fn spread(&self, functions: &[Function], interrupt: &Interrupt, work: impl Fn(&Database, Function) + Sync) {
         let next = AtomicUsize::new(0);
         let drain = |db: &Database| {
-            while let Some(&function) = functions.get(next.fetch_add(1, Ordering::Relaxed)) {
+            while let Some(&function) = functions.get(next.fetch_add(1, Ordering::Relaxed))
+                && interrupt.check().is_ok()
+            {
                 work(db, function);
             }
         };
@@ -81,6 +101,23 @@ impl Database {
     }
 }
 
+/// The nearest function that this one calls, directly or not, and that has a reason of its own to be rebuilt.
+fn changed_callee(db: &Database, caller: Function, reasons: &FxHashMap<Name, Reason>) -> Option<Name> {
+    let (mut pending, mut seen) = (VecDeque::from([caller]), FxHashSet::default());
+    while let Some(function) = pending.pop_front() {
+        for expr in function_hir(db, function).into_iter().flat_map(|hir| &hir.exprs) {
+            let ExprKind::SymbolAddress(symbol) = expr.kind else { continue };
+            if reasons.contains_key(&symbol.name) {
+                return Some(symbol.name);
+            }
+            if seen.insert(symbol.name) {
+                pending.extend(function_named(db, caller.unit(db), symbol.name));
+            }
+        }
+    }
+    None
+}
+
 impl QueryLog {
     /// The functions whose code was generated again, in order of name.
     pub fn recompiled(&self, db: &Database) -> Vec<String> {
@@ -88,6 +125,29 @@ impl QueryLog {
         let mut names: Vec<Name> = self.ran.iter().filter(generates_code).map(|key| Function::from_id(key.key_index()).name(db)).collect();
         names.sort_unstable();
         names.iter().map(Name::to_string).collect()
+    }
+
+    /// One line for each function that was checked or compiled again, with what made that necessary.
+    pub fn explain(&self, db: &Database, unit: Unit, reasons: &FxHashMap<Name, Reason>) -> String {
+        let executed = |query: &str| -> FxHashSet<salsa::Id> {
+            let keys = self.ran.iter().filter(|key| db.ingredient_debug_name(key.ingredient_index()) == query);
+            keys.map(|key| key.key_index()).collect()
+        };
+        let (checked, optimized) = (executed("check_function"), executed("optimized_ir"));
+        let line = |function: &Function| {
+            let (name, id) = (function.name(db), function.as_id());
+            let reason = match reasons.get(&name) {
+                Some(reason) if checked.contains(&id) || optimized.contains(&id) => reason.to_string(),
+                _ if optimized.contains(&id) => match changed_callee(db, *function, reasons) {
+                    Some(callee) => format!("callee '{callee}' changed"),
+                    None if checked.contains(&id) => return None,
+                    None => "it is newly reachable, or constant data that it reads changed".into(),
+                },
+                _ => return None,
+            };
+            Some(format!("why {name}: {reason}\n"))
+        };
+        unit.functions(db).iter().filter_map(line).collect()
     }
 
     /// One line for each query: how often it ran, for which functions, and how often an earlier result was reused.

@@ -7,7 +7,7 @@ use vcc_frontend::source::SourceBytes;
 
 use crate::Error;
 use crate::arguments::{Invocation, Stage};
-use crate::database::Logging;
+use crate::database::{Interrupt, Logging};
 use crate::files::Files;
 use crate::unit::{Outcome, Unit};
 
@@ -60,7 +60,7 @@ impl Compilation {
     /// Brings the output up to date. It is always what a new compilation of the same files would give.
     pub fn build(&mut self) -> Build<'_> {
         let touched = std::mem::take(&mut self.touched);
-        self.last = match self.unit.build(&self.invocation, &self.files, &touched) {
+        self.last = match self.unit.build(&self.invocation, &self.files, &touched, &Interrupt::default()) {
             Some(outcome) => outcome,
             None => Outcome { reports: std::mem::take(&mut self.last.reports), ..Outcome::default() },
         };

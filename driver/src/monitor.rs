@@ -4,6 +4,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
@@ -11,6 +12,7 @@ use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, Recurs
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Error;
+use crate::database::Interrupt;
 use crate::output::folder_of;
 
 /// How long to wait for the rest of a save that has only removed, created or partly written a file.
@@ -25,18 +27,35 @@ pub struct Monitor {
     /// For each entry of a watched folder, the followed paths that a change to it affects.
     entries: FxHashMap<PathBuf, Vec<PathBuf>>,
     followed: FxHashSet<PathBuf>,
+    /// The keys of `entries`, for the watcher's thread, which raises the interrupt when one of them is saved.
+    alarms: Arc<Mutex<FxHashSet<PathBuf>>>,
+    interrupt: Interrupt,
 }
 
 fn watch_error(error: impl ToString) -> Error {
     Error::new(format!("cannot watch for changes: {}", error.to_string()))
 }
 
+fn ends_save(kind: EventKind) -> bool {
+    matches!(kind, EventKind::Access(AccessKind::Close(AccessMode::Write)) | EventKind::Modify(ModifyKind::Name(RenameMode::To)))
+}
+
 impl Monitor {
-    pub fn new() -> Result<Monitor, Error> {
+    pub fn new(interrupt: Interrupt) -> Result<Monitor, Error> {
         let (sender, events) = channel();
         let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
-        let watcher = RecommendedWatcher::new(sender, config).map_err(watch_error)?;
-        Ok(Monitor { watcher, events, folders: Default::default(), entries: Default::default(), followed: Default::default() })
+        let alarms = Arc::new(Mutex::new(FxHashSet::default()));
+        let (watched, raised) = (alarms.clone(), interrupt.clone());
+        // Both happen under the lock, so the interrupt is raised only while its event is still to be taken.
+        let forward = move |event: notify::Result<Event>| {
+            let watched = watched.lock().expect("no holder of the lock panics");
+            if event.as_ref().is_ok_and(|event| ends_save(event.kind) && event.paths.iter().any(|path| watched.contains(path))) {
+                raised.set(true);
+            }
+            _ = sender.send(event);
+        };
+        let watcher = RecommendedWatcher::new(forward, config).map_err(watch_error)?;
+        Ok(Monitor { watcher, events, folders: Default::default(), entries: Default::default(), followed: Default::default(), alarms, interrupt })
     }
 
     /// Follows these paths, which need not exist. Returns the new ones: they may have changed since they were read.
@@ -77,6 +96,7 @@ impl Monitor {
             self.watcher.watch(folder, RecursiveMode::NonRecursive).map_err(watch_error)?;
         }
         for key in [entry, folder] {
+            self.alarms.lock().expect("no holder of the lock panics").insert(key.to_owned());
             let affected = self.entries.entry(key.to_owned()).or_default();
             if !affected.iter().any(|known| known == path) {
                 affected.push(path.to_owned());
@@ -97,10 +117,16 @@ impl Monitor {
                 false => self.events.recv_timeout(QUIET_PERIOD.saturating_sub(last_touch.elapsed())),
             };
             let event = match event {
-                Ok(event) => event.map_err(watch_error)?,
-                Err(RecvTimeoutError::Timeout) => break,
+                Ok(event) => event,
+                Err(RecvTimeoutError::Timeout) => {
+                    let _no_event_in_flight = self.alarms.lock().expect("no holder of the lock panics");
+                    self.interrupt.set(false);
+                    let Ok(event) = self.events.try_recv() else { break };
+                    event
+                }
                 Err(error) => return Err(watch_error(error)),
             };
+            let event = event.map_err(watch_error)?;
             for (path, is_complete) in self.affected(&event) {
                 touched.insert(path, is_complete);
                 last_touch = Instant::now();
@@ -116,7 +142,7 @@ impl Monitor {
             return self.followed.iter().map(|path| (path.clone(), false)).collect();
         }
         let is_complete = match event.kind {
-            EventKind::Access(AccessKind::Close(AccessMode::Write)) | EventKind::Modify(ModifyKind::Name(RenameMode::To)) => true,
+            kind if ends_save(kind) => true,
             // `Both` repeats a `From` and a `To`.
             EventKind::Access(_) | EventKind::Modify(ModifyKind::Name(RenameMode::Both)) => return Vec::new(),
             _ => false,

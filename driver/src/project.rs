@@ -10,7 +10,7 @@ use vcc_frontend::source::FileSystem;
 use vcc_frontend::target::Arch;
 
 use crate::arguments::{Input, Invocation, Source, Stage};
-use crate::database::Logging;
+use crate::database::{Interrupt, Logging};
 use crate::files::Files;
 use crate::monitor::Monitor;
 use crate::output::{self, Mode};
@@ -25,6 +25,7 @@ const NAMES_SHOWN: usize = 8;
 pub struct Project {
     invocation: Invocation,
     files: Files,
+    interrupt: Interrupt,
     /// One for each source, with whether its last build succeeded.
     units: Vec<(Unit, bool)>,
 }
@@ -38,7 +39,7 @@ impl Project {
         };
         let files = if invocation.watch { Files::default() } else { Files::for_one_build() };
         let units = invocation.sources().map(|source| (Unit::new(source.clone(), logging), false)).collect();
-        let project = Project { invocation, files, units };
+        let project = Project { invocation, files, interrupt: Interrupt::default(), units };
         let inputs = project.invocation.inputs.iter().map(|input| match input {
             Input::Source(source) => source.path.as_path(),
             Input::Linker(argument) => Path::new(argument),
@@ -55,7 +56,7 @@ impl Project {
 
     /// Builds now and after every save, until something other than a build fails.
     pub fn watch(&mut self) -> Result<std::convert::Infallible, Error> {
-        let mut monitor = Monitor::new()?;
+        let mut monitor = Monitor::new(self.interrupt.clone())?;
         monitor.follow(self.dependencies())?;
         self.build(None)?;
         loop {
@@ -77,17 +78,17 @@ impl Project {
             let unit = &mut self.units[index].0;
             let is_read = |path: &&PathBuf| unit.dependencies().iter().any(|file| file.path.as_os_str() == path.as_os_str());
             let relevant: Vec<PathBuf> = touched.into_iter().flatten().filter(is_read).cloned().collect();
-            if touched.is_some() && relevant.is_empty() {
+            if touched.is_some() && relevant.is_empty() && !unit.is_unfinished() {
                 continue;
             }
-            let Some(mut outcome) = unit.build(&self.invocation, &self.files, &relevant) else { continue };
+            let Some(mut outcome) = unit.build(&self.invocation, &self.files, &relevant, &self.interrupt) else { continue };
             self.finish(&self.units[index].0, &mut outcome);
             self.units[index].1 = outcome.is_ok();
             self.invocation.presentation.show(&outcome.reports);
             outcomes.push((index, outcome));
         }
         let mut linked = Outcome::default();
-        let are_units_ok = self.units.iter().all(|&(_, is_ok)| is_ok);
+        let are_units_ok = self.units.iter().all(|(unit, is_ok)| *is_ok && !unit.is_unfinished());
         let links = self.invocation.stage == Stage::Link;
         if links && are_units_ok && (touched.is_none() || !outcomes.is_empty()) {
             linked.record(self.link());

@@ -14,10 +14,13 @@ use vcc_frontend::{STACK_SIZE, preprocess};
 
 use crate::Error;
 use crate::arguments::{Invocation, Source, SourceKind, Stage};
-use crate::database::{Database, Logging};
+use crate::database::{Database, Interrupt, Interrupted, Logging};
 use crate::files::Files;
 use crate::output::folder_of;
 use crate::render::unplaced;
+
+/// Up to this many changed functions are compiled on one thread, which saves a pass over the unit.
+const FEW_FUNCTIONS: usize = 3;
 
 pub struct Unit {
     pub source: Source,
@@ -25,9 +28,18 @@ pub struct Unit {
     pub output: Vec<u8>,
     logging: Logging,
     /// Missing until the first build, and for sources that are only preprocessed or assembled.
-    memory: Option<(Database, Engine)>,
+    memory: Option<Memory>,
     /// What a source without an engine read.
     read: Vec<Dependency>,
+}
+
+struct Memory {
+    db: Database,
+    engine: Engine,
+    /// How many functions have changed since code was last generated.
+    backlog: usize,
+    /// Whether the last build ran to its end.
+    is_finished: bool,
 }
 
 #[derive(Default)]
@@ -56,12 +68,17 @@ impl Unit {
 
     /// The files that the last build read, the source first, and the paths where it found nothing.
     pub fn dependencies(&self) -> &[Dependency] {
-        self.memory.as_ref().map_or(&self.read, |(_, engine)| engine.paths())
+        self.memory.as_ref().map_or(&self.read, |memory| memory.engine.paths())
     }
 
-    /// Builds after the `touched` paths were saved. Returns nothing if a build is known to give what the last one gave.
-    pub fn build(&mut self, invocation: &Invocation, files: &Files, touched: &[PathBuf]) -> Option<Outcome> {
-        let work = || panic::catch_unwind(AssertUnwindSafe(|| self.build_here(invocation, files, touched)));
+    /// Whether the last build was interrupted, so that the next must run even if no file of this unit is touched.
+    pub fn is_unfinished(&self) -> bool {
+        self.memory.as_ref().is_some_and(|memory| !memory.is_finished)
+    }
+
+    /// Builds after the `touched` paths were saved. Returns nothing if interrupted, or if no file has really changed.
+    pub fn build(&mut self, invocation: &Invocation, files: &Files, touched: &[PathBuf], interrupt: &Interrupt) -> Option<Outcome> {
+        let work = || panic::catch_unwind(AssertUnwindSafe(|| self.build_here(invocation, files, touched, interrupt)));
         let finished = thread::scope(|scope| {
             let worker = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
             worker.map(|worker| worker.join().and_then(|result| result))
@@ -77,7 +94,7 @@ impl Unit {
         Some(Outcome { reports: vec![unplaced(Severity::Error, message)], ..Outcome::default() })
     }
 
-    fn build_here(&mut self, invocation: &Invocation, files: &Files, touched: &[PathBuf]) -> Option<Outcome> {
+    fn build_here(&mut self, invocation: &Invocation, files: &Files, touched: &[PathBuf], interrupt: &Interrupt) -> Option<Outcome> {
         let mut outcome = Outcome::default();
         let path = self.source.path.clone();
         let needs_assembler = match self.source.kind {
@@ -92,15 +109,17 @@ impl Unit {
                 true
             }
             SourceKind::Preprocessable(language) => {
-                if let Some((db, engine)) = &mut self.memory {
-                    engine.update(db, files, touched).then_some(())?;
+                if let Some(Memory { db, engine, is_finished, .. }) = &mut self.memory {
+                    (engine.update(db, files, touched) || !*is_finished).then_some(())?;
                 }
-                let (db, engine) = self.memory.get_or_insert_with(|| {
+                let memory = self.memory.get_or_insert_with(|| {
                     let mut db = Database::new(self.logging);
                     let engine = Engine::open(&mut db, files, &invocation.options_for(language), &path);
-                    (db, engine)
+                    Memory { db, engine, backlog: 0, is_finished: false }
                 });
-                compile(db, engine, invocation, &mut self.output, &mut outcome)
+                let compiled = memory.compile(invocation, interrupt, &mut self.output, &mut outcome);
+                memory.is_finished = compiled.is_ok();
+                compiled.ok()?
             }
         };
         if needs_assembler && outcome.is_ok() && invocation.stage >= Stage::Object {
@@ -119,35 +138,52 @@ impl Unit {
     }
 }
 
-/// Checks the unit and, if it has no errors, generates its code. Returns whether the output is text.
-fn compile(db: &Database, engine: &mut Engine, invocation: &Invocation, output: &mut Vec<u8>, outcome: &mut Outcome) -> bool {
-    let unit = engine.unit();
-    let edited = engine.unchecked_functions();
-    db.spread(&edited, |db, function| _ = function_hir(db, function));
-    outcome.reports = engine.reports(db);
+impl Memory {
+    /// Checks the unit and, if it has no errors, generates its code. Returns whether the output is text.
+    fn compile(&mut self, invocation: &Invocation, interrupt: &Interrupt, output: &mut Vec<u8>, outcome: &mut Outcome) -> Result<bool, Interrupted> {
+        let Memory { db, engine, .. } = self;
+        let (db, unit) = (&*db, engine.unit());
+        let edited = engine.unchecked_functions();
+        self.backlog += edited.len();
+        db.spread(&edited, interrupt, |db, function| _ = function_hir(db, function));
+        interrupt.check()?;
+        outcome.reports = engine.reports(db);
 
-    let mut format = match (invocation.options.target.arch, invocation.stage) {
-        _ if invocation.emit_llvm => Format::Llvm,
-        (Arch::Nvptx64, _) => Format::Ptx,
-        (_, Stage::Assembly) => Format::Assembly,
-        _ => Format::Object,
-    };
-    if outcome.is_ok() && invocation.stage > Stage::Check {
-        if edited.len() > 1 {
-            backend::reach_in_waves(db, unit, |wave| db.spread(wave, |db, function| backend::prepare_function(db, function, format)));
+        let mut format = match (invocation.options.target.arch, invocation.stage) {
+            _ if invocation.emit_llvm => Format::Llvm,
+            (Arch::Nvptx64, _) => Format::Ptx,
+            (_, Stage::Assembly) => Format::Assembly,
+            _ => Format::Object,
+        };
+        if outcome.is_ok() && invocation.stage > Stage::Check {
+            if self.backlog > FEW_FUNCTIONS {
+                backend::reach_in_waves(db, unit, |wave| {
+                    db.spread(wave, interrupt, |db, function| backend::prepare_function(db, function, format));
+                    interrupt.check()
+                })?;
+            }
+            self.backlog = 0;
+            match backend::write_unit(db, unit, format, output) {
+                Ok(written) => format = written,
+                Err(failures) => outcome.reports.extend(failures.into_iter().map(|failure| describe(db, failure))),
+            }
         }
-        match backend::write_unit(db, unit, format, output) {
-            Ok(written) => format = written,
-            Err(failures) => outcome.reports.extend(failures.into_iter().map(|failure| describe(db, failure))),
-        }
-    }
 
-    let log = db.take_log();
-    outcome.recompiled = log.recompiled(db);
-    if invocation.print_queries {
-        outcome.queries = log.describe(db, unit);
+        let log = db.take_log();
+        outcome.recompiled = log.recompiled(db);
+        if invocation.print_queries {
+            outcome.queries = log.describe(db, unit);
+            if !engine.reasons().is_empty() {
+                outcome.queries += &log.explain(db, unit, engine.reasons());
+                // Explaining runs queries of its own.
+                db.take_log();
+            }
+        }
+        if outcome.is_ok() {
+            engine.clear_reasons();
+        }
+        Ok(format != Format::Object)
     }
-    format != Format::Object
 }
 
 fn describe(db: &Database, (function, error): Failure) -> Report {

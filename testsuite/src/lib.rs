@@ -3,3 +3,5 @@
 //! This crate is internal to vcc: its items may change in any release.
 
 pub mod case;
+pub mod edits;
+pub mod session;

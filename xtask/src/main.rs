@@ -1,5 +1,8 @@
 //! Development commands, run as `cargo xtask`. They only run programs, and link none of vcc.
 
+mod bench;
+mod crates;
+mod fuzz;
 mod process;
 mod test;
 mod tools;
@@ -12,6 +15,11 @@ use clap::Parser;
 enum Task {
     /// Run the unit tests and the cases in testsuite/.
     Test(test::Test),
+    /// Look for faults with random inputs.
+    #[command(subcommand)]
+    Fuzz(fuzz::Fuzz),
+    /// Measure the release build.
+    Bench(bench::Bench),
     /// Install the compilers, emulators and assemblers that tests compare vcc with.
     InstallTools,
 }
@@ -21,6 +29,8 @@ fn main() -> anyhow::Result<()> {
     unsafe { std::env::set_var("PATH", tools::search_path()?) };
     match Task::parse() {
         Task::Test(test) => test.run(),
+        Task::Fuzz(fuzz) => fuzz.run(),
+        Task::Bench(bench) => bench.run(),
         Task::InstallTools => tools::install(),
     }
 }

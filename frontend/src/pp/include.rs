@@ -115,6 +115,12 @@ impl Record {
         self.headers.loaded.get(path).copied()
     }
 
+    pub fn is_bundled(&self, origin: Origin) -> bool {
+        let (inclusion, _) = self.sources.position(self.sources.use_site(origin));
+        let inclusion = &self.sources.inclusions[inclusion];
+        inclusion.is_system && self.sources.path(inclusion.file).starts_with(BUNDLED)
+    }
+
     /// Whether `#pragma once` would now take this path for another file than it did.
     pub fn identity_has_changed(&self, files: &dyn FileSystem, path: &Path) -> bool {
         let known = self.loaded(path).flatten().and_then(|file| self.headers.identities.get(&file));

@@ -171,8 +171,9 @@ impl Engine {
                 None if let Some(function) = self.revive(db, name) => (None, Current { function, diagnostics: None }),
                 None => {
                     let (view, lines) = (View::new(scope.clone(), definition.position), self.skeleton.lines(body));
-                    let function = Function::builder(self.unit, name, lines, definition.text, definition.function, view);
-                    functions.push(function.unit_durability(Durability::HIGH).name_durability(Durability::HIGH).new(db));
+                    let function = Function::builder(self.unit, name, lines, definition.is_bundled, definition.text, definition.function, view);
+                    let function = function.unit_durability(Durability::HIGH).name_durability(Durability::HIGH);
+                    functions.push(function.is_bundled_durability(Durability::HIGH).new(db));
                     self.current.push(Current { function: functions[body], diagnostics: None });
                     self.reasons.extend(old.map(|_| (name, Reason::New)));
                     continue;
@@ -188,6 +189,9 @@ impl Engine {
             }
             functions.push(current.function);
             self.current.push(current);
+        }
+        for bundled in self.current.iter_mut().filter(|current| current.function.is_bundled(db)) {
+            bundled.diagnostics = Some(Vec::new());
         }
         for (name, (_, Current { function, .. })) in previous {
             function.view(db).release();
@@ -220,7 +224,12 @@ impl Engine {
         if !changed_keys.is_empty() {
             function.set_view(db).to(View::new(scope.clone(), new.position));
         }
+        let was_bundled = function.is_bundled(db);
+        if was_bundled != new.is_bundled {
+            function.set_is_bundled(db).to(new.is_bundled);
+        }
         let reasons = [
+            (was_bundled != new.is_bundled).then_some(Reason::New),
             set_if_changed!(db, function, text, set_text, new.text).then_some(Reason::Body),
             changed_keys.into_iter().map(Reason::for_key).min(),
             set_if_changed!(db, function, definition, set_definition, new.function).then_some(Reason::Declaration(function.name(db))),
@@ -248,9 +257,13 @@ impl Engine {
         self.skeleton.reports(self.current.iter().map(|current| current.diagnostics.as_deref().unwrap_or_default()))
     }
 
-    /// Why the inputs of each function have changed since the last call, by link name.
-    pub fn take_reasons(&mut self) -> FxHashMap<Name, Reason> {
-        std::mem::take(&mut self.reasons)
+    /// Why the inputs of each function have changed since [`Self::clear_reasons`], by link name.
+    pub fn reasons(&self) -> &FxHashMap<Name, Reason> {
+        &self.reasons
+    }
+
+    pub fn clear_reasons(&mut self) {
+        self.reasons = FxHashMap::default();
     }
 
     /// The files that were read, the main file first, and the paths that were tried and missing.

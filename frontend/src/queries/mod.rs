@@ -57,6 +57,9 @@ pub struct Function {
     pub name: Name,
     /// The value of each `__LINE__` that the function uses as data. Moving the function changes nothing else.
     pub lines: Vec<u32>,
+    /// Whether one of vcc's own headers defines it. Such a function is not even parsed until something refers to it.
+    #[returns(copy)]
+    pub is_bundled: bool,
     text: FunctionText,
     definition: DefinedFunction,
     view: View,

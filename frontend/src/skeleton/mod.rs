@@ -37,6 +37,7 @@ pub struct Definition {
     /// Where in the file scope the body stands.
     pub position: Position,
     pub text: FunctionText,
+    pub is_bundled: bool,
 }
 
 /// Where a function definition is, and what the preprocessor did inside it.
@@ -200,7 +201,8 @@ impl Skeleton {
             diagnostics: Vec::new(),
             warning_states: warning_states(&expanded.warning_changes, first..body.end),
         });
-        Definition { function, position, text: FunctionText { tokens, pragmas } }
+        let is_bundled = self.record.is_bundled(expanded.origins[first]) && self.record.is_bundled(expanded.origins[body.end - 1]);
+        Definition { function, position, text: FunctionText { tokens, pragmas }, is_bundled }
     }
 
     /// The body that the preprocessor was inside when it was about to produce this token.

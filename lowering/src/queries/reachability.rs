@@ -73,10 +73,14 @@ fn references(db: &dyn Database, function: Function) -> Result<Vec<Symbol>, Lowe
     Ok(symbols)
 }
 
+fn possible_roots(db: &dyn Database, unit: Unit) -> impl Iterator<Item = Function> {
+    unit.functions(db).iter().copied().filter(move |function| !function.is_bundled(db))
+}
+
 /// Functions that are sure to be in the [`module`]. With [`callees`], this lets threads work ahead of that query.
 pub fn roots(db: &dyn Database, unit: Unit) -> Vec<Function> {
     let is_root = |function: &Function| declaration(db, *function).is_some_and(|declaration| declaration.is_root);
-    unit.functions(db).iter().copied().filter(is_root).collect()
+    possible_roots(db, unit).filter(is_root).collect()
 }
 
 /// The functions that are in the [`module`] if this one is.
@@ -90,7 +94,7 @@ pub fn callees(db: &dyn Database, function: Function) -> Vec<Function> {
 pub fn module(db: &dyn Database, unit: Unit) -> Result<Module, LoweringError> {
     let mut module = Module::default();
     let mut walk = Walk { db, unit, pending: Vec::new(), reached: FxHashSet::default(), owners: FxHashSet::default() };
-    for declaration in unit.functions(db).iter().filter_map(|&function| declaration(db, function)) {
+    for declaration in possible_roots(db, unit).filter_map(|function| declaration(db, function)) {
         let function = declaration.symbol;
         module.constructors.extend(declaration.constructor.map(|priority| Initializer { function, priority }));
         module.destructors.extend(declaration.destructor.map(|priority| Initializer { function, priority }));

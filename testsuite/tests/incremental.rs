@@ -1,0 +1,199 @@
+//! Which queries an edit runs, and which it must not. Every build here is also compared with a cold one.
+
+use vcc_testsuite::edits::Fuzzer;
+use vcc_testsuite::session::{Rebuild, Session};
+
+const NONE: [&str; 0] = [];
+const MAIN: &str = "memory/main.c";
+
+struct Editor(Session);
+
+impl Editor {
+    fn with(flags: &str, headers: &[(&str, &str)], source: &str) -> Editor {
+        let mut session = Session::new(flags.split(' ').chain(["--print-queries", "-ffreestanding", MAIN]));
+        headers.iter().chain(&[(MAIN, source)]).for_each(|(path, text)| session.set(path, *text));
+        let mut editor = Editor(session);
+        let first = editor.build();
+        assert!(first.output.is_some(), "{}", first.diagnostics);
+        editor
+    }
+
+    fn new(source: &str) -> Editor {
+        Editor::with("--target=aarch64-linux-gnu -O2 -c", &[], source)
+    }
+
+    fn build(&mut self) -> Rebuild {
+        self.0.build().unwrap_or_else(|fault| panic!("{fault}"))
+    }
+
+    fn edit_in(&mut self, path: &str, old: &str, new: &str) -> Rebuild {
+        let text = String::from_utf8_lossy(&self.0.files()[path]).into_owned();
+        assert!(text.contains(old), "{path} has no '{old}'");
+        self.0.set(path, text.replacen(old, new, 1));
+        self.build()
+    }
+
+    fn edit(&mut self, old: &str, new: &str) -> Rebuild {
+        self.edit_in(MAIN, old, new)
+    }
+}
+
+const THREE: &str = "#define STEP 4
+struct pair { int a, b; };
+int twice(int x) { int local = x * 2; return local; }
+int stepped(int x) { return x + STEP; }
+int second(struct pair *p) { return p->b; }
+";
+
+#[test]
+fn a_body_edit_reaches_only_that_function() {
+    let rebuild = Editor::new(THREE).edit("x * 2", "x * 3");
+    for query in ["parse_function", "check_function", "select_instructions", "emit_function"] {
+        assert_eq!(rebuild.ran(query), ["twice"], "{query}");
+    }
+    assert_eq!(rebuild.why("twice"), Some("its body changed"));
+}
+
+#[test]
+fn comments_and_layout_run_no_query() {
+    let mut editor = Editor::new(THREE);
+    for (old, new) in [("#define", "/* top */\n\n#define"), ("{ int local", "{\n  // note\n  int   local")] {
+        assert_eq!(editor.edit(old, new).ran("parse_function"), NONE);
+    }
+}
+
+#[test]
+fn renaming_a_local_stops_at_the_checker() {
+    let rebuild = Editor::new(THREE).edit("local = x * 2; return local", "other = x * 2; return other");
+    assert_eq!(rebuild.ran("check_function"), ["twice"]);
+    assert_eq!(rebuild.ran("select_instructions"), NONE);
+}
+
+#[test]
+fn a_declaration_edit_reaches_only_its_users() {
+    let mut editor = Editor::new(THREE);
+    let rebuild = editor.edit("STEP 4", "STEP 5");
+    assert_eq!(rebuild.ran("check_function"), ["stepped"]);
+    assert_eq!(rebuild.why("stepped"), Some("macro 'STEP' changed"));
+    let rebuild = editor.edit("int a, b", "short a, b");
+    assert_eq!(rebuild.ran("check_function"), ["second"]);
+    assert_eq!(rebuild.why("second"), Some("type 'struct pair' changed"));
+    let rebuild = editor.edit("int twice", "int added(void) { return 1; }\nint twice");
+    assert_eq!(rebuild.ran("check_function"), ["added"]);
+    assert_eq!(editor.edit("int added(void) { return 1; }\n", "").ran("check_function"), NONE);
+}
+
+#[test]
+fn an_inlined_body_reaches_its_callers_without_checking_them() {
+    let source = "static int inner(int x) { return x + 1; }\nint outer(int x) { return inner(x); }\nint other(void) { return 0; }\n";
+    let rebuild = Editor::new(source).edit("x + 1", "x + 2");
+    assert_eq!(rebuild.ran("check_function"), ["inner"]);
+    assert_eq!(rebuild.recompiled, ["outer"]);
+    assert_eq!(rebuild.why("outer"), Some("callee 'inner' changed"));
+}
+
+#[test]
+fn other_calls_keep_their_resolution_and_immediate_checks() {
+    let source = "#include <arm_sve.h>
+        svbool_t f(svcount_t c) { return svand_z(svptrue_b8(), svpext_lane_c8(c, 0), svpext_lane_c16(c, 1)); }";
+    let mut editor = Editor::with("--target=aarch64-linux-gnu -march=armv9-a+sve2p1 -O2 -S", &[], source);
+    let rebuild = editor.edit("(c, 1)", "(c, 2)");
+    assert_eq!((rebuild.runs("resolve_intrinsic"), rebuild.runs("check_immediates")), (0, 1));
+}
+
+#[test]
+fn directives_inside_bodies_and_functions_made_by_macros() {
+    let source = "int f(void) {\n#define N 1\n#if N\n return 10;\n#else\n return 20;\n#endif\n}\nint g(void) { return N; }
+#define MAKE(name, value) int name(void) { return value; }\nMAKE(h, 5)\nMAKE(i, 6)\n";
+    let mut editor = Editor::new(source);
+    assert_eq!(editor.edit("10", "11").ran("parse_function"), ["f"]);
+    assert_eq!(editor.edit("20", "21").ran("parse_function"), NONE);
+    assert_eq!(editor.edit("N 1", "N 0").recompiled, ["f", "g"]);
+    assert_eq!(editor.edit("h, 5", "h, 7").ran("parse_function"), ["h"]);
+}
+
+#[test]
+fn what_a_body_leaves_behind_reaches_later_code() {
+    let source = "int f(void) { return 0; }\nstruct s { char c; int i; };\nint size(void) { return sizeof(struct s); }
+int count(void) { return __COUNTER__; }\n";
+    let mut editor = Editor::new(source);
+    assert_eq!(editor.edit("return 0;", "return __COUNTER__;").recompiled, ["count"]);
+    assert_eq!(editor.edit("{ return", "{ _Pragma(\"pack(1)\") return").ran("check_function"), ["count", "f", "size"]);
+}
+
+#[test]
+fn moved_lines_are_patched_in_where_they_are_only_data() {
+    let source = "#define QUOTE(x) #x\n#define TEXT(x) QUOTE(x)\nint first(void) { return 0; }\nvoid note(int);
+void data(void) { note(__LINE__); }\nint constant(void) { char room[__LINE__]; return sizeof room; }
+const char *text(void) { return TEXT(__LINE__); }\n";
+    for flags in ["--target=aarch64-linux-gnu -O2 -c", "--target=x86_64-linux-gnu -O0 -S", "--target=arm-linux-gnueabihf -O2 -c"] {
+        let mut editor = Editor::with(flags, &[], source);
+        for (old, new) in [("return 0;", "return 0;\n"), ("#define", "\n#define")] {
+            let rebuild = editor.edit(old, new);
+            assert_eq!(rebuild.ran("parse_function"), ["text"]);
+            assert!(rebuild.recompiled.iter().all(|name| name != "data") && rebuild.recompiled.contains(&"constant".into()));
+        }
+    }
+}
+
+#[test]
+fn diagnostics_follow_their_lines() {
+    let mut editor = Editor::new("int f(void) { return 0; }\nint *g(long *p) { return p; }\n");
+    let rebuild = editor.edit("return 0;", "\n\nreturn 0;");
+    assert_eq!(rebuild.ran("check_function"), NONE);
+    assert!(rebuild.diagnostics.starts_with("memory/main.c:4:26: warning"), "{}", rebuild.diagnostics);
+}
+
+#[test]
+fn mending_broken_code_recompiles_nothing() {
+    let mut editor = Editor::new(THREE);
+    for broken in ["x * ;", "x * 2; {", "x * 2; /*", "x * \"2;", "x * 2; }"] {
+        assert!(editor.edit("x * 2;", broken).output.is_none());
+        let mended = editor.edit(broken, "x * 2;");
+        assert_eq!(mended.ran("parse_function"), ["twice"], "{broken}");
+        assert_eq!(mended.recompiled, NONE);
+    }
+}
+
+#[test]
+fn headers_that_change_appear_or_go_are_noticed() {
+    let source = "#include <value.h>\nint f(void) { return VALUE; }
+#if __has_include(\"extra.h\")\nint extra(void) { return 1; }\n#endif\n";
+    let flags = "--target=aarch64-linux-gnu -O2 -c -Imemory/first -Imemory/second";
+    let mut editor = Editor::with(flags, &[("memory/second/value.h", "#define VALUE 1\n")], source);
+    assert_eq!(editor.edit_in("memory/second/value.h", "1", "2").recompiled, ["f"]);
+    editor.0.set("memory/first/value.h", "#define VALUE 3\n");
+    assert_eq!(editor.build().recompiled, ["f"]);
+    editor.0.set("memory/extra.h", "");
+    assert_eq!(editor.build().recompiled, ["extra"]);
+    editor.0.remove("memory/first/value.h");
+    assert_eq!(editor.build().recompiled, ["f"]);
+}
+
+#[test]
+fn a_long_run_of_edits_to_one_body_stays_right() {
+    let mut editor = Editor::new(THREE);
+    for value in 0..600 {
+        editor.0.set(MAIN, THREE.replace("x * 2", &format!("x *{}{value}", "\n".repeat(value % 3))));
+        assert_eq!(editor.0.build_unchecked().ran("check_function"), ["twice"]);
+    }
+    editor.build();
+}
+
+#[test]
+fn random_edits_are_never_stale() {
+    let sources = [
+        ("--target=aarch64-linux-gnu -O2 -c", include_str!("../cases/programs/gnu-expressions.c")),
+        ("--target=x86_64-linux-gnu -O0 -S", include_str!("../cases/programs/preprocessor.c")),
+        ("--target=arm-linux-gnueabihf -O1 -c", THREE),
+        ("--target=nvptx64-nvidia-cuda -O2 -S", THREE),
+    ];
+    for (seed, (flags, source)) in (0..).zip(sources) {
+        let mut session = Session::new(flags.split(' ').chain(["-Wall", MAIN]));
+        session.set(MAIN, source);
+        match Fuzzer::new(&mut session, MAIN, seed).run(&mut session, 60, 1) {
+            Ok(tally) => assert!(tally.invalid > 0, "{flags}: {tally:?}"),
+            Err(finding) => panic!("{flags}: edit {}: {}", finding.edit, finding.fault),
+        }
+    }
+}

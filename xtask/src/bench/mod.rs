@@ -1,0 +1,55 @@
+//! `cargo xtask bench`. It prints Markdown tables, and asserts nothing about speed.
+
+mod edits;
+mod limits;
+mod watcher;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::process::{cargo, run, workspace};
+
+#[derive(clap::Args)]
+pub struct Bench {
+    /// What to measure; by default, everything.
+    #[arg(value_enum)]
+    suites: Vec<Suite>,
+    /// Measure this compiler instead of building one.
+    #[arg(long)]
+    vcc: Option<PathBuf>,
+    /// How many edits of each kind to time.
+    #[arg(long, default_value = "40")]
+    edits: std::num::NonZeroUsize,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Suite {
+    /// Save-to-output time in sqlite3.c, by kind of edit, beside clang.
+    Sqlite,
+    /// The same in a file of 1,000 SVE kernels.
+    Kernels,
+    /// The watcher's memory over 10,000 different edits.
+    Memory,
+    /// Time and memory on huge generated inputs, at two sizes.
+    Limits,
+}
+
+impl Bench {
+    pub fn run(self) -> Result<()> {
+        let vcc = match self.vcc {
+            Some(vcc) => std::path::absolute(vcc)?,
+            None => {
+                run(cargo().args(["build", "--release", "--package=vcc"]))?;
+                workspace().join("target/release/vcc")
+            }
+        };
+        let suites = if self.suites.is_empty() { <Suite as clap::ValueEnum>::value_variants() } else { &self.suites };
+        suites.iter().try_for_each(|suite| match suite {
+            Suite::Sqlite => edits::sqlite(&vcc, self.edits.get()),
+            Suite::Kernels => edits::kernels(&vcc, self.edits.get()),
+            Suite::Memory => edits::memory(&vcc),
+            Suite::Limits => limits::measure(&vcc),
+        })
+    }
+}
