@@ -37,20 +37,31 @@ impl Replacements {
 
     pub fn apply(&mut self, function: &mut Function) {
         if !self.is_empty() {
-            function.for_each_use_mut(|_, value| *value = self.resolve(*value));
+            for block in function.blocks.indices() {
+ function.for_each_use_in(block, |value| *value = self.resolve(*value));
+}
         }
     }
 }
 
 impl Function {
-    /// Visits each operand and edge argument, with the block that holds it.
-    pub fn for_each_use_mut(&mut self, mut visit: impl FnMut(BlockId, &mut ValueId)) {
-        for (id, block) in self.blocks.iter_mut_enumerated() {
-            for &inst in &block.insts {
-                self.insts[inst].args.iter_mut().for_each(|value| visit(id, value));
-            }
-            block.terminator.uses_mut().for_each(|value| visit(id, value));
+    /// Visits a block's operands and edge arguments, in the order of [`Function::uses_in`].
+    pub fn for_each_use_in(&mut self, block: BlockId, mut visit: impl FnMut(&mut ValueId)) {
+        let block = &mut self.blocks[block];
+        for &inst in &block.insts {
+            self.insts[inst].args.iter_mut().for_each(&mut visit);
         }
+        block.terminator.uses_mut().for_each(visit);
+    }
+
+    /// An equal instruction with results of its own, which no block lists yet.
+    pub fn copy_inst(&mut self, inst: InstId) -> InstId {
+        let mut copy = self.insts[inst].clone();
+        copy.first_result = self.values.next_idx();
+        for result in self.insts[inst].results() {
+            self.values.push(Value { ty: self.ty(result), definition: Definition::Result(self.insts.next_idx()) });
+        }
+        self.insts.push(copy)
     }
 
     /// The operands and edge arguments of a block.

@@ -11,15 +11,22 @@
 //! - A shuffle reads its first operand first. If it reads only that one, the second is undefined.
 
 mod alias;
+mod branches;
 mod combine;
 mod control_flow;
 mod dead_code;
+mod duplicate;
 mod evaluate;
 mod fold;
+mod hoist;
 mod inline;
 mod known_bits;
+mod loops;
 mod promote;
+mod rotate;
 mod slots;
+mod thread;
+mod unroll;
 mod variables;
 
 pub use dead_code::remove_dead_code;
@@ -29,7 +36,7 @@ pub use inline::{Summary, summarize};
 pub use known_bits::{is_non_negative, possible_bits, signed_width};
 
 use crate::Options;
-use crate::ir::{CastOp, Cfg, Data, Function, Inst, Op, Symbol, debug_verify};
+use crate::ir::{BlockId, CastOp, Cfg, Constant, Data, Effects, Function, Inst, Op, Symbol, debug_verify};
 use crate::options::Optimization;
 use crate::target::Arch;
 
@@ -70,6 +77,17 @@ impl<'a> Context<'a> {
     fn is_gpu(&self) -> bool {
         self.options.target.arch == Arch::Nvptx64
     }
+
+    fn prefers_size(&self) -> bool {
+        self.options.code.optimization == Optimization::Size
+    }
+
+    /// Whether some paths may run a copy of the block instead. Threads that met in it would then no longer meet.
+    fn can_duplicate(&self, function: &Function, block: BlockId) -> bool {
+        let is_convergent = |op: &Op| op.effects() == Effects::Convergent || self.is_gpu() && matches!(op, Op::Call(_));
+        // Assembly may define a label.
+        !function.blocks[block].insts.iter().map(|&inst| &function.insts[inst].op).any(|op| is_convergent(op) || matches!(op, Op::InlineAsm(_)))
+    }
 }
 
 /// About how many machine instructions one becomes.
@@ -79,6 +97,19 @@ fn size(function: &Function, inst: &Inst) -> u32 {
         Op::PtrAdd if function.is_constant(inst.args[1]) => 0,
         Op::Call(_) | Op::MemCopy(_) | Op::MemSet(_) => 1 + inst.args.len() as u32,
         _ => 1,
+    }
+}
+
+fn block_size(function: &Function, block: BlockId) -> u32 {
+    function.blocks[block].insts.iter().map(|&inst| size(function, &function.insts[inst])).sum()
+}
+
+/// Whether an instruction can run where it was not asked for.
+fn can_speculate(function: &Function, inst: &Inst) -> bool {
+    match inst.op {
+        Op::Binary(op) if op.is_division() => function.as_signed(inst.args[1]).is_some_and(|divisor| divisor > 0),
+        Op::Target(..) | Op::InlineAsm(_) => false,
+        _ => inst.op.effects() == Effects::Pure,
     }
 }
 
@@ -100,9 +131,32 @@ pub fn optimize(function: &mut Function, options: &Options, unit: &dyn Unit) {
         debug_verify(function, "inlining");
         clean(function, &context);
     }
-    if context.optimizes {
+    if !context.optimizes {
+        return;
+    }
+    // Only now can loads from the unit's constants be folded.
+    let is_global_load = |inst: &Inst| matches!(inst.op, Op::Load(_)) && matches!(function.as_constant(inst.args[0]), Some(Constant::Address(..)));
+    if function.listed_insts().any(is_global_load) {
         clean(function, &context);
     }
+    if function.blocks.len() == 1 {
+        return;
+    }
+    let mut run = |name: &str, rounds: u32, pass: fn(&mut Function, &Context) -> bool| {
+        for _ in 0..rounds {
+            if !pass(function, &context) {
+                break;
+            }
+            debug_verify(function, name);
+            clean(function, &context);
+        }
+    };
+    run("jump threading", 2, thread::thread_jumps);
+    run("unrolling", 4, unroll::unroll_loops);
+    run("branch removal", 2, branches::remove_branches);
+    run("loop rotation", 1, rotate::rotate_loops);
+    run("hoisting", 1, hoist::hoist_invariants);
+    function.compact();
 }
 
 /// Promotes, combines and removes what is dead, until little is left to gain. Leaves the function compact.
