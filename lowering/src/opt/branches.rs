@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Context, block_size, can_speculate};
 use crate::ir::{
-    BinaryOp, BlockId, Cfg, Edge, Function, IntCondition, Op, Scalar, Terminator, Type, UnaryOp, ValueId, Values,
+    BinaryOp, BlockId, Cfg, Edge, Function, InstId, IntCondition, Op, Scalar, Terminator, Type, UnaryOp, ValueId, Values,
 };
 use crate::target::Arch;
 
@@ -47,7 +47,7 @@ impl Remover<'_> {
         self.entries[edge.target] == 1
             && block.params.is_empty()
             && block.insts.len() <= 3 * SPECULATION_LIMIT as usize
-            && block.insts.iter().all(|&inst| can_speculate(self.function, &self.function.insts[inst]) && !is_slow(&self.function.insts[inst].op))
+            && block.insts.iter().map(|&inst| &self.function.insts[inst]).all(|inst| can_speculate(self.function, inst) && !is_slow(&inst.op) && !self.context.is_pinned(self.function, inst))
     }
 
     /// Moves a block's instructions to the end of its only predecessor, and returns its terminator.
@@ -125,7 +125,7 @@ impl Remover<'_> {
             let (edges, equal) = (self.function.blocks[block].terminator.edges(), usize::from(relation == IntCondition::Ne));
             chain.push((block, bits, &edges[equal], &edges[1 - equal]));
             block = edges[1 - equal].target;
-            let is_only_a_test = |&inst| {
+            let is_only_a_test = |&inst: &InstId| {
                 let inst = &self.function.insts[inst];
                 matches!(inst.op, Op::IntCompare(_)) && self.use_counts[inst.result()] == 1 && self.function.blocks[block].terminator.operands() == [inst.result()]
             };

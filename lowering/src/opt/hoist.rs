@@ -67,7 +67,8 @@ impl Hoister<'_> {
                 let is_candidate = inst.op.effects() < Effects::Writes
                     && (is_regular || shape.blocks.len() <= SPECULATION_LIMIT)
                     && inst.args.iter().all(|&arg| !self.forest.loops.contains(shape.id, self.homes[arg]))
-                    && !self.folds_into_its_user(inst);
+                    && !self.folds_into_its_user(inst)
+ && !self.context.is_pinned(self.function, inst);
                 let read = if is_candidate { self.aliases.footprints(self.function, inst).0 } else { Footprint::Nothing };
                 let is_safe = is_sure
                     || can_speculate(self.function, inst)

@@ -66,12 +66,24 @@ struct Context<'a> {
     optimizes: bool,
     /// A `longjmp` may arrive from any call, along an edge that the graph does not have, so locals stay in memory.
     calls_setjmp: bool,
+    /// The function reads or sets the rounding mode or the exception flags, so its arithmetic stays where it is.
+    accesses_float_status: bool,
 }
 
 impl<'a> Context<'a> {
     fn new(function: &Function, options: &'a Options, unit: Option<&'a dyn Unit>) -> Context<'a> {
         let calls_setjmp = function.listed_insts().any(|inst| matches!(&inst.op, Op::Call(signature) if signature.returns_twice));
-        Context { options, unit, optimizes: options.code.optimization != Optimization::None && !calls_setjmp, calls_setjmp }
+        let is_status_access = |inst: &Inst| matches!(inst.op, Op::Target(name, Effects::Writes | Effects::Reads) if matches!(&*name, "ldmxcsr" | "stmxcsr"));
+        let accesses_float_status = function.listed_insts().any(is_status_access);
+        let optimizes = options.code.optimization != Optimization::None && !calls_setjmp;
+        Context { options, unit, optimizes, calls_setjmp, accesses_float_status }
+    }
+
+    /// Whether a pure instruction must be neither folded, merged nor moved.
+    fn is_pinned(&self, function: &Function, inst: &Inst) -> bool {
+        self.accesses_float_status
+            && (inst.op.is_lanewise() || matches!(inst.op, Op::Target(..)))
+            && inst.args.iter().copied().chain(inst.results()).any(|value| function.ty(value).lane().is_float())
     }
 
     fn is_gpu(&self) -> bool {
@@ -123,12 +135,13 @@ pub fn simplify(function: &mut Function, options: &Options) {
 
 /// Inlines calls in a simplified function, and optimises the result.
 pub fn optimize(function: &mut Function, options: &Options, unit: &dyn Unit) {
-    let context = Context::new(function, options, Some(unit));
+    let mut context = Context::new(function, options, Some(unit));
     for round in 0..REQUIRED_INLINING_ROUNDS {
         if !inline::inline_calls(function, &context, unit, round >= INLINING_ROUNDS) {
             break;
         }
         debug_verify(function, "inlining");
+        context = Context::new(function, options, Some(unit));
         clean(function, &context);
     }
     if !context.optimizes {

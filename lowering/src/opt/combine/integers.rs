@@ -4,6 +4,7 @@ use super::Combiner;
 use crate::ir::{BinaryOp, CastOp, Op, Type, UnaryOp, ValueId};
 use crate::opt::evaluate::{evaluate, exact_reciprocal, float_bits};
 use crate::opt::known_bits::{is_non_negative, possible_bits};
+use crate::target::Arch;
 
 impl Combiner<'_> {
     pub(super) fn combine_unary(&mut self, op: UnaryOp, x: ValueId) -> Option<ValueId> {
@@ -38,6 +39,7 @@ impl Combiner<'_> {
             return Some(value);
         }
         match op {
+            Or if ty.is_vector() && self.context.options.target.arch == Arch::X86_64 => self.recognize_rotation(op, a, b),
             _ if !ty.is_scalar() => None,
             Add => self.combine_add(a, b).or_else(|| self.combine_add(b, a)).or_else(|| self.recognize_rotation(op, a, b)),
             Sub => self.combine_subtract(a, b),

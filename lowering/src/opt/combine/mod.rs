@@ -152,6 +152,10 @@ impl Combiner<'_> {
         if inst.op.effects() != Effects::Pure {
             return self.process_effect(id);
         }
+        if self.context.is_pinned(self.function, inst) {
+            self.place(id);
+            return None;
+        }
         if inst.results().len() == 1 && !matches!(inst.op, Op::Target(..) | Op::InlineAsm(_)) {
             let (op, args, ty, no_signed_wrap) = (inst.op.clone(), inst.args.clone(), self.ty(inst.result()), inst.no_signed_wrap);
             self.depth += 1;
