@@ -16,6 +16,8 @@ pub enum Format {
     Assembly,
     Ptx,
     Llvm,
+    /// The optimised functions, as the IR prints them.
+    Ir,
 }
 
 /// The queries that run when a function's code is generated again.
@@ -86,6 +88,7 @@ pub fn prepare_function(db: &dyn Database, function: Function, format: Format) {
         Format::Object => _ = emit_function(db, function),
         Format::Assembly => _ = emit_function_text(db, function),
         Format::Ptx => _ = emit_ptx_function(db, function),
+        Format::Ir => _ = optimized_ir(db, function),
         Format::Llvm => _ = emit_llvm_function(db, function),
     }
 }
@@ -111,6 +114,7 @@ pub fn write_unit(db: &dyn Database, unit: Unit, format: Format, out: &mut Vec<u
     let text = match format {
         Format::Object | Format::Assembly => return write_machine_code(db, unit, reachable, format, out),
         Format::Ptx => ptx::write_module(reachable, &gather(all, |function| emit_ptx_function(db, function))?, unit.assembly(db), options),
+        Format::Ir => all.iter().map(|&function| Ok(format!("{}\n", code_of(db, function)?))).collect(),
         Format::Llvm => llvm::write_module(reachable, &gather(all, |function| emit_llvm_function(db, function))?, unit.assembly(db), options),
     };
     *out = text.map_err(|error| vec![(None, error)])?.into_bytes();

@@ -108,7 +108,7 @@ impl Project {
         let default = match invocation.stage {
             Stage::Check => return None,
             Stage::Dependencies | Stage::Preprocess => "-".into(),
-            Stage::Assembly if source.path == Path::new("-") => "-".into(),
+            Stage::Assembly if invocation.emit_ir || source.path == Path::new("-") => "-".into(),
             Stage::Assembly => source.with_extension(if invocation.emit_llvm { "ll" } else { "s" }),
             Stage::Object if invocation.options.target.arch == Arch::Nvptx64 => source.with_extension("cubin"),
             Stage::Object => source.with_extension("o"),

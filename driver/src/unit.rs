@@ -150,7 +150,8 @@ impl Memory {
         outcome.reports = engine.reports(db);
 
         let mut format = match (invocation.options.target.arch, invocation.stage) {
-            _ if invocation.emit_llvm => Format::Llvm,
+            _ if invocation.emit_ir => Format::Ir,
+        _ if invocation.emit_llvm => Format::Llvm,
             (Arch::Nvptx64, _) => Format::Ptx,
             (_, Stage::Assembly) => Format::Assembly,
             _ => Format::Object,

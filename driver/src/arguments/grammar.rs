@@ -33,6 +33,7 @@ const GROUPS: &[(&str, &[Row])] = &[
         ("-S", Nothing, "Compile to assembly or PTX"),
         ("-E", Nothing, "Only preprocess; with -P, no line markers; with -dM, list the macros"),
         ("-fsyntax-only", Nothing, "Only check the source"),
+        ("--emit-ir", Nothing, "Print the optimised functions in vcc's own IR"),
         ("-emit-llvm", Nothing, "With -S, print LLVM IR"),
         ("-P", Nothing, ""),
         ("-dM", Nothing, ""),

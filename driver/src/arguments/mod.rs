@@ -50,6 +50,7 @@ pub struct Invocation {
     pub question: Option<Question>,
     pub stage: Stage,
     pub emit_llvm: bool,
+    pub emit_ir: bool,
     pub listing: Listing,
     pub inputs: Vec<Input>,
     pub output: Option<PathBuf>,
@@ -136,6 +137,10 @@ impl Invocation {
             "-E" => self.stop_at(Stage::Preprocess),
             "-fsyntax-only" => self.stop_at(Stage::Check),
             "-emit-llvm" => self.emit_llvm = true,
+            "--emit-ir" => {
+                self.emit_ir = true;
+                self.stop_at(Stage::Assembly);
+            }
             "-P" if self.listing != Listing::Macros => self.listing = Listing::Plain,
             "-dM" => self.listing = Listing::Macros,
             "-verify" if text.is_empty() => self.verify.get_or_insert_default().push("expected".into()),
