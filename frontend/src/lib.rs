@@ -12,7 +12,6 @@ pub mod options;
 mod parse;
 mod pp;
 pub mod queries;
-#[path = "sema_interface.rs"]
 mod sema;
 mod skeleton;
 pub mod source;
@@ -20,6 +19,7 @@ pub mod symbol;
 mod syntax;
 pub mod target;
 mod token;
+mod types;
 
 pub use name::Name;
 pub use options::Options;

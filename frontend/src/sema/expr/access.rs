@@ -1,0 +1,202 @@
+//! Reaching into objects: members, subscripts, parts of complex numbers, addresses and `offsetof`.
+
+use smallvec::SmallVec;
+
+use super::Value;
+use super::value::Location;
+use crate::Name;
+use crate::hir::{ExprKind, Part, UnaryOp};
+use crate::sema::{Checker, Reported, Result};
+use crate::source::Span;
+use crate::syntax::{Designator, Expr, Identifier};
+use crate::types::{Field, Length, Qualifiers, Type, TypeKind};
+
+/// The alignment left at `offset` bytes past an address with alignment `align`.
+pub(in crate::sema) fn alignment_at(align: u32, offset: u64) -> u32 {
+    1 << (u64::from(align) | offset).trailing_zeros()
+}
+
+impl Checker<'_> {
+    /// The member with this name, after the anonymous members that lead to it.
+    pub(in crate::sema) fn member_path(&mut self, ty: Type, name: Name) -> Option<SmallVec<[Field; 2]>> {
+        let record = self.record_of(ty)?;
+        if let Some(field) = record.fields.iter().find(|field| field.name == Some(name)) {
+            return Some([*field].into_iter().collect());
+        }
+        record.fields.iter().filter(|field| field.name.is_none()).find_map(|anonymous| {
+            let mut path = self.member_path(anonymous.ty, name)?;
+            path.insert(0, *anonymous);
+            Some(path)
+        })
+    }
+
+    fn required_member(&mut self, ty: Type, Identifier { name, span }: Identifier) -> Result<SmallVec<[Field; 2]>> {
+        let Some(record) = self.record_of(ty) else { bail!(self, span, "incomplete definition of type {}", ty.plain()) };
+        self.member_path(ty, name).ok_or_else(|| {
+            let names = record.fields.iter().filter_map(|field| Some(field.name?.as_str()));
+            let similar = crate::target::suggestion(&name, names).filter(|_| name.len() > 3);
+            let hint = similar.map_or(String::new(), |similar| format!("; did you mean '{similar}'?"));
+            self.error(span, format!("no member named '{name}' in {}{hint}", ty.plain()))
+        })
+    }
+
+    pub(super) fn member(&mut self, base: &Expr, member: Identifier, arrow: bool, span: Span) -> Result<Value> {
+        let mut object = self.expr(base)?;
+        let written = object.ty;
+        if arrow && written.is_record() {
+            bail!(self, span, "member reference type {written} is not a pointer; did you mean to use '.'?");
+        } else if arrow {
+            let pointer = self.read(object)?;
+            if !pointer.ty.is_pointer() {
+                bail!(self, span, "member reference type {written} is not a pointer");
+            }
+            object = self.dereference(pointer);
+        }
+        if !arrow && written.pointee().is_some_and(Type::is_record) {
+            bail!(self, span, "member reference type {written} is a pointer; did you mean to use '->'?");
+        } else if object.ty.is_vector() {
+            return self.swizzle(object, member);
+        } else if !object.ty.is_record() {
+            bail!(self, span, "member reference base type {} is not a structure or union", object.ty);
+        }
+        for field in self.required_member(object.ty, member)? {
+            object = self.field(object, field);
+        }
+        if object.ty.is_error() {
+            return Err(Reported);
+        }
+        Ok(self.through_reference(object.at(member.span)))
+    }
+
+    fn field(&mut self, record: Value, field: Field) -> Value {
+        let inherited = record.ty.qualifiers().without(Qualifiers::ATOMIC);
+        let mut member = self.subobject(record, self.completed(field.ty).qualified(inherited), field.offset);
+        if let Some(place) = &mut member.place {
+            place.part = field.bits.map_or(Part::Whole, Part::BitField);
+            place.may_alias |= field.bits.is_some() || self.record_of(record.ty).is_some_and(|record| record.may_alias);
+        }
+        Value { width: field.bits.map(|bits| bits.width), ..member }
+    }
+
+    /// The part of an object or value that has type `ty` and lies `offset` bytes into it.
+    pub(in crate::sema) fn subobject(&mut self, whole: Value, ty: Type, offset: u64) -> Value {
+        let is_temporary = !whole.is_lvalue();
+        let whole = if whole.place.is_some() { whole } else { self.materialize(whole) };
+        let place = whole.place.map(|place| Location {
+            align: alignment_at(place.align, offset),
+            may_alias: place.may_alias || ty.may_alias(),
+            is_temporary,
+            ..place
+        });
+        Value { id: self.offset(whole.id, offset as i64), ty, place, ..whole }
+    }
+
+    pub(super) fn subscript(&mut self, base: &Expr, index: &Expr, span: Span) -> Result<Value> {
+        let (base, index) = (self.expr(base), self.expr(index));
+        let (base, index) = match (base?, index?) {
+            (first, second) if first.ty.is_integer() => (second, first),
+            operands => operands,
+        };
+        let is_vector = base.ty.is_vector() || self.lane_type(base.ty).is_some();
+        if !(is_vector || base.ty.is_array() || base.ty.is_pointer()) {
+            bail!(self, span, "subscripted value is not an array, pointer, or vector");
+        }
+        let index = self.read(index)?;
+        if !index.ty.is_integer() {
+            bail!(self, span, "array subscript is not an integer");
+        } else if is_vector {
+            return self.lane(base, index, span);
+        }
+        let pointer = self.load(base);
+        if let Some(element) = pointer.ty.pointee().filter(|element| !element.is_void()) {
+            let kind = if element.is_function() { "function" } else { "incomplete" };
+            self.require_complete(element, span, &format!("subscript of pointer to {kind} type"))?;
+        }
+        let address = self.pointer_offset(pointer, index, false, span)?;
+        let mut element = self.dereference(address);
+        if let (true, Some(array), Some(place)) = (base.ty.is_array(), base.place, &mut element.place) {
+            let offset = self.known_bits(index.id).zip(self.layout(element.ty)).map(|(at, it)| (at as u64).wrapping_mul(it.size));
+            place.align = offset.map_or(place.align.min(array.align), |offset| alignment_at(array.align, offset));
+            place.may_alias |= array.may_alias;
+            self.check_bounds(base, index, span);
+        }
+        Ok(element)
+    }
+
+    /// Warns about a constant index outside an array. One past the end may be wanted for its address, and a member of
+    /// length 0 or 1 may stand for a flexible one.
+    fn check_bounds(&mut self, array: Value, index: Value, span: Span) {
+        let (Some((_, Length::Fixed(count @ 2..))), Some(bits)) = (array.ty.as_array(), self.known_bits(index.id)) else {
+            return;
+        };
+        match bits.cast_signed() {
+            _ if self.mode.dead => {}
+            at @ ..0 => warning!(self, ArrayBounds, span, "array index {at} is before the beginning of the array"),
+            at if at > count.into() => {
+                warning!(self, ArrayBounds, span, "array index {at} is past the end of the array (that has type {})", array.ty);
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn complex_part(&mut self, value: Value, imaginary: bool, span: Span) -> Result<Value> {
+        match *value.ty.kind() {
+            TypeKind::Complex(kind) if value.is_lvalue() => {
+                let part = Type::float(kind).qualified(value.ty.qualifiers());
+                let offset = if imaginary { self.size_of(part) } else { 0 };
+                Ok(self.subobject(value, part, offset))
+            }
+            TypeKind::Complex(kind) => {
+                let (op, value) = (if imaginary { UnaryOp::ImaginaryPart } else { UnaryOp::RealPart }, self.load(value));
+                Ok(self.make(ExprKind::Unary(op, value.id), Type::float(kind), span))
+            }
+            _ if value.ty.is_real() && imaginary => {
+                let (effects, zero) = (self.discard(value), self.make(ExprKind::Constant(0), value.ty.unqualified(), span));
+                Ok(self.after(vec![effects], zero))
+            }
+            _ if value.ty.is_real() => Ok(value),
+            _ => bail!(self, span, "invalid type {} to __{} operator", value.ty, if imaginary { "imag" } else { "real" }),
+        }
+    }
+
+    pub(super) fn take_address(&mut self, object: Value, written: &Expr, span: Span) -> Result<Value> {
+        match object.place.filter(|_| object.is_lvalue()).map(|place| place.part) {
+            None => bail!(self, span, "cannot take the address of an rvalue of type {}", object.ty),
+            Some(Part::BitField(_)) => bail!(self, span, "address of bit-field requested"),
+            Some(Part::Lane { .. }) => bail!(self, span, "address of vector element requested"),
+            _ if !self.is_cxx() && self.named_variable(written).is_some_and(|variable| variable.is_register) => {
+                bail!(self, span, "address of register variable requested")
+            }
+            Some(Part::Whole) => Ok(self.address_of(object).at(span)),
+        }
+    }
+
+    /// Walks the path from a null pointer, so that an index need not be constant.
+    pub(super) fn offset_of(&mut self, ty: Type, path: &[Designator], span: Span) -> Result<Value> {
+        self.require_complete(ty, span, "offsetof of incomplete type")?;
+        let null = self.integer(0, ty.pointer(), span);
+        let mut object = self.dereference(null);
+        for step in path {
+            match step {
+                Designator::Field(name) if object.ty.is_record() => {
+                    object = self.required_member(object.ty, *name)?.into_iter().fold(object, |at, field| self.field(at, field));
+                    if object.width.is_some() {
+                        bail!(self, name.span, "cannot compute offset of bit-field '{}'", name.name);
+                    }
+                }
+                Designator::Field(_) => bail!(self, span, "offsetof requires struct, union, or class type, {} invalid", object.ty),
+                Designator::Index(index) if object.ty.is_array() => {
+                    let (array, index) = (self.load(object), self.rvalue(index)?);
+                    if !index.ty.is_integer() {
+                        bail!(self, index.span, "array subscript is not an integer");
+                    }
+                    let element = self.pointer_offset(array, index, false, span)?;
+                    object = self.dereference(element);
+                }
+                _ => bail!(self, span, "offsetof requires array type, {} invalid", object.ty),
+            }
+        }
+        let address = self.address_of(object);
+        Ok(self.convert(address, self.model.size_type()))
+    }
+}
