@@ -16,6 +16,12 @@ const SAMPLES_PER_FORM: usize = 4;
 const PARSED_ONE_IN: u64 = 16;
 
 #[test]
+fn aarch64_forms_match_llvm() {
+    let features = "+v9.4a,+aes,+sha3,+sm4,+fp16fml,+f32mm,+f64mm,+sve2-aes,+sve2-sha3,+sve2-sm4,+sve2-bitperm,+sve2p1,+sve-b16b16";
+    check(&vcc_backend::aarch64::forms::FORMS, "aarch64", features);
+}
+
+#[test]
 fn arm_forms_match_llvm() {
     let features = "+v8.6a,+neon,+fp-armv8,+crypto,+crc,+fullfp16,+fp16fml,+dotprod,+i8mm,+bf16,+mp";
     check(&vcc_backend::arm::forms::FORMS, "armv8a", features);
@@ -63,10 +69,11 @@ fn reassemble(forms: &FormSet, text: &str) -> Option<Vec<u8>> {
     Some(buffer.finish().unwrap().code)
 }
 
-/// Whether a form has bits, all of which its operands decide.
+/// Whether a form has bits, all of which its operands decide, and is more than a prefix.
 fn is_self_contained(forms: &FormSet, form: FormId) -> bool {
     let is_symbolic = |operand: OperandRecord| matches!(operand.tag, OperandTag::Label | OperandTag::Symbol);
-    !forms.has(form, Property::Pseudo) && !forms.operands(form).iter().any(is_symbolic)
+    let is_prefix = forms.describe(form) == "movprfx …, …";
+    !forms.has(form, Property::Pseudo) && !is_prefix && !forms.operands(form).iter().any(is_symbolic)
 }
 
 fn directives(arch: Arch, code: &[u8]) -> String {
@@ -161,7 +168,7 @@ fn register(forms: &FormSet, records: &[OperandRecord], previous: Option<&Operan
         Placement::Follows => previous.expect("a tuple has a first member").reg().number + record.argument as u8,
         Placement::Allowed => {
             let span: u32 = records[1..].iter().take_while(|next| next.placement == Placement::Follows).map(|next| next.argument).sum();
-            let is_special = |number| kind.class == RegClass::General && matches!((forms.arch, number), (Arch::Arm, 13..) | (_, 31));
+            let is_special = |number| kind.class == RegClass::General && matches!((forms.arch, number), (Arch::Arm, 13..) | (_, 16 | 31));
             let members = |first: u8| first..=first + span as u8;
             let is_valid = |&first: &u8| record.argument >> first & 1 != 0 && members(first).all(|number| kind.name(number).is_some() && !is_special(number));
             let valid: Vec<u8> = (0..32).filter(is_valid).collect();

@@ -20,6 +20,10 @@ pub const WIDE64: Codec = Codec::new(|value| halfword(value as u64));
 pub const INVERTED32: Codec = Codec::new(|value| halfword(word(value)? ^ 0xffff_ffff));
 pub const INVERTED64: Codec = Codec::new(|value| halfword(!value as u64));
 
+/// The logical immediates that `mov` stands for: those that neither of the kinds above can hold.
+pub const REPEATED32: Codec = Codec { encode: |value| only(LOGICAL32, [WIDE32, INVERTED32], value), ..LOGICAL32 };
+pub const REPEATED64: Codec = Codec { encode: |value| only(LOGICAL64, [WIDE64, INVERTED64], value), ..LOGICAL64 };
+
 pub const FLOAT16: Codec = float::<5, 10>();
 pub const FLOAT32: Codec = float::<8, 23>();
 pub const FLOAT64: Codec = float::<11, 52>();
@@ -32,6 +36,10 @@ pub const BYTE_MASK: Codec = Codec {
         bytes.iter().try_fold(0, |bits, &byte| matches!(byte, 0 | 0xff).then_some(bits << 1 | u32::from(byte & 1)))
     })
 };
+
+fn only(codec: Codec, preferred: [Codec; 2], value: i64) -> Option<u32> {
+    (codec.encode)(value).filter(|_| preferred.iter().all(|other| (other.encode)(value).is_none()))
+}
 
 fn hexadecimal(value: i64, out: &mut Vec<u8>) {
     let _ = write!(out, "{value:#x}");
