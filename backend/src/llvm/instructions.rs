@@ -35,7 +35,7 @@ impl Printer<'_> {
         match (&inst.op, inst.results().next()) {
             (Op::Call(signature), _) => self.call(inst, signature)?,
             (Op::InlineAsm(asm), _) => self.inline_asm(inst, asm),
-            (Op::Target(name, effects), _) => self.target_operation(inst, name, *effects)?,
+            (Op::Target(name, _), _) => self.target_operation(inst, name)?,
             (op, None) => self.effect(op, args),
             (_, Some(result)) => {
                 let computed = self.value(inst, self.function.ty(result).into(), args)?;
