@@ -125,6 +125,9 @@ fn add_form(row: &[Clause], variant: Variant, is_x86: bool, tables: &mut Tables)
     }
 
     let has_alternative = form.has_alternative;
+    if form.folded_load.is_some() && clauses.iter().any(|clause| matches!(clause.keyword, "select" | "tests")) {
+        record.properties |= 1 << Property::FoldsLoad as u16;
+    }
     let known = KnownForm { id: header.locate(store_form(&form, record, &needs, tables))?, form, needs, is_legacy: variant.legacy };
     let needs = tables.forms[usize::from(known.id)].needs;
     // With memory for a result, the instruction is no longer what the row's patterns describe.

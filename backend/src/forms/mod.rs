@@ -204,6 +204,13 @@ impl FormSet {
         &self.immediates[usize::from(kind)]
     }
 
+    /// The form that reads x86 memory in place of one of this form's registers, with that operand's index and the bytes read.
+    pub fn memory_twin(&self, form: FormId) -> Option<(FormId, usize, u16)> {
+        let twin = Some(FormId(form.0 + 1)).filter(|twin| usize::from(twin.0) < self.forms.count() && self.has(*twin, Property::FoldsLoad))?;
+        let (index, memory) = self.operands(twin).iter().enumerate().find(|(_, operand)| operand.tag == OperandTag::Memory)?;
+        Some((twin, index, memory.kind))
+    }
+
     /// The kind of register that indexes a memory operand: a general one, except in a gather.
     pub fn index_kind(&self, memory: OperandRecord) -> &'static RegisterKind {
         self.registers.get(memory.argument as usize).unwrap_or(&self.registers[0])

@@ -3,9 +3,9 @@
 //! The flags are never live into or out of a block.
 
 use super::forms::*;
-use super::RSP;
-use crate::forms::Property;
-use crate::mir::{FormId, Inst, Kind, Opcode, Operand, RegClass};
+use super::{CALL_CLOBBERS, RSP};
+use crate::forms::{Direction, Property};
+use crate::mir::{FormId, Inst, Kind, Opcode, Operand, RegClass, Units};
 
 /// What later instructions need of the flags.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,7 +34,7 @@ impl Flags {
 }
 
 pub(super) fn improve(insts: &mut Vec<Inst>) {
-    let mut flags = Flags::Dead;
+    let (mut flags, mut dead) = (Flags::Dead, Units::EMPTY);
     // Instructions are taken from `read` downwards and put back from `write` downwards.
     let (mut read, mut write) = (insts.len(), insts.len());
     while read > 0 {
@@ -42,6 +42,9 @@ pub(super) fn improve(insts: &mut Vec<Inst>) {
         let (inst, previous) = (&insts[read], read.checked_sub(1).map(|index| &insts[index]));
         if flags <= Flags::Zero && previous.is_some_and(|previous| repeats_test(previous, inst)) {
             continue;
+        } else if let Some(folded) = previous.and_then(|previous| with_reload_folded(previous, inst, dead)) {
+            read -= 1;
+            insts[read] = folded;
         } else if flags == Flags::Dead {
             if let Some(sum) = previous.and_then(|previous| three_address_sum(previous, inst)) {
                 read -= 1;
@@ -50,11 +53,50 @@ pub(super) fn improve(insts: &mut Vec<Inst>) {
                 insts[read] = Inst { origin: inst.origin, kind: inst.kind, ..Inst::form(ZERO, [to]) };
             }
         }
-        flags = flags.before(&insts[read]);
+        (flags, dead) = (flags.before(&insts[read]), dead_before(&insts[read], dead));
         write -= 1;
         insts.swap(read, write);
     }
     insts.drain(..write);
+}
+
+/// The registers that `inst` writes, and those that it reads.
+fn written_and_read(inst: &Inst, form: FormId) -> (Units, Units) {
+    let mut directions = FORMS.operands(form).iter().map(|record| record.direction);
+    let (mut written, mut read) = (Units::EMPTY, Units::EMPTY);
+    for operand in &inst.operands {
+        match (operand, directions.next()) {
+            (Operand::Reg(reg), Some(Direction::Written | Direction::WrittenEarly)) => written |= reg.units(),
+            (Operand::Reg(reg), _) => read |= reg.units(),
+            _ => {}
+        }
+    }
+    (written, read)
+}
+
+/// The registers that are sure to be overwritten before they are read, ahead of `inst`.
+fn dead_before(inst: &Inst, dead_after: Units) -> Units {
+    let Some(form) = form_of(inst).filter(|&form| !matches!(form, JUMP | JUMP_IF)) else {
+        return if matches!(inst.opcode, Opcode::Unwind(_)) { dead_after } else { Units::EMPTY };
+    };
+    let (written, read) = written_and_read(inst, form);
+    let destroyed = if inst.is_call() || inst.kind == Kind::Exit { CALL_CLOBBERS.whole } else { Units::EMPTY };
+    (dead_after | written | destroyed) & !read
+}
+
+/// `user` reading a spill slot itself, if that is the only use of what `reload` fetched from it.
+fn with_reload_folded(reload: &Inst, user: &Inst, dead_after: Units) -> Option<Inst> {
+    let (Kind::Reload, [address @ .., Operand::Reg(reg)]) = (reload.kind, &reload.operands[..]) else { return None };
+    let form = form_of(user)?;
+    let (twin, index, bytes) = FORMS.memory_twin(form)?;
+    let names_it = |operand: &Operand| matches!(operand, Operand::Reg(other) if other.units() == reg.units());
+    let mut inputs = user.operands.iter().zip(FORMS.operands(form).iter()).enumerate();
+    let is_only_reader = inputs.all(|(at, (operand, record))| record.direction != Direction::Read || names_it(operand) == (at == index));
+    let dies = (dead_after | written_and_read(user, form).0).contains(reg.units());
+    (is_only_reader && dies && u32::from(bytes) <= reg.class.bytes(8)).then(|| {
+        let operands = user.operands[..index].iter().chain(address).chain(&user.operands[index + 1..]);
+        Inst { opcode: Opcode::Form(twin), operands: operands.copied().collect(), ..*user }
+    })
 }
 
 /// Whether `test` compares with zero what `previous` has just computed.
