@@ -52,14 +52,19 @@ fn sorted_entries(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// Headers are grouped in folders, but `#include` finds them all by their file name.
+/// Headers are grouped in folders, but `#include` finds them by their file name. Those of `cuda/` keep their folder,
+/// which is searched only for CUDA, because they stand in for the C library's.
 fn header_table() -> String {
     let root = env::current_dir().expect("cargo runs this in the package").join("include");
     let mut headers: Vec<_> = sorted_entries(&root).iter().flat_map(|folder| sorted_entries(folder)).collect();
-    headers.sort_by(|first, second| first.file_name().cmp(&second.file_name()));
+    let name = |path: &PathBuf| match path.strip_prefix(&root) {
+        Ok(relative) if relative.starts_with("cuda") => relative.as_os_str().to_owned(),
+        _ => path.file_name().expect("a header has a name").to_owned(),
+    };
+    headers.sort_by_key(name);
     let mut table = String::from("static HEADERS: &[(&str, &[u8])] = &[\n");
     for path in headers {
-        let name = path.file_name().expect("a header has a name");
+        let name = name(&path);
         writeln!(table, "    ({name:?}, include_bytes!({path:?})),").expect("a string grows");
     }
     table + "];\n"

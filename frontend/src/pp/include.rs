@@ -18,7 +18,7 @@ use super::{
 use crate::{
     diagnostics::{DiagnosticKind, Warning},
     intrinsics, lex,
-    options::{Language, MacroOption, Options, PreprocessorOptions, Standard},
+    options::{Language, MacroOption, Options, Standard},
     source::{Dependency, FileId, FileSystem, Inclusion, Location, Origin, SourceBytes},
     target,
     token::{Punctuator, TokenKind},
@@ -56,9 +56,10 @@ pub struct Found {
 }
 
 impl Headers {
-    pub fn new(options: &PreprocessorOptions) -> Self {
-        let bundled = [PathBuf::from(BUNDLED)];
-        let bundled = &bundled[..usize::from(!options.no_bundled_headers)];
+    pub fn new(options: &Options) -> Self {
+        let (is_cuda, options) = (options.language.language == Language::Cuda, &options.preprocessor);
+        let bundled = [PathBuf::from(BUNDLED), Path::new(BUNDLED).join("cuda")];
+        let bundled = &bundled[..if options.no_bundled_headers { 0 } else { 1 + usize::from(is_cuda) }];
         let system = [&options.system_paths, bundled, &options.default_paths].concat();
         let mut directories: Vec<_> = options.quote_paths.iter().map(|path| (path.clone(), false)).collect();
         let first_angled = directories.len();

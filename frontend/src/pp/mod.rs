@@ -125,7 +125,7 @@ impl Record {
             sources: SourceMap::default(),
             macros: Macros::new(&mut symbols, &options),
             symbols,
-            headers: Headers::new(&options.preprocessor),
+            headers: Headers::new(&options),
             warning_states: vec![WarningState::new(&options.warnings.flags, options.warnings.suppress_all)],
             time: None,
             has_poison: false,
