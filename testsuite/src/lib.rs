@@ -5,3 +5,6 @@
 pub mod case;
 pub mod edits;
 pub mod session;
+pub mod device;
+pub mod gpu;
+pub mod ptx;

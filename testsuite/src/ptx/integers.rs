@@ -47,7 +47,7 @@ pub fn evaluate(inst: &Instruction, sources: &[u64]) -> Result<u64> {
         ("popc", []) => unsigned.count_ones().into(),
         ("clz", []) => (unsigned.leading_zeros() - (64 - width)).into(),
         ("brev", []) => (unsigned.reverse_bits() >> (64 - width)).into(),
-        ("bfe", []) if ty.kind == Kind::Unsigned => a >> (count & 255).min(64) & ((1 << (raw(2) & 255).min(64)) - 1),
+        ("bfe", []) if ty.kind == Kind::Unsigned => a >> (count & 255).min(64) & ((1_i128 << (raw(2) & 255).min(64)) - 1),
         ("bfi", []) => {
             let (start, length) = ((raw(2) & 255).min(64), (raw(3) & 255).min(63));
             let field = ((1 << length) - 1) << start;
