@@ -4,10 +4,17 @@ use std::ffi::OsString;
 
 use anyhow::Result;
 
+use crate::differential::{Generator, Programs};
 use crate::process::{cargo, run};
 
 #[derive(clap::Subcommand)]
 pub enum Fuzz {
+    /// Compare Csmith's programs with clang.
+    Csmith(Programs),
+    /// Pass random types between functions built by vcc and by clang.
+    Calls(Programs),
+    /// Compare programs of vector operators and intrinsics with clang.
+    Vectors(Programs),
     /// Edit sources at random, and compare each rebuild with a cold build.
     #[command(disable_help_flag = true)]
     Edits {
@@ -19,6 +26,9 @@ pub enum Fuzz {
 impl Fuzz {
     pub fn run(self) -> Result<()> {
         match self {
+            Fuzz::Csmith(programs) => programs.run(Generator::Csmith),
+            Fuzz::Calls(programs) => programs.run(Generator::Calls),
+            Fuzz::Vectors(programs) => programs.run(Generator::Vectors),
             Fuzz::Edits { arguments } => {
                 run(cargo().args(["run", "--release", "--package=vcc-testsuite", "--example=fuzz-edits", "--"]).args(arguments))
             }

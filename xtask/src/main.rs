@@ -1,7 +1,10 @@
 //! Development commands, run as `cargo xtask`. They only run programs, and link none of vcc.
 
 mod bench;
+mod conformance;
+mod cpu;
 mod crates;
+mod differential;
 mod fuzz;
 mod process;
 mod test;
@@ -15,6 +18,8 @@ use clap::Parser;
 enum Task {
     /// Run the unit tests and the cases in testsuite/.
     Test(test::Test),
+    /// Build SQLite, Lua, zstd and other real libraries for each CPU, and run them.
+    Conformance(conformance::Conformance),
     /// Look for faults with random inputs.
     #[command(subcommand)]
     Fuzz(fuzz::Fuzz),
@@ -29,6 +34,7 @@ fn main() -> anyhow::Result<()> {
     unsafe { std::env::set_var("PATH", tools::search_path()?) };
     match Task::parse() {
         Task::Test(test) => test.run(),
+        Task::Conformance(conformance) => conformance.run(),
         Task::Fuzz(fuzz) => fuzz.run(),
         Task::Bench(bench) => bench.run(),
         Task::InstallTools => tools::install(),

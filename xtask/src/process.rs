@@ -1,6 +1,6 @@
 //! Running other programs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -21,4 +21,21 @@ pub fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot run {:?}", command.get_program()))?;
     ensure!(status.success(), "{command:?} failed ({status})");
     Ok(())
+}
+
+/// What a command prints, or an error with the most telling line of its complaint.
+pub fn output(command: &mut Command) -> Result<Vec<u8>> {
+    let output = command.output().with_context(|| format!("cannot run {:?}", command.get_program()))?;
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    let line = complaint.lines().find(|line| line.contains("error") || line.contains("panicked")).unwrap_or_default();
+    ensure!(output.status.success(), "{} {line}", output.status);
+    Ok(output.stdout)
+}
+
+/// The compiler that was asked for, or else a fresh release build.
+pub fn compiler(asked: Option<PathBuf>) -> Result<PathBuf> {
+    match asked {
+        Some(vcc) => Ok(std::path::absolute(vcc)?),
+        None => run(cargo().args(["build", "--release", "--package=vcc"])).map(|()| workspace().join("target/release/vcc")),
+    }
 }

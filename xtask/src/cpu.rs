@@ -1,0 +1,49 @@
+//! The CPUs that programs are built for, and how to run one.
+
+use std::path::Path;
+use std::process::Command;
+
+use clap::ValueEnum;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Cpu {
+    #[value(name = "x86_64")]
+    X86_64,
+    #[value(name = "aarch64")]
+    AArch64,
+    Arm,
+}
+
+impl Cpu {
+    /// The CPUs that were asked for, or all of them.
+    pub fn chosen(asked: &[Cpu]) -> &[Cpu] {
+        if asked.is_empty() { Cpu::value_variants() } else { asked }
+    }
+
+    pub fn name(self) -> &'static str {
+        ["x86_64", "aarch64", "arm"][self as usize]
+    }
+
+    fn triple(self) -> &'static str {
+        ["x86_64-linux-gnu", "aarch64-linux-gnu", "arm-linux-gnueabihf"][self as usize]
+    }
+
+    /// vcc or clang, told to build for this CPU.
+    pub fn compile(self, compiler: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(compiler.as_ref());
+        command.arg(format!("--target={}", self.triple()));
+        command
+    }
+
+    /// Runs a program for at most so many seconds, under QEMU if need be.
+    pub fn execute(self, program: &Path, seconds: u32) -> Command {
+        let mut command = Command::new("timeout");
+        command.arg(seconds.to_string());
+        if self != Cpu::X86_64 {
+            let emulator = if self == Cpu::Arm { "qemu-arm" } else { "qemu-execve-aarch64" };
+            command.args([emulator, "-cpu", "max", "-L"]).arg(Path::new("/usr").join(self.triple()));
+        }
+        command.arg(program);
+        command
+    }
+}
