@@ -65,7 +65,7 @@ pub fn evaluate(inst: &Instruction, sources: &[u64]) -> Result<u64> {
             (0..4).map(|index| pick(c >> (4 * index)) << (8 * index)).sum()
         }
         ("dp4a", []) if inst.types[1] == ty => {
-            let byte = |x: i128, index| if ty.kind == Kind::Signed { i128::from((x >> (8 * index)) as i8) } else { x >> (8 * index) & 255 };
+            let byte = |x: i128, index: u32| if ty.kind == Kind::Signed { i128::from((x >> (8 * index)) as i8) } else { x >> (8 * index) & 0xff };
             c + (0..4).map(|index| byte(a, index) * byte(b, index)).sum::<i128>()
         }
         ("setp", [comparison]) => return satisfies(comparison, a.cmp(&b)).map_or_else(|| inst.unmodelled(), |holds| Ok(holds.into())),
