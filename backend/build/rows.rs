@@ -14,7 +14,7 @@ use crate::tables::Tables;
 
 const ERROR_LIMIT: usize = 25;
 
-const PROPERTIES: [(&str, Property); 11] = [
+const PROPERTIES: [(&str, Property); 12] = [
     ("load", Property::Load),
     ("store", Property::Store),
     ("effect", Property::Effect),
@@ -25,6 +25,7 @@ const PROPERTIES: [(&str, Property); 11] = [
     ("cheap", Property::Cheap),
     ("sets_flags", Property::SetsFlags),
     ("reads_flags", Property::ReadsFlags),
+    ("unprefixable", Property::Unprefixable),
     ("pseudo", Property::Pseudo),
 ];
 

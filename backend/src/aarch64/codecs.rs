@@ -37,6 +37,17 @@ pub const BYTE_MASK: Codec = Codec {
     })
 };
 
+/// SVE's logical immediates, which are written as one lane.
+pub const SVE_MASK_B: Codec = lane_mask::<8>();
+pub const SVE_MASK_H: Codec = lane_mask::<16>();
+pub const SVE_MASK_S: Codec = LOGICAL32;
+pub const SVE_MASK_D: Codec = LOGICAL64;
+
+const fn lane_mask<const BITS: u32>() -> Codec {
+    let encode = |value| u64::try_from(value).ok().filter(|lane| lane >> BITS == 0).and_then(|lane| logical(u64::MAX / ((1 << BITS) - 1) * lane));
+    Codec { print: hexadecimal, ..Codec::new(encode) }
+}
+
 fn only(codec: Codec, preferred: [Codec; 2], value: i64) -> Option<u32> {
     (codec.encode)(value).filter(|_| preferred.iter().all(|other| (other.encode)(value).is_none()))
 }

@@ -25,6 +25,7 @@ pub fn select(selector: &mut Selector, value: ValueId, to: VReg) -> bool {
             let inputs: Vec<_> = operands.into_iter().flatten().map(Into::into).collect();
             selector.emit_to(form, &[to], &inputs);
         }
+        Some(&Constant::Bits(bits)) if matches!(ty, Type::Scalable(_)) => super::sve::splat_constant(selector, ty.lane(), bits, to),
         _ => return false,
     }
     true

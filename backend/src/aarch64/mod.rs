@@ -10,6 +10,7 @@ mod predicates;
 mod registers;
 mod select;
 mod shuffles;
+mod sve;
 
 crate::include_forms!("aarch64");
 
@@ -89,6 +90,7 @@ impl CpuTarget for AArch64 {
 
     fn combine(&self, insts: &mut Vec<Inst>) {
         combine::combine(insts, self.may_merge_accesses);
+        sve::combine(insts);
     }
 
     fn encode(&self, code: &Code, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {

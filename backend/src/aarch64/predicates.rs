@@ -2,6 +2,8 @@
 
 use vcc_lowering::ir::{BinaryOp, CastOp, Function, Inst, Op, Type};
 
+pub use super::sve::repeats_predicate_test;
+
 /// Whether the `i32` that is extended is sure to have been written as a W register, which clears the upper half.
 pub fn comes_from_w_register(function: &Function, extension: &Inst) -> bool {
     function.defining_inst(extension.args[0]).is_some_and(|source| match source.op {

@@ -53,7 +53,7 @@ pub const VARIABLE_LIMIT: usize = 24;
 tags! {
     /// A fact about a form that its operands do not show. A form's `properties` has one bit for each.
     /// `FoldsLoad` marks the form after one that does the same with a register in place of the memory.
-    Property { Load, Store, Effect, Call, Jump, Branch, Return, Cheap, SetsFlags, ReadsFlags, Pseudo, FoldsLoad }
+    Property { Load, Store, Effect, Call, Jump, Branch, Return, Cheap, SetsFlags, ReadsFlags, Pseudo, Unprefixable, FoldsLoad }
 
     /// x86 memory is four operands: `Memory` for the base, then an `AddressPart` for index, scale and displacement.
     OperandTag { Register, Immediate, Label, Symbol, Memory, AddressPart }
