@@ -105,9 +105,9 @@ fn gather<'db, T>(functions: &[Function], query: impl Fn(Function) -> &'db Resul
     if failures.is_empty() { Ok(results) } else { Err(failures) }
 }
 
-/// Replaces the contents of `out` with a unit that has no errors, and returns the format written. That is assembly,
-/// for the system's assembler to finish, if the unit holds assembly text that the form tables do not cover.
-pub fn write_unit(db: &dyn Database, unit: Unit, format: Format, out: &mut Vec<u8>) -> Result<Format, Vec<Failure>> {
+/// Replaces the contents of `out` with a unit that has no errors. If an object was asked for but the form tables do not
+/// cover the unit's assembly text, this writes assembly for the system's assembler to finish, and says what needs it.
+pub fn write_unit(db: &dyn Database, unit: Unit, format: Format, out: &mut Vec<u8>) -> Result<Option<String>, Vec<Failure>> {
     let blame = |error: &LoweringError| (function_named(db, unit, error.function), CodegenError::new(&error.message));
     let reachable = lowering::module(db, unit).as_ref().map_err(|error| vec![blame(error)])?;
     let (all, options) = (&reachable.functions, unit.options(db));
@@ -118,10 +118,10 @@ pub fn write_unit(db: &dyn Database, unit: Unit, format: Format, out: &mut Vec<u
         Format::Llvm => llvm::write_module(reachable, &gather(all, |function| emit_llvm_function(db, function))?, unit.assembly(db), options),
     };
     *out = text.map_err(|error| vec![(None, error)])?.into_bytes();
-    Ok(format)
+    Ok(None)
 }
 
-fn write_machine_code(db: &dyn Database, unit: Unit, reachable: &lowering::Module, format: Format, out: &mut Vec<u8>) -> Result<Format, Vec<Failure>> {
+fn write_machine_code(db: &dyn Database, unit: Unit, reachable: &lowering::Module, format: Format, out: &mut Vec<u8>) -> Result<Option<String>, Vec<Failure>> {
     let query = if format == Format::Object { emit_function } else { emit_function_text };
     let functions = gather(&reachable.functions, |function| query(db, function))?;
     let module = Module {
@@ -136,11 +136,11 @@ fn write_machine_code(db: &dyn Database, unit: Unit, reachable: &lowering::Modul
         line_number: &|function, index| line_number(db, unit, function, index),
     };
     let written = match format {
-        Format::Object if module.needs_assembler() => return write_unit(db, unit, Format::Assembly, out),
+        Format::Object if let cause @ Some(_) = module.needs_assembler() => return write_unit(db, unit, Format::Assembly, out).map(|_| cause),
         Format::Object => module::write_object(&module, out),
         _ => module::write_assembly(&module, out),
     };
-    written.map(|()| format).map_err(|error| vec![(None, error)])
+    written.map(|()| None).map_err(|error| vec![(None, error)])
 }
 
 fn hooks(initializers: &[Initializer], time: HookTime) -> impl Iterator<Item = Hook> {

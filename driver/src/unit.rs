@@ -40,6 +40,8 @@ struct Memory {
     backlog: usize,
     /// Whether the last build ran to its end.
     is_finished: bool,
+    /// The assembly text that made the last build leave its object to the system's assembler.
+    beyond_tables: Option<String>,
 }
 
 #[derive(Default)]
@@ -115,7 +117,7 @@ impl Unit {
                 let memory = self.memory.get_or_insert_with(|| {
                     let mut db = Database::new(self.logging);
                     let engine = Engine::open(&mut db, files, &invocation.options_for(language), &path);
-                    Memory { db, engine, backlog: 0, is_finished: false }
+                    Memory { db, engine, backlog: 0, is_finished: false, beyond_tables: None }
                 });
                 let compiled = memory.compile(invocation, interrupt, &mut self.output, &mut outcome);
                 memory.is_finished = compiled.is_ok();
@@ -123,7 +125,12 @@ impl Unit {
             }
         };
         if needs_assembler && outcome.is_ok() && invocation.stage >= Stage::Object {
-            outcome.record(self.assemble(invocation, &path));
+            let assembled = self.assemble(invocation, &path);
+            let cause = self.memory.as_ref().and_then(|memory| memory.beyond_tables.as_ref());
+            outcome.record(assembled.map_err(|error| match cause {
+                Some(cause) => Error::new(format!("{cause} needs the system's assembler, but {error}")),
+                None => error,
+            }));
         }
         Some(outcome)
     }
@@ -149,7 +156,7 @@ impl Memory {
         interrupt.check()?;
         outcome.reports = engine.reports(db);
 
-        let mut format = match (invocation.options.target.arch, invocation.stage) {
+        let format = match (invocation.options.target.arch, invocation.stage) {
             _ if invocation.emit_ir => Format::Ir,
         _ if invocation.emit_llvm => Format::Llvm,
             (Arch::Nvptx64, _) => Format::Ptx,
@@ -165,7 +172,7 @@ impl Memory {
             }
             self.backlog = 0;
             match backend::write_unit(db, unit, format, output) {
-                Ok(written) => format = written,
+                Ok(cause) => self.beyond_tables = cause,
                 Err(failures) => outcome.reports.extend(failures.into_iter().map(|failure| describe(db, failure))),
             }
         }
@@ -183,7 +190,7 @@ impl Memory {
         if outcome.is_ok() {
             engine.clear_reasons();
         }
-        Ok(format != Format::Object)
+        Ok(format != Format::Object || self.beyond_tables.is_some())
     }
 }
 

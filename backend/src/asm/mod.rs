@@ -39,10 +39,10 @@ pub(crate) fn write(forms: &FormSet, id: AsmId, operands: &[Operand], code: &Cod
         listing.push(b'\n');
     }
     match Program::parse(forms, &filled) {
-        Some(program) => buffer.unlisted(|buffer| encode(forms, &program, buffer)),
-        None => {
+        Ok(program) => buffer.unlisted(|buffer| encode(forms, &program, buffer)),
+        Err(line) => {
             // Only the reach of nearby branches depends on this guess: an instruction has at least four characters.
-            buffer.put_unassembled(4 * filled.text.len().div_ceil(4) as u32);
+            buffer.put_unassembled(line, 4 * filled.text.len().div_ceil(4) as u32);
             Ok(())
         }
     }

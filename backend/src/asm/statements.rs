@@ -28,8 +28,8 @@ pub(super) struct Program {
 }
 
 impl Program {
-    /// `None` if any of the text is beyond the tables.
-    pub(super) fn parse(forms: &FormSet, filled: &Filled) -> Option<Program> {
+    /// Fails with the first line that is beyond the tables.
+    pub(super) fn parse(forms: &FormSet, filled: &Filled) -> Result<Program, String> {
         let text = without_comments(&String::from_utf8_lossy(&filled.text), forms.arch)?;
         let mut scope = Scope { labels: Vec::new(), symbols: RefCell::new(filled.symbols.clone()) };
         let mut lines = Vec::new();
@@ -39,10 +39,11 @@ impl Program {
                 && let Some(rest) = rest.strip_prefix(':')
             {
                 // Any other label is a symbol, which other statements may refer to.
-                let is_private = name.bytes().all(|byte| byte.is_ascii_digit())
-                    || filled.unique_number.as_ref().is_some_and(|number| name.contains(number));
-                if !is_private && !name.starts_with(".L") {
-                    return None;
+                let is_private = name.parse::<u32>().is_ok()
+                    || filled.unique_number.as_ref().is_some_and(|number| name.contains(number))
+                    || name.starts_with(".L");
+                if !is_private {
+                    return Err(line.into());
                 }
                 scope.labels.push((name.into(), lines.len()));
                 line = rest.trim_start();
@@ -52,32 +53,32 @@ impl Program {
 
         let mut statements = Vec::new();
         let mut labels = scope.labels.iter().enumerate().peekable();
-        for (number, &line) in lines.iter().enumerate().take(LINE_LIMIT) {
+        for (number, &line) in lines.iter().enumerate() {
             while let Some((index, _)) = labels.next_if(|(_, label)| label.1 == number) {
                 statements.push(Statement::Label(index));
             }
-            let mut line = line;
-            while !line.is_empty() {
-                let (word, rest) = split_word(line);
-                let is_prefix = forms.arch == Arch::X86_64 && (word == "lock" || word.starts_with("rep"));
-                let statement = if is_prefix { word } else { line };
-                line = if is_prefix { rest.trim_start() } else { "" };
-                if word.starts_with('.') {
-                    directive(forms.arch, word, rest.trim(), &mut statements)?;
-                } else {
-                    let (form, operands) = instruction::parse(forms, statement, &scope, number)?;
-                    statements.push(Statement::Instruction(form, operands));
-                }
-            }
+            parse_line(forms, line, &scope, number, &mut statements).filter(|()| number < LINE_LIMIT).ok_or(line)?;
         }
-        let data_bytes = statements.iter().map(|statement| if let Statement::Data { bytes, .. } = statement { *bytes } else { 0 });
-        let keeps_alignment = forms.arch == Arch::X86_64 || data_bytes.sum::<u32>() % 4 == 0;
-        (lines.len() <= LINE_LIMIT && keeps_alignment).then_some(Program { statements, scope })
+        Ok(Program { statements, scope })
     }
 }
 
-/// `None` for text with strings or an open comment.
-fn without_comments(mut text: &str, arch: Arch) -> Option<String> {
+fn parse_line(forms: &FormSet, mut line: &str, scope: &Scope, number: usize, statements: &mut Vec<Statement>) -> Option<()> {
+    while !line.is_empty() {
+        let (word, rest) = split_word(line);
+        if word.starts_with('.') {
+            return directive(forms.arch, word, rest.trim(), statements);
+        }
+        let is_prefix = forms.arch == Arch::X86_64 && (word == "lock" || word.starts_with("rep"));
+        let (form, operands) = instruction::parse(forms, if is_prefix { word } else { line }, scope, number)?;
+        statements.push(Statement::Instruction(form, operands));
+        line = if is_prefix { rest.trim_start() } else { "" };
+    }
+    Some(())
+}
+
+/// Fails at a string or an open comment, with the line that has it.
+fn without_comments(mut text: &str, arch: Arch) -> Result<String, String> {
     let line_comment = match arch {
         Arch::X86_64 => "#",
         Arch::Arm => "@",
@@ -86,19 +87,20 @@ fn without_comments(mut text: &str, arch: Arch) -> Option<String> {
     let mut result = String::with_capacity(text.len());
     while let Some(character) = text.chars().next() {
         let starts_line = || result.trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|last| last == '\n');
+        let this_line = || [result.rsplit('\n').next(), text.lines().next()].into_iter().flatten().collect::<String>().trim().to_owned();
         if let Some(inside) = text.strip_prefix("/*") {
-            text = inside.split_once("*/")?.1;
+            text = inside.split_once("*/").ok_or_else(this_line)?.1;
             result.push(' ');
         } else if text.starts_with(line_comment) || text.starts_with("//") || (character == '#' && starts_line()) {
             text = &text[text.find('\n').unwrap_or(text.len())..];
         } else if matches!(character, '"' | '\'') || !character.is_ascii() {
-            return None;
+            return Err(this_line());
         } else {
             result.push(character);
             text = &text[1..];
         }
     }
-    Some(result)
+    Ok(result)
 }
 
 fn directive(arch: Arch, name: &str, arguments: &str, statements: &mut Vec<Statement>) -> Option<()> {
@@ -128,5 +130,6 @@ fn directive(arch: Arch, name: &str, arguments: &str, statements: &mut Vec<State
         let value = number(argument).filter(|value| bytes == 8 || (-1 << (8 * bytes - 1)..1 << (8 * bytes)).contains(value))?;
         statements.push(if name == ".inst" { Statement::Word(value as u32) } else { Statement::Data { value, bytes } });
     }
-    Some(())
+    // Arm's instructions must stay aligned.
+    (is_x86 || (arguments.split(',').count() as u32 * bytes).is_multiple_of(4)).then_some(())
 }

@@ -93,7 +93,6 @@ impl Writer<'_> {
     fn value(&mut self, operand: Operand, ty: Type, modifier: Option<char>) -> Option<String> {
         let arch = self.forms.arch;
         match (operand, arch, modifier) {
-            (_, Arch::X86_64, Some('z')) => Some(["b", "w", "l", "q"].get(ty.fixed_size()?.trailing_zeros() as usize)?.to_string()),
             (Operand::Reg(reg), Arch::X86_64, _) => self.x86_register(reg, ty, modifier),
             (Operand::Reg(reg), Arch::AArch64, _) => a64_register(reg, ty, modifier),
             (Operand::Reg(reg), ..) => self.a32_register(reg, modifier),

@@ -204,8 +204,8 @@ impl CodeBuffer {
     }
 
     /// Stands for inline assembly that was printed but could not be encoded, and is at most about `size` bytes long.
-    pub fn put_unassembled(&mut self, size: u32) {
-        self.emitted.needs_assembler = true;
+    pub fn put_unassembled(&mut self, line: String, size: u32) {
+        self.emitted.unassembled.get_or_insert(line);
         self.emitted.code.resize((self.offset() + size) as usize, 0);
     }
 

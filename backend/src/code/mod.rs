@@ -59,6 +59,6 @@ pub struct EmittedFunction {
     pub exported_labels: Vec<(u32, u32)>,
     /// The same code as assembly text, if that was asked for.
     pub listing: Option<Listing>,
-    /// Some inline assembly is beyond the form tables, so `code` is incomplete and only `listing` is of use.
-    pub needs_assembler: bool,
+    /// The first line of inline assembly that is beyond the form tables. With one, only `listing` is of use.
+    pub unassembled: Option<String>,
 }

@@ -212,7 +212,7 @@ impl Writer<'_> {
         self.directive_on(".size", name, format_args!(", .-"));
         self.name(name);
         self.out.push(b'\n');
-        if emitted.needs_assembler {
+        if emitted.unassembled.is_some() {
             self.section = None;
         }
         if let Some(pool) = pool {

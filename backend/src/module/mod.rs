@@ -61,9 +61,13 @@ pub enum HookTime {
 }
 
 impl Module<'_> {
-    /// Whether some assembly text is beyond the form tables, so that only [`write_assembly`] can write the module.
-    pub fn needs_assembler(&self) -> bool {
-        !self.assembly.is_empty() || self.functions.iter().any(|function| function.emitted.needs_assembler)
+    /// Names some assembly text that is beyond the form tables, so that only [`write_assembly`] can write the module.
+    pub fn needs_assembler(&self) -> Option<String> {
+        let inline = self.functions.iter().find_map(|function| {
+            let (line, name) = (function.emitted.unassembled.as_ref()?, function.symbol.name);
+            Some(format!("the inline assembly '{}' in function '{name}'", line.escape_debug()))
+        });
+        inline.or_else(|| (!self.assembly.is_empty()).then(|| "top-level assembly".into()))
     }
 }
 

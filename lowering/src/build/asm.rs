@@ -113,7 +113,7 @@ impl<'a> Builder<'a> {
             let piece = self.asm_operand(&mut statement, operand)?;
             statement.operands.push(piece);
         }
-        statement.asm.template = split_template(source, &statement.operands, self.target.arch)?;
+        statement.asm.template = split_template(source, &statement.operands, &|number| self.asm_operand_size(&source.operands[number]), self.target.arch)?;
         statement.asm.template.append(&mut statement.epilogue);
         if !source.labels.is_empty() {
             self.record_goto_choice(&mut statement, source.labels.len())?;
@@ -179,6 +179,13 @@ impl<'a> Builder<'a> {
         }
         let value = self.reinterpret(value, *shared, is_signed(ty));
         Ok(statement.input(AsmConstraint::Tied(output), value, false))
+    }
+
+    fn asm_operand_size(&self, operand: &hir::AsmOperand) -> u64 {
+        match &operand.value {
+            AsmValue::Place(_, ty) => self.size_of(ty),
+            AsmValue::Value(id) => self.size_of(&self.hir.exprs[*id].ty),
+        }
     }
 
     fn asm_output(
@@ -268,8 +275,8 @@ impl<'a> Builder<'a> {
     }
 }
 
-/// Splits a template at its `%` references. On x86, `{att|intel}` keeps the first dialect.
-fn split_template(source: &hir::Asm, operands: &[AsmPiece], arch: Arch) -> Result<Vec<AsmPiece>, String> {
+/// Splits a template at its `%` references. On x86, `{att|intel}` keeps the first dialect, and `%z` is a size suffix.
+fn split_template(source: &hir::Asm, operands: &[AsmPiece], size_of: &dyn Fn(usize) -> u64, arch: Arch) -> Result<Vec<AsmPiece>, String> {
     let mut pieces = Vec::new();
     let push_byte = |pieces: &mut Vec<AsmPiece>, byte| match pieces.last_mut() {
         Some(AsmPiece::Text(text)) => text.push(byte),
@@ -289,6 +296,10 @@ fn split_template(source: &hir::Asm, operands: &[AsmPiece], arch: Arch) -> Resul
                 let digits: String = std::iter::from_fn(|| bytes.next_if(u8::is_ascii_digit)).map(char::from).collect();
                 let number: usize = digits.parse().map_err(|_| "invalid % escape in inline assembly string")?;
                 match operands.get(number) {
+                    Some(_) if (arch, modifier) == (Arch::X86_64, Some('z')) => {
+                        let suffix = [(1, b'b'), (2, b'w'), (4, b'l'), (8, b'q')].into_iter().find(|size| size.0 == size_of(number));
+                        push_byte(&mut pieces, suffix.ok_or("invalid operand size for '%z' in inline asm")?.1);
+                    }
                     Some(&AsmPiece::Output(index, _)) => pieces.push(AsmPiece::Output(index, modifier)),
                     Some(&AsmPiece::Input(index, _)) => pieces.push(AsmPiece::Input(index, modifier)),
                     _ if number - operands.len() < source.labels.len() => {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Context, block_size, can_speculate};
 use crate::ir::{
-    BinaryOp, BlockId, Cfg, Edge, Function, InstId, IntCondition, Op, Scalar, Terminator, Type, UnaryOp, ValueId, Values,
+    BinaryOp, BlockId, Cfg, Edge, FloatCondition, Function, InstId, IntCondition, Op, Scalar, Terminator, Type, UnaryOp, ValueId, Values,
 };
 use crate::target::Arch;
 
@@ -65,7 +65,7 @@ impl Remover<'_> {
         };
         let [(first_arm, first), (second_arm, second)] = [onward(&edges[0]), onward(&edges[1])];
         let arms = [first_arm, second_arm].into_iter().flatten();
-        let selections = first.args.iter().zip(&second.args).filter(|(a, b)| a != b).map(|(&a, _)| self.selection_cost(self.function.ty(a)));
+        let selections = first.args.iter().zip(&second.args).filter(|(a, b)| a != b).map(|(&a, &b)| self.selection_cost(condition, [a, b]));
         if first.target != second.target || selections.chain(arms.clone().map(|arm| block_size(self.function, arm))).sum::<u32>() > SPECULATION_LIMIT {
             return None;
         }
@@ -80,10 +80,14 @@ impl Remover<'_> {
         Some(())
     }
 
-    fn selection_cost(&self, ty: Type) -> u32 {
-        match (ty, self.context.options.target.arch) {
+    fn selection_cost(&self, condition: ValueId, [a, b]: [ValueId; 2]) -> u32 {
+        let is_extremum = self.function.defining_inst(condition).is_some_and(|test| {
+            matches!(test.op, Op::FloatCompare(FloatCondition::OLt | FloatCondition::OGt)) && (test.args[..] == [a, b] || test.args[..] == [b, a])
+        });
+        match (self.function.ty(a), self.context.options.target.arch) {
             (Type::Scalar(lane), _) if !lane.is_float() => lane.bits().div_ceil(8 * u32::from(self.context.options.target.pointer_size())),
             (_, Arch::Nvptx64) | (Type::Scalar(Scalar::F32 | Scalar::F64), Arch::AArch64 | Arch::Arm) => 1,
+            (Type::Scalar(Scalar::F32 | Scalar::F64), Arch::X86_64) if is_extremum => 1,
             _ => SPECULATION_LIMIT + 1,
         }
     }

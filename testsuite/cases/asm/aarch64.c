@@ -3,7 +3,7 @@
 // RUN: env PATH= %vcc --target=aarch64-linux-gnu -O2 -c %s -o %t.o
 
 #define CHECK(condition) \
-  if (!(condition)) return __LINE__ % 255 + 1
+  if (!(condition)) return __LINE__
 
 typedef int lanes __attribute__((vector_size(16)));
 

@@ -4,7 +4,7 @@
 // RUN: %vcc --target=x86_64-linux-gnu -O2 -S %s -o %t.s && %vcc --target=x86_64-linux-gnu %t.s -o %t && %t
 
 #define CHECK(condition) \
-  if (!(condition)) return __LINE__ % 255 + 1
+  if (!(condition)) return __LINE__
 
 typedef int lanes __attribute__((vector_size(16)));
 

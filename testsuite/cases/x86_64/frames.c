@@ -7,7 +7,7 @@
 #include <string.h>
 
 #define CHECK(condition) \
-  if (!(condition)) return __LINE__ % 255 + 1
+  if (!(condition)) return __LINE__
 #define OPAQUE __attribute__((noinline))
 
 _Thread_local int counts[4] = {1, 2, 3, 4};

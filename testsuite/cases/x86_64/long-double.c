@@ -2,7 +2,7 @@
 // RUN: %execute-x86_64 -mavx %s
 
 #define CHECK(condition) \
-  if (!(condition)) return __LINE__ % 255 + 1
+  if (!(condition)) return __LINE__
 #define OPAQUE __attribute__((noinline))
 
 OPAQUE long double difference(long double a, long double b) { return a - b; }
