@@ -5,7 +5,7 @@
 
 use vcc_lowering::ir::{self, AtomicOp, Op, Ordering, ValueId};
 
-use super::{NOT_EQUAL, forms, inst};
+use super::{EQUAL, NOT_EQUAL, forms, inst};
 use crate::cpu::Expansion;
 use crate::inputs;
 use crate::mir::{FormId, Operand, VReg};
@@ -13,7 +13,6 @@ use crate::select::Selector;
 
 /// The `ish` option of `dmb`.
 const INNER_SHAREABLE: i64 = 11;
-const EQUAL: i64 = 0;
 
 /// Emits the operation between the barriers that its ordering needs.
 fn ordered(selector: &mut Selector, inst: &ir::Inst, emit: impl FnOnce(&mut Selector)) -> bool {

@@ -88,36 +88,3 @@ fn access(form: FormId, mut inst: Inst, frame: &Frame, has_scratch: bool, out: &
         out.push(inst!(forms::POP, 0b11));
     }
 }
-
-/// Makes one `ldrd` or `strd` of neighbouring word accesses to the frame, which is known to be aligned, and drops
-/// offsets of zero.
-pub fn tidy_accesses(insts: &mut Vec<Inst>) {
-    insts.dedup_by(|second, first| paired(first, second).or_else(|| paired(second, first)).map(|pair| *first = pair).is_some());
-    for inst in insts.iter_mut().filter(|inst| inst.operands.len() == 3 && inst.operands[2] == Operand::Imm(0)) {
-        let Opcode::Form(form) = &mut inst.opcode else { continue };
-        *form = match *form {
-            forms::LDR => forms::LDR_BASE,
-            forms::LDRB => forms::LDRB_BASE,
-            forms::LDRH => forms::LDRH_BASE,
-            forms::LDRSB => forms::LDRSB_BASE,
-            forms::LDRSH => forms::LDRSH_BASE,
-            forms::STR => forms::STR_BASE,
-            forms::STRB => forms::STRB_BASE,
-            forms::STRH => forms::STRH_BASE,
-            other => other,
-        };
-    }
-}
-
-fn paired(low: &Inst, high: &Inst) -> Option<Inst> {
-    let form = match (low.opcode, high.opcode) {
-        (Opcode::Form(forms::LDR), Opcode::Form(forms::LDR)) => forms::LDRD,
-        (Opcode::Form(forms::STR), Opcode::Form(forms::STR)) => forms::STRD,
-        _ => return None,
-    };
-    let (first, offset) = (low.operands[0].reg(), low.operands[2].imm());
-    let second = Reg::general(first.number + 1);
-    let fits = first.number % 2 == 0 && first.number < 12 && offset % 4 == 0 && FORMS.fits(form, 3, offset);
-    let neighbours = low.operands[1] == STACK_POINTER.into() && high.operands[..] == [second.into(), low.operands[1], (offset + 4).into()];
-    (fits && neighbours).then(|| inst!(form, first, second, STACK_POINTER, offset))
-}

@@ -7,7 +7,7 @@ use vcc_lowering::target::{Feature, Target};
 
 use super::expand::{self, add_offset};
 use super::forms::{self, FORMS};
-use super::{BASE_POINTER, FRAME_POINTER, LINK, NOT_EQUAL, PROGRAM_COUNTER, SCRATCH, STACK_POINTER, inst, literals};
+use super::{BASE_POINTER, FRAME_POINTER, LINK, NOT_EQUAL, PROGRAM_COUNTER, SCRATCH, STACK_POINTER, inst, literals, peephole};
 use crate::CodegenError;
 use crate::code::CodeBuffer;
 use crate::cpu::{CpuTarget, Expansion, RegisterFile};
@@ -187,7 +187,7 @@ impl CpuTarget for Cpu {
     }
 
     fn combine(&self, insts: &mut Vec<Inst>) {
-        expand::tidy_accesses(insts);
+        peephole::improve(insts);
     }
 
     fn encode(&self, code: &Code, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {

@@ -2,7 +2,7 @@
 
 use smallvec::smallvec;
 use vcc_lowering::Options;
-use vcc_lowering::ir::{BinaryOp, CastOp, Cursor, Function, InstId, Op, Scalar, Type, Values};
+use vcc_lowering::ir::{BinaryOp, Cursor, Function, InstId, Op, Scalar, Type, Values};
 use vcc_lowering::target::{Feature, Features};
 
 use super::forms::FORMS;
@@ -28,33 +28,9 @@ impl Machine for Legality<'_> {
     }
 
     fn expand(&self, cursor: &mut Cursor, inst: InstId) -> Option<Values> {
-        let inst = cursor.insts[inst].clone();
-        match inst.op {
-            Op::Load(_) => {
-                let ty = cursor.ty(inst.result());
-                let loaded = cursor.value(inst.op, &inst.args, self.carrier(ty)?);
-                Some(smallvec![cursor.cast(CastOp::Bitcast, loaded, ty)])
-            }
-            Op::Store(_) => {
-                let stored = cursor.cast(CastOp::Bitcast, inst.args[1], self.carrier(cursor.ty(inst.args[1]))?);
-                cursor.inst(inst.op, &[inst.args[0], stored], &[]);
-                Some(Values::new())
-            }
-            Op::Binary(BinaryOp::Mul) if cursor.ty(inst.result()) == Type::Vector(Scalar::I64, 2) => {
-                Some(smallvec![products::multiply_by_halves(cursor, [inst.args[0], inst.args[1]])])
-            }
-            _ => None,
-        }
-    }
-}
-
-impl Legality<'_> {
-    /// The type to load or store in place of one that VFP cannot, because it is small or misaligned.
-    fn carrier(&self, ty: Type) -> Option<Type> {
-        match ty {
-            Type::F64 if self.features.has(Feature::Neon) => Some(Type::Vector(Scalar::F64, 1)),
-            Type::Scalar(lane) if lane.is_float() => Some(ty.as_int()),
-            _ => None,
-        }
+        let inst = &cursor.insts[inst];
+        let is_wide_product = inst.op == Op::Binary(BinaryOp::Mul) && cursor.ty(inst.result()) == Type::Vector(Scalar::I64, 2);
+        let factors = is_wide_product.then(|| [inst.args[0], inst.args[1]])?;
+        Some(smallvec![products::multiply_by_halves(cursor, factors)])
     }
 }

@@ -12,6 +12,8 @@ mod frame;
 mod hooks;
 mod legal;
 mod literals;
+mod pairs;
+mod peephole;
 mod predicates;
 mod prepare;
 mod products;
@@ -36,7 +38,8 @@ const STACK_POINTER: Reg = Reg::general(13);
 const LINK: Reg = Reg::general(14);
 const PROGRAM_COUNTER: Reg = Reg::general(15);
 
-/// The condition `ne`.
+/// The conditions `eq` and `ne`.
+const EQUAL: i64 = 0;
 const NOT_EQUAL: i64 = 1;
 
 pub fn select(function: &ir::Function, options: &Options) -> Result<mir::Function, CodegenError> {

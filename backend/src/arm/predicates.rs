@@ -68,3 +68,14 @@ pub fn shift_pair(function: &Function, inst: &Inst) -> Option<(u32, u32)> {
 pub fn is_shifted_field(function: &Function, inst: &Inst) -> bool {
     shift_pair(function, inst).is_some()
 }
+
+/// Whether the operand comes from a load, which clears the rest of the register.
+pub fn is_loaded(function: &Function, inst: &Inst) -> bool {
+    function.defining_inst(inst.args[0]).is_some_and(|source| matches!(source.op, Op::Load(_)))
+}
+
+/// Whether the counts of the two shifts that `inst` joins add up to the width of a lane.
+pub fn shifts_fill_lane(function: &Function, inst: &Inst) -> bool {
+    let counts = inst.args.iter().map(|&shift| constant_word(function, function.defining_inst(shift)?.args[1]));
+    counts.sum::<Option<u32>>() == Some(function.ty(inst.result()).lane().bits())
+}

@@ -23,6 +23,8 @@ struct Folder {
     sums: FxHashMap<VReg, Address>,
     /// The additions whose results nothing has read yet, by the address that they compute.
     unread_sums: FxHashMap<Address, (usize, VReg)>,
+    /// What was last added to each register.
+    latest_sums: FxHashMap<VReg, i64>,
     /// The NEON accesses, by the address that they could leave behind.
     vector_accesses: FxHashMap<Address, usize>,
     /// The scalar accesses without an offset that are the latest readers of their address register.
@@ -33,6 +35,7 @@ impl Folder {
     fn fold_block(&mut self, insts: &mut Vec<Inst>) {
         self.sums.clear();
         self.unread_sums.clear();
+        self.latest_sums.clear();
         self.vector_accesses.clear();
         self.scalar_accesses.clear();
         let mut folded = Vec::new();
@@ -53,6 +56,7 @@ impl Folder {
                     folded.push(index);
                 } else {
                     self.unread_sums.insert(address, (index, result));
+                    self.latest_sums.insert(base, addend);
                 }
             } else if let Some((base, bytes)) = as_vector_access(inst) {
                 let end = self.address(base, bytes);
@@ -64,7 +68,13 @@ impl Folder {
                     None => _ = self.vector_accesses.insert(end, index),
                 }
             } else if let Some(base) = as_scalar_access(inst) {
-                self.scalar_accesses.insert(base, index);
+                let earlier = self.latest_sums.remove(&base).and_then(|addend| {
+                    Some((addend, self.unread_sums.remove(&self.address(base, addend))?))
+                });
+                match earlier {
+                    Some((addend, (sum, result))) if advance_scalar(&mut insts[index], result, addend) => folded.push(sum),
+                    _ => _ = self.scalar_accesses.insert(base, index),
+                }
             }
         }
         folded.sort_unstable();

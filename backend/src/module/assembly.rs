@@ -128,13 +128,19 @@ impl Writer<'_> {
             let extensions: String = extensions.flat_map(|feature| ["+", feature.name()]).collect();
             return self.line(format_args!(".arch\tarmv{version}-a{extensions}"));
         }
-        match version {
-            Some(version) => self.line(format_args!(".arch\tarmv{version}-a")),
+        // LLVM's assembler has no names for these extensions, so they are asked for by a version that includes them.
+        let including = [(I8mm, V86), (Bf16, V86), (DotProd, V84), (Fp16Fml, V84), (Fcma, V83), (Fp16, V82), (Rdm, V81)];
+        let needed = including.iter().filter(|row| features.has(row.0)).fold(features, |all, row| all.enable(row.1, Arch::Arm));
+        match VERSIONS[1..].iter().find(|row| needed.has(row.0)) {
+            Some((_, version)) => self.line(format_args!(".arch\tarmv{version}-a")),
             None => self.line(format_args!(".arch\tarmv7{}", if features.has(Idiv) { "ve" } else { "-a" })),
         }
         self.line(format_args!(".fpu\t{}", arm_attributes::fpu_name(features)));
-        for feature in [Crc, Fp16, Fp16Fml, DotProd, I8mm, Bf16].into_iter().filter(|&feature| features.has(feature)) {
+        for feature in [Crc, Fp16].into_iter().filter(|&feature| features.has(feature)) {
             self.line(format_args!(".arch_extension\t{}", feature.name()));
+        }
+        if features.has(I8mm) {
+            self.line(format_args!(".ifdef\t.gasversion.\n\t.arch_extension\ti8mm\n\t.endif"));
         }
     }
 

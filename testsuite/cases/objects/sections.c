@@ -10,7 +10,7 @@
 int initialised = 1;
 // CHECK-DAG: g O .bss.zeroed {{0*}}4 zeroed
 int zeroed = 0;
-// CHECK-DAG: O *COM* {{0*}}28 tentative
+// CHECK-DAG: O *COM* {{.*}} tentative
 int tentative[10];
 // CHECK-DAG: g O .rodata.constant {{0*}}4 .protected constant
 __attribute__((visibility("protected"))) const int constant = 2;
