@@ -10,6 +10,7 @@ mod directive;
 mod embed;
 mod expand;
 mod include;
+mod layout;
 mod listing;
 mod macros;
 mod pragma;

@@ -136,7 +136,7 @@ impl Engine {
     }
 
     fn apply(&mut self, db: &mut dyn Database, patch: Patch) {
-        for (index, replayed) in patch.replayed.into_iter().enumerate() {
+        for replayed in patch.replayed {
             let current = &mut self.current[replayed.body];
             let old = current.function.text(db);
             let (head, body) = old.tokens.split_at(replayed.head_length);
@@ -144,7 +144,7 @@ impl Engine {
                 let text = FunctionText { tokens: [head, &replayed.tokens].concat(), pragmas: old.pragmas.clone() };
                 current.function.set_text(db).to(text);
                 current.diagnostics = None;
-                self.reasons.insert(current.function.name(db), if index == 0 { Reason::Body } else { Reason::Line });
+                self.reasons.insert(current.function.name(db), if replayed.was_edited { Reason::Body } else { Reason::Line });
             }
         }
         for body in patch.moved {

@@ -1,4 +1,4 @@
-//! Applies an edit that lies within one function body, at a cost that follows the size of that body.
+//! Applies an edit that lies within one function body or changes only layout, at a cost that follows the edit.
 
 use std::path::Path;
 
@@ -24,6 +24,8 @@ pub struct Patch {
 
 pub struct Replayed {
     pub body: usize,
+    /// Otherwise it only moved.
+    pub was_edited: bool,
     /// How many of the function's tokens, those before the opening brace, stay.
     pub head_length: usize,
     pub tokens: Vec<Token>,
@@ -33,20 +35,28 @@ impl Skeleton {
     /// Gives a file its new text. If that returns nothing, the skeleton is spoilt and must be built again.
     pub fn patch(&mut self, path: &Path, edit: Edit, text: SourceBytes) -> Option<Patch> {
         let file = self.record.loaded(path)??;
-        let edited = self.body_containing(self.record.sole_inclusion(file)?, edit)?;
+        let preceding = self.record.sole_inclusion(file).and_then(|inclusion| self.body_opened_before(inclusion, edit.start));
+        let close = preceding.and_then(|body| self.brace_position(body, 1)).map_or(0, |(_, close)| close);
+        let edited = preceding.filter(|_| edit.old_end <= close);
+        if edited.is_none() && (edit.start < close || !self.record.is_layout_edit(file, close, edit, &text)) {
+            return None;
+        }
         self.wear += WEAR_PER_EDIT;
         if self.wear > WEAR_LIMIT || u32::try_from(text.len()).is_err() {
             return None;
         }
         let lines_moved = self.record.sources.edit(file, edit, text);
-        let mut patch = Patch { replayed: vec![self.replay(edited)?], moved: vec![edited] };
+        let mut patch = Patch::default();
+        if let Some(body) = edited {
+            patch = Patch { replayed: vec![self.replay(body, true)?], moved: vec![body] };
+        }
         if lines_moved {
             if !self.are_current(&self.fixed_lines) {
                 return None;
             }
-            for body in (0..self.bodies.len()).filter(|&body| body != edited) {
+            for body in (0..self.bodies.len()).filter(|&body| Some(body) != edited) {
                 if !self.are_current(&self.bodies[body].fixed_lines) {
-                    patch.replayed.push(self.replay(body)?);
+                    patch.replayed.push(self.replay(body, false)?);
                 } else if self.bodies[body].lines.is_empty() {
                     continue;
                 }
@@ -60,19 +70,22 @@ impl Skeleton {
         lines.iter().all(|line| self.record.sources.line(line.origin) == line.value)
     }
 
-    /// The replayable body whose braces the edit lies between.
-    fn body_containing(&mut self, inclusion: InclusionId, edit: Edit) -> Option<usize> {
-        let (bodies, sources) = (&self.bodies, &self.record.sources);
-        let position = |body: usize, side: usize| Some(sources.position(bodies[body].braces?[side].location));
-        let candidates = self.bodies_by_inclusion.entry(inclusion).or_insert_with(|| {
-            (0..bodies.len()).filter(|&body| position(body, 0).is_some_and(|(its, _)| its == inclusion)).collect()
-        });
-        let earlier = candidates.partition_point(|&body| position(body, 0).is_some_and(|(_, open)| open < edit.start));
-        let &body = candidates[..earlier].last()?;
-        (edit.old_end <= position(body, 1)?.1).then_some(body)
+    fn brace_position(&self, body: usize, side: usize) -> Option<(InclusionId, usize)> {
+        Some(self.record.sources.position(self.bodies[body].braces?[side].location))
     }
 
-    fn replay(&mut self, index: usize) -> Option<Replayed> {
+    /// The last replayable body of an inclusion that opens before `offset`.
+    fn body_opened_before(&mut self, inclusion: InclusionId, offset: usize) -> Option<usize> {
+        if !self.bodies_by_inclusion.contains_key(&inclusion) {
+            let is_inside = |&body: &usize| self.brace_position(body, 0).is_some_and(|(its, _)| its == inclusion);
+            self.bodies_by_inclusion.insert(inclusion, (0..self.bodies.len()).filter(is_inside).collect());
+        }
+        let candidates = &self.bodies_by_inclusion[&inclusion];
+        let earlier = candidates.partition_point(|&body| self.brace_position(body, 0).is_some_and(|(_, open)| open < offset));
+        candidates[..earlier].last().copied()
+    }
+
+    fn replay(&mut self, index: usize, was_edited: bool) -> Option<Replayed> {
         let body = &mut self.bodies[index];
         let ReplayedBody { mut expanded, braces } = self.record.replay(body.braces?)?;
         let head_length = body.head_length;
@@ -83,6 +96,6 @@ impl Skeleton {
         body.fixed_lines = expanded.fixed_lines;
         let renumber = |diagnostic: Located| Located { token: diagnostic.token + head_length as u32, ..diagnostic };
         body.diagnostics = expanded.diagnostics.into_iter().map(renumber).collect();
-        Some(Replayed { body: index, head_length, tokens: expanded.tokens })
+        Some(Replayed { body: index, was_edited, head_length, tokens: expanded.tokens })
     }
 }
