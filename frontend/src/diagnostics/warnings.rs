@@ -37,26 +37,20 @@ macro_rules! warnings {
 
 warnings! {
     // The preprocessor.
-    BackslashNewlineEscape "backslash-newline-escape" Warn []
     BuiltinMacroRedefined "builtin-macro-redefined" Warn []
-    Comment "comment" Off ["comments" "most" "all"]
     ExtraTokens "extra-tokens" Warn ["endif-labels"]
     IgnoredPragmas "ignored-pragmas" Warn ["pragmas"]
     IncludeNextOutsideHeader "include-next-outside-header" Warn []
     InvalidPpToken "invalid-pp-token" Warn []
     MacroRedefined "macro-redefined" Warn []
-    NullCharacter "null-character" Warn []
     PragmaMessages "#pragma-messages" Warn []
     PragmaOnceOutsideHeader "pragma-once-outside-header" Warn []
-    Trigraphs "trigraphs" Warn []
     Undef "undef" Off []
     UnknownPragmas "unknown-pragmas" Off ["pragmas" "most" "all"]
     UnknownWarningOption "unknown-warning-option" Warn []
     UserWarnings "#warnings" Warn ["cpp"]
 
     // The parser.
-    DanglingElse "dangling-else" Warn ["parentheses" "all"]
-    EmptyBody "empty-body" Warn []
     GnuDesignator "gnu-designator" Warn ["gnu"]
     InvalidSourceEncoding "invalid-source-encoding" Warn []
     Multichar "multichar" Warn ["most" "all"]

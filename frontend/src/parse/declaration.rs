@@ -52,6 +52,7 @@ impl Parser<'_> {
         let asm_label = self.eat(Reserved::Asm).then(|| self.parenthesized("asm", Self::asm_string)).transpose()?;
         self.attributes(&mut declarator.attributes)?;
         let span = self.span();
+        let is_list = self.at(Punctuator::OpenBrace) || self.nth_is(1, Punctuator::OpenBrace);
         let initializer = if self.eat(Punctuator::Assign) || self.is_cxx() && self.at(Punctuator::OpenBrace) {
             Some(self.initializer())
         } else if self.is_cxx() && self.at(Punctuator::OpenParen) {
@@ -61,7 +62,9 @@ impl Parser<'_> {
         };
         let initializer = initializer.transpose().unwrap_or_else(|_| {
             self.skip_until(&[Punctuator::Comma, Punctuator::Semicolon]);
-            Some(Initializer::Expr(Expr { kind: ExprKind::Error, span }))
+            let value = Initializer::Expr(Expr { kind: ExprKind::Error, span });
+            let list = |value| InitializerList { items: vec![InitializerItem { designators: Vec::new(), value }], span };
+            Some(if is_list { Initializer::List(list(value)) } else { value })
         });
         Ok(InitDeclarator { declarator, asm_label, initializer })
     }

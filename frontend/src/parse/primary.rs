@@ -40,7 +40,11 @@ impl Parser<'_> {
                     false => ExprKind::Parenthesized(Box::new(this.expression()?)),
                 })
             })?,
-            TokenKind::Punctuator(Punctuator::OpenBracket) if self.is_cxx() => return Err(self.unsupported("lambdas")),
+            TokenKind::Punctuator(Punctuator::OpenBracket) if self.is_cxx() => {
+                let reported = self.unsupported("lambdas");
+                self.skip_until(&[Punctuator::Semicolon, Punctuator::Comma, Punctuator::CloseParen]);
+                return Err(reported);
+            }
             TokenKind::Reserved(keyword) => self.keyword_expression(keyword)?,
             TokenKind::Unknown if !self.text().is_ascii() => {
                 return self.fail(&format!("unexpected character '{}'", self.text()));

@@ -9,6 +9,8 @@ use crate::{
     source::{Location, Origin},
 };
 
+/// A file that is not text at all has an unclosed quote on most lines.
+const OPEN_QUOTES_SHOWN: usize = 5;
 /// How many levels of a macro backtrace are shown at each of its ends.
 const BACKTRACE_END: usize = 3;
 
@@ -38,8 +40,8 @@ impl Located {
 
 /// Warnings about how code is written say nothing about a macro that was written for many uses.
 fn is_quiet_in_macros(kind: DiagnosticKind) -> bool {
-    use Warning::{ArrayBounds, EmptyBody, Parentheses, UnusedValue};
-    matches!(kind, DiagnosticKind::Warning(UnusedValue | Parentheses | EmptyBody | ArrayBounds))
+    use Warning::{ArrayBounds, Parentheses, UnusedValue};
+    matches!(kind, DiagnosticKind::Warning(UnusedValue | Parentheses | ArrayBounds))
 }
 
 impl Record {
@@ -50,8 +52,14 @@ impl Record {
 
     /// Filters and resolves diagnostics, which end at a fatal one.
     pub fn reports(&self, diagnostics: impl IntoIterator<Item = Located>) -> Vec<Report> {
-        let mut reports = Vec::new();
+        let (mut reports, mut open_quotes) = (Vec::new(), 0);
         for report in diagnostics.into_iter().filter_map(|diagnostic| self.report(diagnostic)) {
+            if report.group == Some(Warning::InvalidPpToken) {
+                open_quotes += 1;
+                if open_quotes > OPEN_QUOTES_SHOWN {
+                    continue;
+                }
+            }
             let is_last = report.severity == Severity::Fatal;
             reports.push(report);
             if is_last {
@@ -92,9 +100,11 @@ impl Record {
     fn place(&self, location: Location) -> Place {
         let (inclusion, offset) = self.sources.position(location);
         let text = self.sources.text(self.sources.inclusions[inclusion].file).clone();
+        // The end of the file is shown at the end of its last line.
+        let offset = offset.min(text.strip_suffix(b"\n").unwrap_or(&text).len());
         let is_token = text.get(offset).is_some_and(|byte| !byte.is_ascii_whitespace());
         let end = if is_token { lex::scan(&text, offset, self.dialect).end } else { offset };
-        let presumed = self.sources.presumed(location);
+        let presumed = self.sources.presumed_at(inclusion, offset);
         Place { path: presumed.path.to_owned(), line: presumed.line, column: presumed.column, text, range: offset..end }
     }
 

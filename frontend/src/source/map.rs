@@ -179,6 +179,10 @@ impl SourceMap {
 
     pub fn presumed(&self, location: Location) -> Presumed<'_> {
         let (inclusion, offset) = self.position(location);
+        self.presumed_at(inclusion, offset)
+    }
+
+    pub fn presumed_at(&self, inclusion: InclusionId, offset: usize) -> Presumed<'_> {
         let Inclusion { file, is_system, line_directives, .. } = &self.inclusions[inclusion];
         let file = &self.files[*file];
         let (line, column) = file.line_and_column(offset);
