@@ -124,6 +124,7 @@ impl QueryLog {
         let generates_code = |key: &&DatabaseKeyIndex| CODE_GENERATION_QUERIES.contains(&&*db.ingredient_debug_name(key.ingredient_index()));
         let mut names: Vec<Name> = self.ran.iter().filter(generates_code).map(|key| Function::from_id(key.key_index()).name(db)).collect();
         names.sort_unstable();
+        names.dedup();
         names.iter().map(Name::to_string).collect()
     }
 

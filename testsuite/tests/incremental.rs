@@ -95,7 +95,7 @@ fn an_inlined_body_reaches_its_callers_without_checking_them() {
 #[test]
 fn other_calls_keep_their_resolution_and_immediate_checks() {
     let source = "#include <arm_sve.h>
-        svbool_t f(svcount_t c) { return svand_z(svptrue_b8(), svpext_lane_c8(c, 0), svpext_lane_c16(c, 1)); }";
+        svbool_t f(svcount_t c, int first) { return first ? svpext_lane_c8(c, 0) : svpext_lane_c16(c, 1); }";
     let mut editor = Editor::with("--target=aarch64-linux-gnu -march=armv9-a+sve2p1 -O2 -S", &[], source);
     let rebuild = editor.edit("(c, 1)", "(c, 2)");
     assert_eq!((rebuild.runs("resolve_intrinsic"), rebuild.runs("check_immediates")), (0, 1));

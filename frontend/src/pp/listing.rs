@@ -17,6 +17,7 @@ use crate::{
     Options,
     diagnostics::Report,
     lex,
+    options::Language,
     source::{Dependency, FileSystem, Location},
     token::TokenKind,
 };
@@ -59,9 +60,12 @@ pub fn preprocess(files: &dyn FileSystem, options: &Options, main: &Path, listin
     let mut preprocessor = Preprocessor::for_unit(&mut record, files, main, Mode::List(Vec::new()));
     let current = FileChange { path: main.to_owned(), line: 1, is_system: false, transition: Transition::Rename };
     let has_markers = listing == Listing::WithLineMarkers;
-    let mut writer = Writer { text: Vec::new(), current, has_markers, previous: None, in_pragma: false };
+    let mut writer = Writer { text: Vec::new(), current, has_markers, previous: None, in_pragma: false, numbers: 0, line_values: Vec::new() };
     writer.marker();
     while writer.write_next(&mut preprocessor) {}
+    if has_markers && options.language.language != Language::Assembly {
+        writer.list_line_values();
+    }
     let diagnostics = preprocessor.output.diagnostics;
     let text = if listing == Listing::Macros { list_macros(&record) } else { writer.text };
     Preprocessed { text, reports: record.reports(diagnostics), paths: record.dependencies().to_vec() }
@@ -85,6 +89,9 @@ struct Writer {
     /// The last token on the current line.
     previous: Option<PpToken>,
     in_pragma: bool,
+    /// How many numbers have been written outside pragmas, and which of them were `__LINE__`.
+    numbers: usize,
+    line_values: Vec<usize>,
 }
 
 impl Writer {
@@ -123,8 +130,19 @@ impl Writer {
         self.text.extend_from_slice(spelling);
         self.current.line += memchr::memchr_iter(b'\n', spelling).count() as u32;
         self.in_pragma |= is_pragma;
+        if matches!(token.kind, TokenKind::Number | TokenKind::Line) && !self.in_pragma {
+            self.numbers += 1;
+            self.line_values.extend((token.kind == TokenKind::Line).then_some(self.numbers));
+        }
         self.previous = Some(token);
         true
+    }
+
+    fn list_line_values(&mut self) {
+        if !self.line_values.is_empty() {
+            let later_numbers: Vec<_> = self.line_values.iter().map(|index| (self.numbers - index).to_string()).collect();
+            self.text.extend(format!("#pragma vcc line_values {}\n", later_numbers.join(" ")).bytes());
+        }
     }
 
     fn end_line(&mut self) {

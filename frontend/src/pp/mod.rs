@@ -56,7 +56,8 @@ pub struct Record {
     warning_states: Vec<WarningState>,
     /// When `__DATE__` or `__TIME__` was first used.
     time: Option<u64>,
-    has_poison: bool,
+    /// Set by the rare pragmas that act on text before them or leave no history, which rules out patching.
+    pub is_rigid: bool,
 }
 
 /// The result of preprocessing a unit or one body.
@@ -129,7 +130,7 @@ impl Record {
             headers: Headers::new(&options),
             warning_states: vec![WarningState::new(&options.warnings.flags, options.warnings.suppress_all)],
             time: None,
-            has_poison: false,
+            is_rigid: false,
             options,
         }
     }

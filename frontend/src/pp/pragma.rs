@@ -1,5 +1,7 @@
 //! Runs the pragmas that concern the preprocessor and diagnostics, and hands the parser those that concern it.
 
+use rustc_hash::FxHashSet;
+
 use super::{Mode, Preprocessor, StateId, symbols::PpToken};
 use crate::{
     diagnostics::{DiagnosticKind, Severity, Warning, is_known_warning_flag},
@@ -37,6 +39,7 @@ impl Preprocessor<'_> {
         let is_listing = matches!(self.mode, Mode::List(_));
         // Loop hints act on one statement. Whatever else is understood outlasts the body that it is in.
         let names = match (first, second) {
+            ("vcc", "line_values") => return self.restore_line_values(&tokens[2..]),
             ("unroll" | "nounroll", _) => return self.forward_pragma(origin, tokens, 1),
             ("GCC", "unroll" | "nounroll") | ("clang", "loop") => return self.forward_pragma(origin, tokens, 2),
             ("pack", _) => Some(1),
@@ -84,6 +87,24 @@ impl Preprocessor<'_> {
         self.push_tokens(&output);
     }
 
+    /// `#pragma vcc line_values`, which ends a listing. It says which numbers were `__LINE__`, each by how many numbers
+    /// follow it, so that they are data again and the listing compiles to the same code as its source.
+    fn restore_line_values(&mut self, operands: &[PpToken]) {
+        let wanted: FxHashSet<usize> = operands.iter().filter_map(|&operand| self.text(operand).parse().ok()).collect();
+        self.effects += 1;
+        self.record.is_rigid = true;
+        let mut in_pragma = false;
+        let numbers = self.output.tokens.iter_mut().rev().filter(|token| {
+            in_pragma ^= matches!(token.kind, TokenKind::Pragma | TokenKind::PragmaEnd);
+            token.kind == TokenKind::Number && !in_pragma
+        });
+        for (_, token) in numbers.enumerate().filter(|(later, _)| wanted.contains(later)) {
+            if token.text.parse::<i32>().is_ok() && !token.text.starts_with('0') {
+                token.kind = TokenKind::Line;
+            }
+        }
+    }
+
     fn preprocessor_pragma(&mut self, tokens: &[PpToken]) {
         let words: Vec<&str> = tokens.iter().map(|&token| self.text(token)).collect();
         let origin = tokens[0].origin;
@@ -103,7 +124,7 @@ impl Preprocessor<'_> {
                 self.rename_lines(LineDirective { location, next_line, path, is_system: true });
             }
             [_, "poison", ..] => {
-                self.record.has_poison = true;
+                self.record.is_rigid = true;
                 tokens[2..].iter().for_each(|name| self.record.symbols[name.symbol].is_poisoned = true);
             }
             [action, "(", string, ")"] if let Some(name) = literal::plain_string(string.as_bytes()) => {

@@ -67,7 +67,7 @@ impl Record {
         let (_, last) = self.sources.position(close.location);
         let text = self.sources.text(self.sources.inclusions[inclusion].file).clone();
         let is_plain = text.get(start) == Some(&b'{') && text.get(last) == Some(&b'}');
-        if !is_plain || self.has_poison || self.has_trigraphs() && crate::lex::replace_trigraphs(&text[start..last]).is_some() {
+        if !is_plain || self.has_trigraphs() && crate::lex::replace_trigraphs(&text[start..last]).is_some() {
             return None;
         }
         let first = self.sources.add_region(inclusion, start, last + 1 - start)?;

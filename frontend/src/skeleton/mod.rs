@@ -49,8 +49,8 @@ pub struct Body {
     origins: Vec<Origin>,
     /// Its braces, if the text between them can be preprocessed alone.
     braces: Option<[Brace; 2]>,
-    /// Each `__LINE__` that is data.
-    lines: Vec<Origin>,
+    /// Each `__LINE__` that is data, with its present value.
+    lines: Vec<(Origin, u32)>,
     fixed_lines: Vec<FixedLine>,
     /// The preprocessor's diagnostics, with tokens counted from the function's first.
     diagnostics: Vec<Located>,
@@ -90,12 +90,12 @@ fn warning_states(changes: &[(u32, StateId)], tokens: Range<usize>) -> SmallVec<
     std::iter::once((0, before.last().map_or_else(StateId::default, |&(_, state)| state))).chain(later).collect()
 }
 
-/// Replaces the value of each `__LINE__` by its index, and returns their origins.
-fn number_lines(tokens: &mut [Token], origins: &[Origin]) -> Vec<Origin> {
+/// Replaces the value of each `__LINE__` by its index, and returns their origins and values.
+fn number_lines(tokens: &mut [Token], origins: &[Origin]) -> Vec<(Origin, u32)> {
     let lines = tokens.iter_mut().zip(origins).filter(|(token, _)| token.kind == TokenKind::Line);
     let renumber = |(index, (token, &origin)): (usize, (&mut Token, _))| {
-        token.text = Name::new(&index.to_string());
-        origin
+        let value = std::mem::replace(&mut token.text, Name::new(&index.to_string()));
+        (origin, value.parse().expect("a line is a number"))
     };
     lines.enumerate().map(renumber).collect()
 }
@@ -233,7 +233,7 @@ impl Skeleton {
 
     /// The present value of each `__LINE__` that a body uses as data.
     pub fn lines(&self, body: usize) -> Vec<u32> {
-        self.bodies[body].lines.iter().map(|&origin| self.record.sources.line(origin)).collect()
+        self.bodies[body].lines.iter().map(|&(_, value)| value).collect()
     }
 
     /// The macro whose new definition explains why a body's tokens differ from those it had in `old`, if one does.
