@@ -94,7 +94,7 @@ impl<'a> Left<'a> {
             text = before;
             Some(after.trim())
         };
-        let weight = suffix(" weight ").map_or(Some(0), number).ok_or("expected a number after `weight`")? as i16;
+        let weight = 2 * suffix(" weight ").map_or(Some(0), number).ok_or("expected a number after `weight`")? as i16;
         let (predicate, with) = (suffix(" when "), suffix(" with ").unwrap_or(""));
         let (prefix, tree) = text.split_once(": ").map_or((None, text), |(prefix, tree)| (Some(prefix), tree));
         let mut left = Left { tree: Tree::parse(tree)?, with, predicate, weight, condition: NONE };

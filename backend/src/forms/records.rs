@@ -174,17 +174,18 @@ records! {
 
 impl NodeTag {
     /// What matching this node adds to a pattern's score. An immediate is worth more than a folded operation, which
-    /// would leave the constant to be built in a register, and a folded load is worth less.
+    /// would leave the constant to be built in a register, and a folded load is worth less. These are halves of the
+    /// units in which the tables give weights.
     pub fn score(self) -> i16 {
         use NodeTag::*;
         match self {
             Value | Any => 0,
-            TiedValue => 1,
-            Pool => 2,
-            FoldedLoad | AlignedFoldedLoad => 4,
-            Operation | Undefined => 8,
-            Shuffle | Immediate | Negated | Inverted | PowerOfTwo | At | Symbol | GotSymbol => 10,
-            Integer | Float => 12,
+            TiedValue => 2,
+            Pool => 4,
+            FoldedLoad | AlignedFoldedLoad => 8,
+            Operation | Undefined => 16,
+            Shuffle | Immediate | Negated | Inverted | PowerOfTwo | At | Symbol | GotSymbol => 20,
+            Integer | Float => 24,
         }
     }
 }

@@ -4,10 +4,12 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 use vcc_lowering::Options;
 use vcc_lowering::ir::{self, Effects, InstId, Op, Size, Terminator, Type, ValueId};
+use vcc_lowering::options::Optimization;
 
 use super::calls::{load_stack_parameters, store_stack_arguments};
 use super::constants::Constants;
 use super::matcher::{Matcher, Root};
+use super::order::delay_steps;
 use super::{Position, SelectTarget, Selector};
 use crate::CodegenError;
 use crate::forms::{Configuration, FormSet};
@@ -64,6 +66,9 @@ fn prepare(function: &mut ir::Function, forms: &FormSet, options: &Options) -> O
         for used in arguments.chain(function.blocks.iter_mut().flat_map(|block| block.terminator.uses_mut())) {
             *used = replacements.get(used).copied().unwrap_or(*used);
         }
+    }
+    if options.code.optimization != Optimization::None {
+        delay_steps(function);
     }
     store_stack_arguments(function, word)
 }

@@ -5,7 +5,7 @@
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use vcc_lowering::ir::{self, BlockId, Cfg, Constant, Dominators, Loops, Op, ValueId};
+use vcc_lowering::ir::{self, BlockId, Cfg, Constant, Dominators, LoopId, Loops, Op, ValueId};
 
 use super::Selector;
 use super::matcher::{Root, frame_address};
@@ -22,8 +22,8 @@ pub(super) struct Pending {
 }
 
 pub(super) struct Constants {
-    /// For each block, the block where its constants are built. Empty if the function has no loop.
-    homes: IndexVec<BlockId, BlockId>,
+    /// For each block, the block where its constants are built, and its innermost loop. Empty if there is no loop.
+    homes: IndexVec<BlockId, (BlockId, Option<LoopId>)>,
     pending: IndexVec<BlockId, Vec<Pending>>,
     /// An index into the block's pending constants.
     latest: FxHashMap<(BlockId, ValueId), usize>,
@@ -48,7 +48,12 @@ impl Constants {
     }
 
     pub fn home(&self, block: BlockId) -> BlockId {
-        self.homes.get(block).copied().unwrap_or(block)
+        self.homes.get(block).map_or(block, |home| home.0)
+    }
+
+    /// Whether two blocks have the same innermost loop, or none.
+    pub fn share_a_loop(&self, one: BlockId, other: BlockId) -> bool {
+        self.homes.get(one).map(|home| home.1) == self.homes.get(other).map(|home| home.1)
     }
 
     /// The constants to build in `block`, in order.
@@ -61,7 +66,7 @@ impl Constants {
 }
 
 /// The block before the largest loop around each block that makes no call.
-fn homes(function: &ir::Function) -> IndexVec<BlockId, BlockId> {
+fn homes(function: &ir::Function) -> IndexVec<BlockId, (BlockId, Option<LoopId>)> {
     let cfg = Cfg::new(function);
     let dominators = Dominators::new(&cfg);
     let loops = Loops::new(&cfg, &dominators);
@@ -73,7 +78,7 @@ fn homes(function: &ir::Function) -> IndexVec<BlockId, BlockId> {
     }
     let home = |block| {
         let outermost = loops.around(block).take_while(|&around| !has_call[around]).last();
-        outermost.map_or(block, |around| dominators.parent(loops.loops[around].header))
+        (outermost.map_or(block, |around| dominators.parent(loops.loops[around].header)), loops.innermost(block))
     };
     function.blocks.indices().map(home).collect()
 }

@@ -18,9 +18,9 @@ pub(super) trait Folding {
         false
     }
 
-    /// Whether the root is the last to need `value`.
-    fn dies_here(&self, _value: ValueId) -> bool {
-        false
+    /// 1 if the root is the last to need `value`, and 2 if a loop also carries it, as it probably will the result.
+    fn fitness_to_overwrite(&self, _value: ValueId) -> i16 {
+        0
     }
 
     /// Whether a constant is better read from the pool at the root than kept in a register.
@@ -330,7 +330,7 @@ impl Walk<'_> {
             NodeTag::Any => true,
             NodeTag::Value => self.bind(node, value.into()),
             NodeTag::TiedValue => {
-                self.score -= i16::from(!self.folding.dies_here(value));
+                self.score += self.folding.fitness_to_overwrite(value) - node.tag.score();
                 self.bind(node, value.into())
             }
             NodeTag::Undefined => function.as_constant(value) == Some(&Constant::Undefined),

@@ -8,12 +8,13 @@ mod blocks;
 mod calls;
 mod constants;
 mod matcher;
+mod order;
 mod steps;
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 use vcc_lowering::Options;
-use vcc_lowering::ir::{self, Definition, Effects, InstId, Type, ValueId};
+use vcc_lowering::ir::{self, CastOp, Definition, Effects, InstId, Op, Type, ValueId};
 
 pub use self::blocks::select_function;
 pub use self::calls::Call;
@@ -239,6 +240,12 @@ impl<'a> Selector<'a> {
         self.copy(to, from);
     }
 
+    /// Whether `inst` converts a load that nothing else uses. Its users should then not ask for the load as well.
+    fn may_absorb_load(&self, inst: &ir::Inst) -> bool {
+        let is_private_load = |source| self.use_counts[source] == 1 && matches!(self.ir.defining_inst(source), Some(ir::Inst { op: Op::Load(_), .. }));
+        matches!(inst.op, Op::Cast(CastOp::ZExt | CastOp::SExt)) && self.ir.ty(inst.args[0]).is_scalar() && is_private_load(inst.args[0])
+    }
+
     pub fn undefined(&mut self, class: RegClass) -> VReg {
         let vreg = self.temporary(class);
         self.push(Inst::new(Opcode::Undefined, [vreg.def().into()]));
@@ -251,7 +258,7 @@ impl Folding for Selector<'_> {
         let (inst, position) = (&self.ir.insts[id], self.positions[id]);
         let is_private = self.use_counts[value] == 1 && position.block == self.here.block;
         match inst.op.effects() {
-            Effects::Pure => is_private || matcher::is_cheap(self.ir, inst),
+            Effects::Pure => is_private || (matcher::is_cheap(self.ir, inst) && !self.may_absorb_load(inst)),
             Effects::Reads => is_private && !shared && position.writes_before == self.here.writes_before,
             Effects::Writes | Effects::Convergent => false,
         }
@@ -261,8 +268,13 @@ impl Folding for Selector<'_> {
         self.use_counts[value] > 1
     }
 
-    fn dies_here(&self, value: ValueId) -> bool {
-        !self.is_needed(value) && self.is_local(value)
+    fn fitness_to_overwrite(&self, value: ValueId) -> i16 {
+        let (block, fitness) = match self.ir.values[value].definition {
+            Definition::Result(inst) => (self.positions[inst].block, 1),
+            Definition::Param(block) => (block, 2),
+            Definition::Constant(_) => return 0,
+        };
+        if !self.is_needed(value) && self.constants.share_a_loop(block, self.here.block) { fitness } else { 0 }
     }
 
     fn prefers_pool(&self) -> bool {

@@ -40,7 +40,7 @@ pub(super) fn improve(insts: &mut Vec<Inst>) {
     while read > 0 {
         read -= 1;
         let (inst, previous) = (&insts[read], read.checked_sub(1).map(|index| &insts[index]));
-        if flags <= Flags::Zero && previous.is_some_and(|previous| repeats_test(previous, inst)) {
+        if is_redundant_comparison(inst, &insts[..read], flags) {
             continue;
         } else if let Some(folded) = previous.and_then(|previous| with_reload_folded(previous, inst, dead)) {
             read -= 1;
@@ -96,6 +96,24 @@ fn with_reload_folded(reload: &Inst, user: &Inst, dead_after: Units) -> Option<I
     (is_only_reader && dies && u32::from(bytes) <= reg.class.bytes(8)).then(|| {
         let operands = user.operands[..index].iter().chain(address).chain(&user.operands[index + 1..]);
         Inst { opcode: Opcode::Form(twin), operands: operands.copied().collect(), ..*user }
+    })
+}
+
+/// Whether the flags already say as much as is `needed` of what `comparison` would make them.
+fn is_redundant_comparison(comparison: &Inst, earlier: &[Inst], needed: Flags) -> bool {
+    const REACH: usize = 4;
+    let Some(form @ (TEST_L | TEST_Q | CMP_L | CMP_Q | CMP_L_IMM8 | CMP_Q_IMM8 | CMP_L_IMM | CMP_Q_IMM)) = form_of(comparison) else {
+        return false;
+    };
+    let compared = written_and_read(comparison, form).1;
+    let is_bystander = |inst: &&Inst| match form_of(inst) {
+        Some(form @ (MOV_Q | MOV_L | MOV_L_M | MOV_Q_M | LOAD_L | LOAD_Q | LEA_L | LEA_Q | CMOV_L | CMOV_Q | MOV_L_IMM | MOV_L_UNSIGNED)) => {
+            !written_and_read(inst, form).0.overlaps(compared)
+        }
+        _ => false,
+    };
+    earlier.iter().rev().take(REACH).find(|inst| !is_bystander(inst)).is_some_and(|setter| {
+        (setter.opcode == comparison.opcode && setter.operands == comparison.operands) || (needed <= Flags::Zero && repeats_test(setter, comparison))
     })
 }
 

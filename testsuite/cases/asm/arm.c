@@ -45,6 +45,11 @@ int main(void) {
   __asm__("ldr %0, %1; add %0, %0, %2; str %0, %1" : "=&r"(word), "+Q"(counter) : "I"(0x400));
   CHECK(counter == 0x405);
 
+  unsigned long long wide = 0x100000002, loaded;
+  __asm__("umlal %Q0, %R0, %1, %1" : "+r"(wide) : "r"(0x10001) : "r1");
+  __asm__("ldrexd %0, %H0, [%1]" : "=&r"(loaded) : "r"(&wide), "m"(wide));
+  CHECK(loaded == 0x200020003);
+
   lanes vector = {1, 2, 3, 4};
   __asm__("vadd.i32 %q0, %q0, %q1; vadd.i32 %f0, %f0, %e0" : "+w"(vector) : "w"(vector));
   CHECK(vector[0] == 2 && vector[3] == 12);

@@ -79,6 +79,15 @@ int main(void) {
   __asm__("btcq $63, %0" : "+r"(real));
   CHECK(real == -1.5);
 
+  long double root;
+  for (int round = 0; round < 10; round++) {
+    __asm__("fsqrt" : "=t"(root) : "0"(16.0L));
+    __asm__("fscale" : "+t"(root) : "u"(3.0));
+    __asm__("fyl2x" : "=t"(real) : "0"(8.0), "u"(root) : "st(1)");
+    __asm__("fistpl %0" : "=m"(a) : "t"(real) : "st");
+    CHECK(root == 32 && a == 96);
+  }
+
   __asm__("movl $1, %%ebx; movl $2, %%r12d; leal (%%rbx,%%r12,4), %0" : "=r"(a) : : "rbx", "r12");
   CHECK(a == 9);
   return 0;

@@ -2,11 +2,14 @@
 //!
 //! Back ends see neither flag outputs nor `asm goto`. Both become a register output that a few added instructions set.
 
+mod staged;
+
 use std::sync::Arc;
 
 use vcc_frontend::hir::{self, AsmValue, Type};
 use vcc_frontend::target::Arch;
 
+use self::staged::Staged;
 use super::memory::Location;
 use super::{Builder, Operand};
 use crate::ir::{self, AsmConstraint, AsmInput, AsmOutput, AsmPiece, InlineAsm, Op, Terminator, ValueId, Values};
@@ -23,6 +26,7 @@ struct Statement<'a> {
     operands: Vec<AsmPiece>,
     /// Instructions to run after the user's.
     epilogue: Vec<AsmPiece>,
+    staged: Vec<Staged<'a>>,
 }
 
 impl Statement<'_> {
@@ -105,21 +109,27 @@ impl<'a> Builder<'a> {
             destinations: Vec::new(),
             operands: Vec::new(),
             epilogue: Vec::new(),
+            staged: Vec::new(),
         };
         if source.operands.len() + source.labels.len() > 30 {
             return Err("more than 30 operands in asm".into());
         }
         for operand in &source.operands {
-            let piece = self.asm_operand(&mut statement, operand)?;
+            let is_staged = self.stage_asm_operand(&mut statement, source)?;
+            let piece = if is_staged { text("") } else { self.asm_operand(&mut statement, operand)? };
             statement.operands.push(piece);
         }
-        statement.asm.template = split_template(source, &statement.operands, &|number| self.asm_operand_size(&source.operands[number]), self.target.arch)?;
+        statement.asm.template = self.split_template(source, &statement)?;
         statement.asm.template.append(&mut statement.epilogue);
+        self.surround_with_staging(&mut statement);
         if !source.labels.is_empty() {
+            if !statement.staged.is_empty() {
+                return Err("'asm goto' does not support operands on the x87 stack or in register pairs".into());
+            }
             self.record_goto_choice(&mut statement, source.labels.len())?;
         }
 
-        let Statement { asm, arguments, result_types, destinations, .. } = statement;
+        let Statement { asm, arguments, result_types, destinations, staged, .. } = statement;
         let inst = self.cursor().inst(Op::InlineAsm(Arc::new(asm)), &arguments, &result_types);
         let mut results = self.function.insts[inst].results();
         for ((location, ty), value) in destinations.into_iter().zip(&mut results) {
@@ -130,6 +140,12 @@ impl<'a> Builder<'a> {
                 self.load(copy, ty)
             };
             self.write(location, operand, ty);
+        }
+        for Staged { copy, ty, destination, .. } in staged {
+            if let Some(location) = destination {
+                let operand = self.load(copy, ty);
+                self.write(location, operand, ty);
+            }
         }
         if let Some(choice) = results.next() {
             self.follow_goto_choice(choice, &source.labels);
@@ -181,10 +197,10 @@ impl<'a> Builder<'a> {
         Ok(statement.input(AsmConstraint::Tied(output), value, false))
     }
 
-    fn asm_operand_size(&self, operand: &hir::AsmOperand) -> u64 {
+    fn asm_operand_type(&self, operand: &'a hir::AsmOperand) -> &'a Type {
         match &operand.value {
-            AsmValue::Place(_, ty) => self.size_of(ty),
-            AsmValue::Value(id) => self.size_of(&self.hir.exprs[*id].ty),
+            AsmValue::Place(_, ty) => ty,
+            AsmValue::Value(id) => &self.hir.exprs[*id].ty,
         }
     }
 
@@ -273,43 +289,52 @@ impl<'a> Builder<'a> {
         }
         self.block = blocks[0];
     }
-}
 
-/// Splits a template at its `%` references. On x86, `{att|intel}` keeps the first dialect, and `%z` is a size suffix.
-fn split_template(source: &hir::Asm, operands: &[AsmPiece], size_of: &dyn Fn(usize) -> u64, arch: Arch) -> Result<Vec<AsmPiece>, String> {
-    let mut pieces = Vec::new();
-    let push_byte = |pieces: &mut Vec<AsmPiece>, byte| match pieces.last_mut() {
-        Some(AsmPiece::Text(text)) => text.push(byte),
-        _ => pieces.push(AsmPiece::Text(vec![byte])),
-    };
-    let mut bytes = source.template.iter().copied().peekable();
-    let mut in_dialects = false;
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'{' if arch == Arch::X86_64 => in_dialects = true,
-            b'}' if in_dialects => in_dialects = false,
-            b'|' if in_dialects => while bytes.next_if(|&byte| byte != b'}').is_some() {},
-            b'%' if let Some(escaped) = bytes.next_if(|byte| b"%{|}".contains(byte)) => push_byte(&mut pieces, escaped),
-            b'%' if bytes.next_if_eq(&b'=').is_some() => pieces.push(AsmPiece::UniqueNumber),
-            b'%' => {
-                let modifier = bytes.next_if(u8::is_ascii_alphabetic).map(char::from);
-                let digits: String = std::iter::from_fn(|| bytes.next_if(u8::is_ascii_digit)).map(char::from).collect();
-                let number: usize = digits.parse().map_err(|_| "invalid % escape in inline assembly string")?;
-                match operands.get(number) {
-                    Some(_) if (arch, modifier) == (Arch::X86_64, Some('z')) => {
-                        let suffix = [(1, b'b'), (2, b'w'), (4, b'l'), (8, b'q')].into_iter().find(|size| size.0 == size_of(number));
-                        push_byte(&mut pieces, suffix.ok_or("invalid operand size for '%z' in inline asm")?.1);
-                    }
-                    Some(&AsmPiece::Output(index, _)) => pieces.push(AsmPiece::Output(index, modifier)),
-                    Some(&AsmPiece::Input(index, _)) => pieces.push(AsmPiece::Input(index, modifier)),
-                    _ if number - operands.len() < source.labels.len() => {
-                        pieces.extend(goto_label(number - operands.len()))
-                    }
-                    _ => return Err("invalid operand number in inline asm string".into()),
+    /// Splits a template at its `%` references. On x86, `{att|intel}` keeps the first dialect, and `%z` is a size suffix.
+    fn split_template(&self, source: &'a hir::Asm, statement: &Statement) -> Result<Vec<AsmPiece>, String> {
+        let (operands, arch) = (&statement.operands, self.target.arch);
+        let mut pieces = Vec::new();
+        let push_byte = |pieces: &mut Vec<AsmPiece>, byte| match pieces.last_mut() {
+            Some(AsmPiece::Text(text)) => text.push(byte),
+            _ => pieces.push(AsmPiece::Text(vec![byte])),
+        };
+        let mut bytes = source.template.iter().copied().peekable();
+        let mut in_dialects = false;
+        while let Some(byte) = bytes.next() {
+            match byte {
+                b'{' if arch == Arch::X86_64 => in_dialects = true,
+                b'}' if in_dialects => in_dialects = false,
+                b'|' if in_dialects => while bytes.next_if(|&byte| byte != b'}').is_some() {},
+                b'%' if let Some(escaped) = bytes.next_if(|byte| b"%{|}".contains(byte)) => {
+                    push_byte(&mut pieces, escaped)
                 }
+                b'%' if bytes.next_if_eq(&b'=').is_some() => pieces.push(AsmPiece::UniqueNumber),
+                b'%' => {
+                    let modifier = bytes.next_if(u8::is_ascii_alphabetic).map(char::from);
+                    let digits: String =
+                        std::iter::from_fn(|| bytes.next_if(u8::is_ascii_digit)).map(char::from).collect();
+                    let number: usize = digits.parse().map_err(|_| "invalid % escape in inline assembly string")?;
+                    match operands.get(number) {
+                        Some(_) if (arch, modifier) == (Arch::X86_64, Some('z')) => {
+                            let suffix = [(1, b'b'), (2, b'w'), (4, b'l'), (8, b'q')]
+                                .into_iter()
+                                .find(|size| size.0 == self.size_of(self.asm_operand_type(&source.operands[number])));
+                            push_byte(&mut pieces, suffix.ok_or("invalid operand size for '%z' in inline asm")?.1);
+                        }
+                        _ if let Some(staged) = statement.staged.iter().find(|staged| staged.number == number) => {
+                            pieces.push(text(staged.place.name(modifier, self.target.big_endian)));
+                        }
+                        Some(&AsmPiece::Output(index, _)) => pieces.push(AsmPiece::Output(index, modifier)),
+                        Some(&AsmPiece::Input(index, _)) => pieces.push(AsmPiece::Input(index, modifier)),
+                        _ if number - operands.len() < source.labels.len() => {
+                            pieces.extend(goto_label(number - operands.len()))
+                        }
+                        _ => return Err("invalid operand number in inline asm string".into()),
+                    }
+                }
+                _ => push_byte(&mut pieces, byte),
             }
-            _ => push_byte(&mut pieces, byte),
         }
+        Ok(pieces)
     }
-    Ok(pieces)
 }
