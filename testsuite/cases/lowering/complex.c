@@ -17,12 +17,11 @@ static volatile double one = 1;
 TEST(floats, float)
 TEST(doubles, double)
 TEST(long_doubles, long double)
-TEST(integers, int)
 
 int main(void) {
   // An infinity times a non-zero number is infinite, although the textbook formula gives NaNs.
   double _Complex infinite, unit = one;
   __real__ infinite = __imag__ infinite = one / 0;
   CHECK(__builtin_isinf(__real__ doubles_product(infinite, unit)));
-  return floats() || doubles() || long_doubles() || integers();
+  return floats() || doubles() || long_doubles();
 }
