@@ -7,7 +7,7 @@ use crate::source::Span;
 use crate::symbol::{AddressSpace, TlsModel, Visibility};
 use crate::syntax::{Attribute, Expr, ExprKind, Identifier};
 use crate::target::{Arch, Features};
-use crate::types::{FloatKind, Type, TypeKind, VectorFlavor};
+use crate::types::{FloatKind, Type, VectorFlavor};
 
 const IMPLEMENTED: &str = "aarch64_vector_pcs alias aligned always_inline cleanup cold common constant constructor \
     deprecated destructor device ext_vector_type fallthrough format global gnu_inline host launch_bounds may_alias maybe_unused \
@@ -395,7 +395,7 @@ impl Checker<'_> {
         match (integer_bits.and_then(|bits| self.model.int_of_width(bits, self.is_signed(ty))), float) {
             (Some(kind), _) if ty.is_integer() => Ok(Type::int(kind)),
             (_, Some(kind)) if ty.is_float() && text.ends_with('F') => Ok(Type::float(kind)),
-            (_, Some(kind)) if ty.is_complex() && text.ends_with('C') => Ok(Type::new(TypeKind::Complex(kind))),
+            (_, Some(kind)) if ty.is_complex() && text.ends_with('C') => Ok(Type::float(kind).complex()),
             (None, None) => bail!(self, mode.span, "unknown machine mode '{}'", mode.name),
             _ => bail!(self, mode.span, "type of machine mode does not match type of base type"),
         }

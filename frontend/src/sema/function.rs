@@ -169,7 +169,7 @@ impl Checker<'_> {
             let span = name.map_or(head.declarator.span, |name| name.span);
             let mut ty = self.completed(declared);
             if let Some(parameter) = parameter.filter(|_| function.has_variable_parameters) {
-                ty = adjusted(self.parameter_type(parameter)?.0, &parameter.declarator);
+                ty = adjusted(self.parameter_type(parameter)?, &parameter.declarator);
                 statements.append(&mut self.body.lengths);
             }
             self.require_complete(ty, span, "variable has incomplete type")?;

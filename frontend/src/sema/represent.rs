@@ -109,10 +109,7 @@ impl Checker<'_> {
         let mut layout = match *self.completed(ty).kind() {
             TypeKind::Int(kind) | TypeKind::Enum(_, Some(kind)) => natural((self.model.int(kind).bits / 8).into()),
             TypeKind::Float(kind) => natural(self.model.float(kind).size().into()),
-            TypeKind::Complex(kind) => {
-                let part = self.model.float(kind).size();
-                Layout { size: u64::from(part) * 2, align: part }
-            }
+            TypeKind::Complex(part) => self.layout(part).map(|part| Layout { size: part.size * 2, ..part })?,
             TypeKind::Pointer(_) | TypeKind::Reference(_) | TypeKind::Nullptr => {
                 natural(self.model.target.pointer_size().into())
             }
@@ -187,7 +184,7 @@ impl Checker<'_> {
             _ if ty.is_bool() => hir::Type::Bool,
             TypeKind::Error | TypeKind::Void | TypeKind::Function(_) => hir::Type::Void,
             TypeKind::Int(_) | TypeKind::Enum(..) | TypeKind::Float(_) => self.scalar(ty).into(),
-            TypeKind::Complex(kind) => hir::Type::Complex(Scalar::Float(self.model.float(kind))),
+            TypeKind::Complex(part) => hir::Type::Complex(self.scalar(part)),
             TypeKind::Pointer(_) | TypeKind::Reference(_) | TypeKind::Nullptr => hir::Type::Pointer,
             TypeKind::Vector(vector) => {
                 hir::Type::Vector { element: self.scalar(vector.element), lanes: vector.lanes as u16 }

@@ -67,7 +67,7 @@ impl Type {
             TypeKind::Nullptr => "nullptr_t".into(),
             TypeKind::Int(kind) => kind.spelling().into(),
             TypeKind::Float(kind) => kind.spelling().into(),
-            TypeKind::Complex(kind) => format!("_Complex {}", kind.spelling()),
+            TypeKind::Complex(part) => format!("_Complex {}", part.spelling()),
             TypeKind::Enum(tag, _) | TypeKind::Record(tag) => tag.to_string(),
             TypeKind::Scalable(scalable) => scalable.builtin_name(),
             TypeKind::Vector(VectorType { element, lanes, flavor }) => {

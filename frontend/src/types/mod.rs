@@ -24,7 +24,8 @@ pub enum TypeKind {
     Void,
     Int(IntKind),
     Float(FloatKind),
-    Complex(FloatKind),
+    /// Of a plain floating type or, as in GNU C, an integer type.
+    Complex(Type),
     /// The underlying type is missing where the enumeration was mentioned before its definition.
     Enum(TagId, Option<IntKind>),
     Record(TagId),
@@ -201,6 +202,15 @@ impl Type {
         Type::new(TypeKind::Pointer(self))
     }
 
+    pub fn complex(self) -> Type {
+        Type::new(TypeKind::Complex(self.plain()))
+    }
+
+    /// The type of each part of a complex type; any other type is its own.
+    pub fn real(self) -> Type {
+        if let TypeKind::Complex(part) = *self.kind() { part } else { self }
+    }
+
     pub fn array(self, length: Length) -> Type {
         Type::new(TypeKind::Array(self, length))
     }
@@ -335,6 +345,11 @@ impl Type {
 
     pub fn is_sizeless(self) -> bool {
         matches!(self.kind(), TypeKind::Scalable(_))
+    }
+
+    /// Whether this is `svbool_t`.
+    pub fn is_predicate(self) -> bool {
+        self.as_scalable() == Some(ScalableType { element: ScalableElement::Predicate, count: 1 })
     }
 
     pub fn is_const(self) -> bool {

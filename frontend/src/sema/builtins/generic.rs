@@ -6,7 +6,7 @@ use crate::sema::expr::Value;
 use crate::sema::{Checker, Reported, Result};
 use crate::source::Span;
 use crate::syntax::Expr;
-use crate::types::{Type, TypeKind};
+use crate::types::Type;
 
 impl Meaning {
     /// How many arguments a generic builtin takes, and whether it takes more.
@@ -15,6 +15,7 @@ impl Meaning {
             Meaning::Overflow(_) => (3, false),
             Meaning::Classify(_, leading) => (leading + 1, false),
             Meaning::Elementwise(_, count) => (count, false),
+            Meaning::Special(Special::AlignDown | Special::AlignUp | Special::IsAligned) => (2, false),
             Meaning::Special(Special::ShuffleVector) => (3, true),
             Meaning::Special(Special::VaStart) => (1, true),
             Meaning::FloatCompare(_) | Meaning::Special(Special::Complex | Special::NontemporalStore | Special::VaCopy) => (2, false),
@@ -56,9 +57,14 @@ impl Checker<'_> {
             {
                 Ok(self.make(ExprKind::Builtin(Builtin::Reduce(reduction), vec![first.id]), lane, span))
             }
+            Meaning::Special(special @ (Special::AlignDown | Special::AlignUp | Special::IsAligned))
+                if (first.ty.is_integer() || first.ty.is_pointer()) && last.ty.is_integer() =>
+            {
+                self.alignment_builtin(special, first, last, span)
+            }
             Meaning::Special(Special::ShuffleVector) => self.shuffle_vector(&values, span),
-            Meaning::Special(Special::Complex) if let (Some(kind), true) = (first.ty.float_kind(), first.ty.same(last.ty)) => {
-                Ok(self.make(ExprKind::Compose(vec![first.id, last.id]), Type::new(TypeKind::Complex(kind)), span))
+            Meaning::Special(Special::Complex) if first.ty.is_float() && first.ty.same(last.ty) => {
+                Ok(self.make(ExprKind::Compose(vec![first.id, last.id]), first.ty.complex(), span))
             }
             Meaning::Special(Special::NontemporalLoad) if first.ty.is_pointer() => {
                 let object = self.dereference(first);
@@ -84,6 +90,24 @@ impl Checker<'_> {
         }
         let operands = values.iter().map(|&value| self.convert(value, ty).id).collect();
         Ok(self.make(ExprKind::Builtin(operation, operands), ty, span))
+    }
+
+    fn alignment_builtin(&mut self, special: Special, value: Value, alignment: Value, span: Span) -> Result<Value> {
+        use crate::syntax::BinaryOperator::{Add, And, Equal, Subtract};
+        let ty = if value.ty.is_pointer() { self.model.size_type() } else { value.ty };
+        let (number, alignment, mut before) = (self.convert(value, ty), self.convert(alignment, ty), Vec::new());
+        let (alignment, zero, one) = (self.reusable(alignment, &mut before), self.integer(0, ty, span), self.integer(1, ty, span));
+        let (low_bits, high_bits) = (self.binary(Subtract, alignment, one, span)?, self.binary(Subtract, zero, alignment, span)?);
+        let result = if special == Special::IsAligned {
+            let remainder = self.binary(And, number, low_bits, span)?;
+            let is_zero = self.binary(Equal, remainder, zero, span)?;
+            self.convert(is_zero, Type::BOOL)
+        } else {
+            let raised = self.binary(Add, number, if special == Special::AlignUp { low_bits } else { zero }, span)?;
+            let rounded = self.binary(And, raised, high_bits, span)?;
+            self.convert(rounded, value.ty)
+        };
+        Ok(self.after(before, result))
     }
 
     fn shuffle_vector(&mut self, values: &[Value], span: Span) -> Result<Value> {

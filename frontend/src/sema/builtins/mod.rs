@@ -8,6 +8,7 @@ mod table;
 
 use table::{Meaning, Row, Special};
 
+use super::attributes::{Format, Usage};
 use super::constant::special_float;
 use super::environment::Global;
 use super::expr::Value;
@@ -37,7 +38,7 @@ pub fn has_builtin(name: &str, options: &Options) -> bool {
 /// The row of a function that the C library declares under the builtin's own name.
 fn library_row(name: &str) -> Option<Row> {
     table::find(name).filter(|row| match row.meaning {
-        Meaning::LibraryOperation(_) | Meaning::Library | Meaning::Exit | Meaning::Special(Special::ComplexPart(_)) => true,
+        Meaning::LibraryOperation(_) | Meaning::Library | Meaning::Special(Special::ComplexPart(_)) => true,
         _ => name == "alloca",
     })
 }
@@ -66,9 +67,44 @@ impl Checker<'_> {
         library_row(name).filter(|_| self.knows_library())?.ty(&self.model)
     }
 
+    /// What is known of a library function whose declaration may not say it.
+    pub(super) fn library_usage(&self, name: &str) -> Usage {
+        let format = |scans, string| Some(Format { scans, string, first_argument: Some(string + 1) });
+        let (format, noreturn) = match name {
+            _ if !self.knows_library() => (None, false),
+            "printf" => (format(false, 0), false),
+            "fprintf" | "sprintf" => (format(false, 1), false),
+            "snprintf" => (format(false, 2), false),
+            "scanf" => (format(true, 0), false),
+            "fscanf" | "sscanf" => (format(true, 1), false),
+            _ => (None, matches!(name, "abort" | "exit" | "_exit" | "_Exit" | "longjmp" | "siglongjmp")),
+        };
+        Usage { format, noreturn, ..Usage::default() }
+    }
+
+    /// Under `_FORTIFY_SOURCE`, glibc wraps the string functions in inline ones that ask for the size of their
+    /// destination. Only the caller knows it, so a call with a known size goes straight to the checking function.
+    fn fortified_call(&mut self, name: Identifier, callee: &Global, arguments: &[Value], close: Span) -> Option<Result<Value>> {
+        if !name.name.starts_with(['m', 's']) || self.symbol(callee).linkage != Linkage::InlineOnly {
+            return None;
+        }
+        let checked = format!("__{}_chk", name.name);
+        let row = table::find(&checked).filter(|_| !name.name.contains("printf"))?;
+        let destination = self.load(*arguments.first()?);
+        let room = self.object_size(destination.id)?;
+        if arguments.len() == 3 && self.known_bits(arguments[2].id).is_some_and(|count| count <= room.into()) && name.name.starts_with('m') {
+            return None;
+        }
+        let arguments = [arguments, &[self.integer(room.into(), self.model.size_type(), close)]].concat();
+        Some(self.builtin(row, &checked, &arguments, name.span, close))
+    }
+
     /// Checks a call as a builtin if the callee is a library function that has a cheaper meaning than a call.
     pub(super) fn library_call(&mut self, name: Identifier, callee: &Global, arguments: &[Value], close: Span) -> Option<Result<Value>> {
         let row = library_row(&callee.identity).filter(|_| self.knows_library())?;
+        if let Some(result) = self.fortified_call(name, callee, arguments, close) {
+            return Some(result);
+        }
         let is_worth_it = row.meaning != Meaning::Library || matches!(callee.identity.as_str(), "strlen" | "strcmp");
         let symbol = is_worth_it.then(|| self.symbol(callee))?;
         let is_the_library_one = symbol.linkage != Linkage::Internal && symbol.name == callee.identity;
@@ -100,17 +136,17 @@ impl Checker<'_> {
             }
             Meaning::Special(special) => return self.special_builtin(special, &values, result, span),
             _ if let Some(length) = self.fold_string_function(name, &values) => return Ok(self.integer(length, result, span)),
-            meaning => return self.call_library(name, ty, values, meaning == Meaning::Exit, span),
+            _ => return self.call_library(name, ty, values, span),
         };
         Ok(self.make(kind, result, span))
     }
 
-    fn call_library(&mut self, name: &str, ty: Type, arguments: Vec<Value>, noreturn: bool, span: Span) -> Result<Value> {
+    fn call_library(&mut self, name: &str, ty: Type, arguments: Vec<Value>, span: Span) -> Result<Value> {
         if self.is_cuda() {
             bail!(self, span, "'{name}' is not available in device code");
         }
         let mut global = Global::new(Name::new(name), ty);
-        global.usage.noreturn = noreturn;
+        global.usage.noreturn = matches!(name, "abort" | "exit" | "_exit" | "_Exit");
         // An inline definition of a library function is often written with the builtin, which must not lead back to it.
         if self.symbol(&global).linkage == Linkage::InlineOnly {
             global.symbol = Some(self.foreign_symbol(global.identity, ty));
@@ -127,14 +163,14 @@ impl Checker<'_> {
     fn checked_root(&mut self, name: &str, function: Type, operand: Value) -> Result<Value> {
         let Value { ty, span, .. } = operand;
         if self.options.code.optimization == Optimization::None || !has_operation(Builtin::Sqrt, ty) {
-            return self.call_library(name, function, vec![operand], false, span);
+            return self.call_library(name, function, vec![operand], span);
         }
         let mut before = Vec::new();
         let (operand, zero) = (self.reusable(operand, &mut before), self.make(ExprKind::Constant(0), ty, span));
         let is_negative = self.compare(Comparison::Less, operand, zero, ty, span);
         let never = self.integer(0, is_negative.ty, span);
         let condition = self.make(ExprKind::Builtin(Builtin::Expect, vec![is_negative.id, never.id]), is_negative.ty, span);
-        let then = self.call_library(name, function, vec![operand], false, span)?.id;
+        let then = self.call_library(name, function, vec![operand], span)?.id;
         let otherwise = self.make(ExprKind::Builtin(Builtin::Sqrt, vec![operand.id]), ty, span).id;
         let root = self.make(ExprKind::Conditional { condition: condition.id, then, otherwise }, ty, span);
         Ok(self.after(before, root))

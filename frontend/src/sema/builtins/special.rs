@@ -3,12 +3,12 @@
 use std::ops::RangeInclusive;
 
 use super::table::Special;
-use crate::hir::{self, Builtin, ExprId, ExprKind};
-use crate::sema::environment::Global;
+use crate::hir::{Builtin, ExprId, ExprKind};
+use crate::sema::environment::{Entity, Global};
 use crate::sema::expr::Value;
 use crate::sema::{Checker, Reported, Result};
 use crate::source::Span;
-use crate::syntax::{self, BinaryOperator, Expr, UnaryOperator};
+use crate::syntax::{BinaryOperator, Expr};
 use crate::target::Arch;
 use crate::types::{Length, TagKind, Type, TypeKind};
 use crate::name;
@@ -55,7 +55,7 @@ impl Checker<'_> {
             Special::CpuInit | Special::CpuSupports if self.model.target.arch != Arch::X86_64 => {
                 bail!(self, span, "builtin is not supported on this target")
             }
-            Special::CpuInit => return self.call_library("__cpu_indicator_init", result.function(&[], false), Vec::new(), false, span),
+            Special::CpuInit => return self.call_library("__cpu_indicator_init", result.function(&[], false), Vec::new(), span),
             Special::CpuSupports => return self.cpu_supports(values[0]),
             _ => return Err(Reported),
         };
@@ -96,7 +96,8 @@ impl Checker<'_> {
                 Ok(self.integer(is_constant.into(), Type::INT, span))
             }
             (Special::ObjectSize, [pointer, kind]) => {
-                self.unevaluated(pointer)?;
+                let pointer = self.unevaluated(pointer)?;
+                let pointer = self.load(pointer).id;
                 let kind = self.rvalue(kind)?;
                 let unknown = if self.constant_argument(kind, 0..=3)? < 2 { -1 } else { 0 };
                 let size = self.object_size(pointer).map_or(unknown, i128::from);
@@ -110,20 +111,19 @@ impl Checker<'_> {
         }
     }
 
-    /// The size of the variable that a pointer plainly points to the start of.
-    fn object_size(&mut self, pointer: &Expr) -> Option<u64> {
-        let (object, must_be_array) = match &pointer.without_parentheses().kind {
-            syntax::ExprKind::Unary(UnaryOperator::Address, object) => (object.without_parentheses(), false),
-            _ => (pointer.without_parentheses(), true),
+    /// The bytes from a pointer to the end of the variable that it plainly points into.
+    pub(super) fn object_size(&mut self, pointer: ExprId) -> Option<u64> {
+        let ty = match self.body.exprs[pointer].kind {
+            ExprKind::Offset(base, offset) => return self.object_size(base)?.checked_sub(offset.try_into().ok()?),
+            ExprKind::LocalAddress(local) => self.scopes.variables.iter().find(|variable| variable.local == local)?.ty,
+            ExprKind::SymbolAddress(symbol) => match self.find(symbol.name)? {
+                Entity::Global(global) if self.symbol(&global) == symbol => global.ty,
+                _ => return None,
+            },
+            _ => return None,
         };
-        let syntax::ExprKind::Identifier(_) = object.kind else { return None };
-        let value = self.unevaluated(object).ok().filter(|value| self.is_variable_address(value.id))?;
-        let is_open = self.record_of(value.ty).is_some_and(|record| record.has_flexible_array);
-        self.layout(value.ty).filter(|_| !is_open && (value.ty.is_array() || !must_be_array)).map(|layout| layout.size)
-    }
-
-    fn is_variable_address(&self, id: ExprId) -> bool {
-        matches!(self.body.exprs[id], hir::Expr { kind: ExprKind::LocalAddress(_) | ExprKind::SymbolAddress(_), .. })
+        let is_open = self.record_of(ty).is_some_and(|record| record.has_flexible_array);
+        self.layout(ty).filter(|layout| !is_open && layout.size > 0).map(|layout| layout.size)
     }
 }
 

@@ -4,7 +4,7 @@
 //! that the name's suffix picks: `f`, none or `l`; and none, `l` or `ll`. `W` is unsigned, of the width in the suffix.
 
 use crate::hir::{BinaryOp, Builtin, Comparison, FloatTest, Reduction, Rounding};
-use crate::types::{DataModel, FloatKind, IntKind, Qualifiers, Type, TypeKind};
+use crate::types::{DataModel, FloatKind, IntKind, Qualifiers, Type};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Meaning {
@@ -14,8 +14,6 @@ pub(super) enum Meaning {
     LibraryOperation(Builtin),
     /// A call of the library function of this name.
     Library,
-    /// A library function that does not return.
-    Exit,
     /// `__builtin___memcpy_chk` and its kin: the operation if the object's size is unknown, else a library call.
     Checked(Builtin),
     Overflow(BinaryOp),
@@ -36,6 +34,8 @@ pub(super) enum Meaning {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Special {
     AddressOf,
+    AlignDown,
+    AlignUp,
     Alloca,
     Assume,
     AssumeAligned,
@@ -50,6 +50,7 @@ pub(super) enum Special {
     FrameAddress,
     /// Yields its argument.
     Identity,
+    IsAligned,
     NontemporalLoad,
     NontemporalStore,
     ObjectSize,
@@ -63,7 +64,7 @@ pub(super) enum Special {
 
 fn row(stem: &str) -> Option<(&'static str, Meaning)> {
     use Builtin as B;
-    use Meaning::{Carry, Checked, Classify, Elementwise, Exit, FloatCompare, Library, LibraryOperation};
+    use Meaning::{Carry, Checked, Classify, Elementwise, FloatCompare, Library, LibraryOperation};
     use Meaning::{Operation, Overflow, Reduce};
     use Special as S;
     let special = Meaning::Special;
@@ -109,6 +110,9 @@ fn row(stem: &str) -> Option<(&'static str, Meaning)> {
         | "exp2" | "exp10" | "expm1" | "lgamma" | "log" | "log10" | "log1p" | "log2" | "logb" | "sin" | "sinh" | "tan"
         | "tanh" | "tgamma" => ("F F", Library),
         "atan2" | "fdim" | "fmod" | "hypot" | "nextafter" | "pow" | "remainder" => ("F F F", Library),
+        "cacos" | "casin" | "catan" | "ccos" | "ccosh" | "cexp" | "clog" | "cproj" | "csin" | "csinh" | "csqrt" | "ctan" => {
+            ("complex complex", Library)
+        }
         "ldexp" | "scalbn" => ("F F int", Library),
         "frexp" => ("F F int*", Library),
         "modf" => ("F F F*", Library),
@@ -175,8 +179,8 @@ fn row(stem: &str) -> Option<(&'static str, Meaning)> {
         "calloc" => ("void* size size", Library),
         "realloc" => ("void* void* size", Library),
         "free" => ("void void*", Library),
-        "abort" => ("void", Exit),
-        "exit" | "_exit" | "_Exit" => ("void int", Exit),
+        "abort" => ("void", Library),
+        "exit" | "_exit" | "_Exit" => ("void int", Library),
         "puts" => ("int const-char*", Library),
         "putchar" => ("int int", Library),
         "printf" => ("int const-char* ...", Library),
@@ -217,6 +221,9 @@ fn row(stem: &str) -> Option<(&'static str, Meaning)> {
         "frame_address" => ("void* unsigned", special(S::FrameAddress)),
         "return_address" => ("void* unsigned", special(S::ReturnAddress)),
         "thread_pointer" => ("void*", Operation(B::ThreadPointer)),
+        "align_up" => ("", special(S::AlignUp)),
+        "align_down" => ("", special(S::AlignDown)),
+        "is_aligned" => ("", special(S::IsAligned)),
         "addressof" => ("", special(S::AddressOf)),
         "constant_p" => ("", special(S::ConstantP)),
         "choose_expr" => ("", special(S::ChooseExpr)),
@@ -288,7 +295,7 @@ impl Row {
             _ if let Some(pointee) = word.strip_suffix('*') => self.word_type(pointee, model).pointer(),
             _ if let Some(rest) = word.strip_prefix("const-") => self.word_type(rest, model).qualified(Qualifiers::CONST),
             "F" => Type::float(float),
-            "complex" => Type::new(TypeKind::Complex(float)),
+            "complex" => Type::float(float).complex(),
             "I" => Type::int(integer),
             "U" => Type::int(integer.to_unsigned()),
             "W" => self.suffix.parse().ok().and_then(|bits| model.int_of_width(bits, false)).map_or(Type::ERROR, Type::int),

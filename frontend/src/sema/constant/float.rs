@@ -90,31 +90,6 @@ pub(super) fn arithmetic(op: BinaryOp, format: FloatType, left: u128, right: u12
     })
 }
 
-/// Arithmetic on a real and an imaginary part. A real operand has no imaginary part, rather than a zero one (C17 G.5).
-pub(super) fn complex(
-    op: BinaryOp,
-    format: FloatType,
-    (a, b): (u128, Option<u128>),
-    (c, d): (u128, Option<u128>),
-) -> Option<[u128; 2]> {
-    use BinaryOp::{Add, Divide, Multiply, Subtract};
-    let apply = |op, left, right| arithmetic(op, format, left, right);
-    let products = |op, a, b, c, d| apply(op, apply(Multiply, a, b)?, apply(Multiply, c, d)?);
-    Some(match (op, b, d) {
-        (Add | Subtract, Some(b), Some(d)) => [apply(op, a, c)?, apply(op, b, d)?],
-        (Add | Subtract, Some(b), None) | (Add, None, Some(b)) => [apply(op, a, c)?, b],
-        (Subtract, None, Some(d)) => [apply(op, a, c)?, negate(format, d)],
-        (Multiply | Divide, Some(b), None) => [apply(op, a, c)?, apply(op, b, c)?],
-        (Multiply, None, Some(d)) => [apply(op, a, c)?, apply(op, a, d)?],
-        (Multiply, Some(b), Some(d)) => [products(Subtract, a, c, b, d)?, products(Add, a, d, b, c)?],
-        (Divide, b, Some(d)) => {
-            let (b, norm) = (b.unwrap_or(0), products(Add, c, c, d, d)?);
-            [apply(op, products(Add, a, c, b, d)?, norm)?, apply(op, products(Subtract, b, c, a, d)?, norm)?]
-        }
-        _ => return None,
-    })
-}
-
 pub(super) fn builtin(builtin: Builtin, format: FloatType, arguments: &[u128]) -> Option<u128> {
     let (bits, sign) = (*arguments.last()?, sign_bit(format));
     let (category, is_subnormal) = in_format!(format, F => (F::from_bits(bits).category(), F::from_bits(bits).is_denormal()));

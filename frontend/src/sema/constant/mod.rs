@@ -229,15 +229,14 @@ impl Checker<'_> {
     fn unary_constant(&self, op: UnaryOp, operand: ExprId) -> Option<Constant> {
         let element = self.element(self.type_at(operand))?;
         let apply = |bits: u128| match (element, op) {
-            (Scalar::Float(format), _) => float::negate(format, bits),
-            (Scalar::Int(int), UnaryOp::Negate) => integer::wrap(bits.wrapping_neg(), int),
-            (Scalar::Int(int), _) => integer::wrap(!bits, int),
+            (Scalar::Int(int), UnaryOp::Complement) => integer::wrap(!bits, int),
+            _ => negate(element, bits),
         };
         Some(match (self.evaluate(operand)?, op) {
             (Constant::Lanes(parts), UnaryOp::RealPart) => Constant::Bits(parts[0]),
             (Constant::Lanes(parts), UnaryOp::ImaginaryPart) => Constant::Bits(parts[1]),
             (Constant::Lanes(parts), UnaryOp::Complement) if matches!(self.type_at(operand), Type::Complex(_)) => {
-                Constant::Lanes(vec![parts[0], apply(parts[1])])
+                Constant::Lanes(vec![parts[0], negate(element, parts[1])])
             }
             (Constant::Lanes(lanes), _) => Constant::Lanes(lanes.into_iter().map(apply).collect()),
             (Constant::Bits(bits), _) => Constant::Bits(apply(bits)),
@@ -249,13 +248,13 @@ impl Checker<'_> {
         use Constant::{Address, Bits, Label, LabelDifference, Lanes};
         let element = self.element(ty)?;
         Some(match (op, self.evaluate(left)?, self.evaluate(right)?) {
-            (_, left, right) if let Type::Complex(Scalar::Float(format)) = *ty => {
+            (_, left, right) if matches!(ty, Type::Complex(_)) => {
                 let parts = |value| match value {
                     Lanes(parts) => Some((parts[0], Some(parts[1]))),
                     Bits(real) => Some((real, None)),
                     _ => None,
                 };
-                Lanes(float::complex(op, format, parts(left)?, parts(right)?)?.into())
+                Lanes(complex(op, element, parts(left)?, parts(right)?)?.into())
             }
             (_, Bits(left), Bits(right)) => Bits(arithmetic(op, element, left, right)?),
             (_, Lanes(left), Lanes(right)) => {
@@ -326,6 +325,38 @@ fn arithmetic(op: BinaryOp, element: Scalar, left: u128, right: u128) -> Option<
         Scalar::Int(int) => integer::arithmetic(op, int, left, right),
         Scalar::Float(format) => float::arithmetic(op, format, left, right),
     }
+}
+
+fn negate(element: Scalar, bits: u128) -> u128 {
+    match element {
+        Scalar::Int(int) => integer::wrap(bits.wrapping_neg(), int),
+        Scalar::Float(format) => float::negate(format, bits),
+    }
+}
+
+/// Arithmetic on a real and an imaginary part. A real operand has no imaginary part, rather than a zero one (C17 G.5).
+fn complex(
+    op: BinaryOp,
+    part: Scalar,
+    (a, b): (u128, Option<u128>),
+    (c, d): (u128, Option<u128>),
+) -> Option<[u128; 2]> {
+    use BinaryOp::{Add, Divide, Multiply, Subtract};
+    let apply = |op, left, right| arithmetic(op, part, left, right);
+    let products = |op, a, b, c, d| apply(op, apply(Multiply, a, b)?, apply(Multiply, c, d)?);
+    Some(match (op, b, d) {
+        (Add | Subtract, Some(b), Some(d)) => [apply(op, a, c)?, apply(op, b, d)?],
+        (Add | Subtract, Some(b), None) | (Add, None, Some(b)) => [apply(op, a, c)?, b],
+        (Subtract, None, Some(d)) => [apply(op, a, c)?, negate(part, d)],
+        (Multiply | Divide, Some(b), None) => [apply(op, a, c)?, apply(op, b, c)?],
+        (Multiply, None, Some(d)) => [apply(op, a, c)?, apply(op, a, d)?],
+        (Multiply, Some(b), Some(d)) => [products(Subtract, a, c, b, d)?, products(Add, a, d, b, c)?],
+        (Divide, b, Some(d)) => {
+            let (b, norm) = (b.unwrap_or(0), products(Add, c, c, d, d)?);
+            [apply(op, products(Add, a, c, b, d)?, norm)?, apply(op, products(Subtract, b, c, a, d)?, norm)?]
+        }
+        _ => return None,
+    })
 }
 
 fn compare(op: Comparison, element: Scalar, left: u128, right: u128) -> bool {

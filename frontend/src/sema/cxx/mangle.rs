@@ -101,7 +101,7 @@ impl Mangler<'_> {
             }
             TypeKind::Pointer(inner) => self.prefixed("P", *inner),
             TypeKind::Reference(inner) => self.prefixed("R", *inner),
-            TypeKind::Complex(kind) => self.prefixed("C", Type::float(*kind)),
+            TypeKind::Complex(part) => self.prefixed("C", *part),
             TypeKind::Array(element, Length::Fixed(count)) => self.prefixed(&format!("A{count}_"), *element),
             TypeKind::Array(element, _) => self.prefixed("A_", *element),
             TypeKind::Function(function) => {

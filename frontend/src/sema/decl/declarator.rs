@@ -180,7 +180,7 @@ impl Checker<'_> {
         let mut outcome = Ok(());
         let variable_count = self.scopes.variables.len();
         for (index, parameter) in parameters.iter().enumerate() {
-            let Ok((written, _)) = self.parameter_type(parameter) else {
+            let Ok(written) = self.parameter_type(parameter) else {
                 outcome = Err(Reported);
                 continue;
             };
@@ -207,14 +207,17 @@ impl Checker<'_> {
         outcome
     }
 
-    /// A parameter's type as written, and its attributes.
-    pub(in crate::sema) fn parameter_type(&mut self, parameter: &Parameter) -> Result<(Type, Attributes)> {
+    /// A parameter's type as written.
+    pub(in crate::sema) fn parameter_type(&mut self, parameter: &Parameter) -> Result<Type> {
         let specified = self.specifiers(&parameter.specifiers);
         if specified.storage.is_some_and(|storage| storage != Keyword::Register) {
             bail!(self, parameter.specifiers.span, "invalid storage class specifier in function declarator");
         }
-        let declared = self.declarator(&specified, &parameter.declarator)?;
-        Ok((declared.ty, declared.attributes))
+        let mut inner = parameter.declarator.derivations.iter().skip(1);
+        if inner.any(|derivation| matches!(derivation, Derivation::Array { is_static: true, .. })) {
+            bail!(self, parameter.declarator.span, "'static' used in non-outermost array type derivation");
+        }
+        Ok(self.declarator(&specified, &parameter.declarator)?.ty)
     }
 }
 

@@ -106,6 +106,9 @@ impl Checker<'_> {
             Some(previous) => (*previous).clone(),
             None => Global::new(self.identity(name.name, declared, language, is_internal), *ty),
         };
+        if ty.is_function() && !is_internal {
+            global.usage = global.usage.merged(self.library_usage(&global.identity));
+        }
         let unit = self.unit();
         let index = *unit.by_identity.entry(global.identity).or_insert_with(|| {
             let is_thread_local = specified.thread_local;
@@ -168,6 +171,9 @@ impl Checker<'_> {
         let Linked { ty: old, is_internal, is_thread_local, .. } = self.unit().linked[index];
         let (old, text) = (self.completed(old), name.name);
         let message = match specified.storage {
+            _ if !old.compatible(ty) && ty.is_function() && self.is_cxx() && self.unit().linked[index].identity != text => {
+                "functions that differ only in their return type cannot be overloaded".into()
+            }
             _ if !old.compatible(ty) && ty.is_function() => format!("conflicting types for '{text}'"),
             _ if !old.compatible(ty) => format!("redefinition of '{text}' with a different type: {ty} vs {old}"),
             Some(Keyword::Static) if !is_internal => {
@@ -344,6 +350,9 @@ impl Checker<'_> {
             }
             TypeKind::Reference(_) if !initialized => {
                 bail!(self, name.span, "declaration of reference variable '{}' requires an initializer", name.name)
+            }
+            _ if self.is_cxx() && ty.is_const() && !initialized => {
+                bail!(self, name.span, "default initialization of an object of const type {ty}")
             }
             _ => self.require_complete(ty, name.span, "variable has incomplete type"),
         }

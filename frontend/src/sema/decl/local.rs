@@ -68,7 +68,7 @@ impl Checker<'_> {
             }
             _ => Global::new(self.identity(name.name, declared, None, false), *ty),
         };
-        global.usage = attributes.usage.merged(global.usage);
+        global.usage = attributes.usage.merged(global.usage).merged(self.library_usage(&global.identity));
         global.align = global.align.max(attributes.aligned);
         if self.lookup(Key::Symbol(global.identity)).is_none() {
             let symbol = Symbol {

@@ -13,7 +13,7 @@ pub(super) use specifiers::Specified;
 use super::environment::Entity;
 use super::{Checker, Result};
 use crate::hir::StmtId;
-use crate::syntax::{self, Declaration, Identifier, InitDeclarator, Keyword, StaticAssert, TypeSpecifier};
+use crate::syntax::{self, Declaration, Declarator, Derivation, Identifier, InitDeclarator, Keyword, Parameters, StaticAssert, TypeSpecifier};
 use crate::types::Type;
 
 impl Checker<'_> {
@@ -57,12 +57,44 @@ impl Checker<'_> {
         if specified.inline && !ty.is_function() && !self.is_cxx() {
             self.error(name.span, "'inline' can only appear on functions");
         }
+        if specified.noreturn && !ty.is_function() {
+            self.error(name.span, "'_Noreturn' can only appear on functions");
+        }
+        self.check_alignment_specifier(specified, ty, name);
+        self.refuse_parameter_forms(&item.declarator);
         if specified.storage == Some(Keyword::Typedef) {
             self.typedef(name, &declared)
         } else if self.at_file_scope() {
             self.global(specified, declared, name, item)
         } else {
             self.local(specified, declared, name, item, statements)
+        }
+    }
+
+    fn check_alignment_specifier(&mut self, specified: &Specified, ty: Type, name: Identifier) {
+        let Some(requested) = specified.alignas else { return };
+        let natural = self.align_of(ty);
+        if ty.is_function() || specified.storage == Some(Keyword::Typedef) {
+            self.error(name.span, "'_Alignas' attribute only applies to variables and fields");
+        } else if requested < natural {
+            self.error(name.span, format!("requested alignment is less than minimum alignment of {natural} for type {ty}"));
+        }
+    }
+
+    /// Refuses the parts of a declarator that belong only in a prototype or in a function definition.
+    fn refuse_parameter_forms(&mut self, declarator: &Declarator) {
+        for derivation in &declarator.derivations {
+            let message = match derivation {
+                Derivation::Array { is_static: true, .. } => "'static' used in array declarator outside of function prototype",
+                Derivation::Array { qualifiers, .. } if !qualifiers.is_empty() => {
+                    "type qualifier used in array declarator outside of function prototype"
+                }
+                Derivation::Function(Parameters::Identifiers(names)) if !names.is_empty() => {
+                    "a parameter list without types is only allowed in a function definition"
+                }
+                _ => continue,
+            };
+            self.error(declarator.span, message);
         }
     }
 
@@ -76,6 +108,7 @@ impl Checker<'_> {
         }
         match self.find_here(name.name) {
             Some(Entity::Typedef(old)) if !self.completed(old).same(ty) && !old.is_error() => {
+                let old = old.canonical();
                 self.error(name.span, format!("typedef redefinition with different types ({ty} vs {old})"));
                 return Err(self.note(self.declaration_of(name.name), "previous definition is here"));
             }

@@ -17,7 +17,7 @@ struct Members {
     requests: Vec<FieldRequest>,
     /// With those of anonymous members.
     names: FxHashSet<Name>,
-    flexible: Option<Identifier>,
+    flexible: Option<(Identifier, Type)>,
 }
 
 fn record_kind(record: &RecordSpecifier) -> TagKind {
@@ -170,10 +170,10 @@ impl Checker<'_> {
         span: Span,
         read: &mut Members,
     ) -> Result<()> {
-        if let Some(flexible) = read.flexible.take() {
-            self.error(flexible.span, format!("flexible array member '{}' is not at the end of struct", flexible.name));
+        if let Some((flexible, array)) = read.flexible.take() {
+            self.error(flexible.span, format!("flexible array member '{}' with type {array} is not at the end of struct", flexible.name));
         }
-        let layout = match (*ty.kind()).clone() {
+        let layout = match ty.kind() {
             TypeKind::Error => return Err(Reported),
             TypeKind::Function(_) if self.is_cxx() => bail!(self, span, "vcc does not support member functions"),
             TypeKind::Function(_) => bail!(self, span, "field {} declared as a function", quoted(name)),
@@ -184,7 +184,7 @@ impl Checker<'_> {
                 "fields must have a constant size: 'variable length array in structure' extension will never be supported"
             ),
             TypeKind::Array(_, Length::Unknown) => {
-                read.flexible = name;
+                read.flexible = name.map(|name| (name, ty));
                 Layout { size: 0, align: self.align_of(ty) }
             }
             _ if let Some(layout) = self.layout(ty) => layout,

@@ -18,6 +18,8 @@ pub(in crate::sema) struct Specified {
     pub thread_local: bool,
     pub constexpr: bool,
     pub inline: bool,
+    pub noreturn: bool,
+    pub alignas: Option<u32>,
     pub language: Option<crate::syntax::Language>,
     pub attributes: Attributes,
 }
@@ -82,6 +84,8 @@ impl Checker<'_> {
             thread_local: false,
             constexpr: false,
             inline: false,
+            noreturn: false,
+            alignas: None,
             language: specifiers.language,
             attributes: Attributes::default(),
         };
@@ -97,8 +101,11 @@ impl Checker<'_> {
                 Keyword::ThreadLocal => specified.thread_local = true,
                 Keyword::Constexpr => specified.constexpr = true,
                 Keyword::Inline => specified.inline = true,
-                Keyword::Noreturn => specified.attributes.usage.noreturn = true,
+                Keyword::Noreturn => specified.noreturn = true,
                 Keyword::Const | Keyword::Volatile | Keyword::Restrict | Keyword::Atomic => {
+                    if specified.qualifiers.contains(qualifier(keyword)) {
+                        warning!(self, DuplicateDeclSpecifier, span, "duplicate '{}' declaration specifier", spelling(keyword));
+                    }
                     specified.qualifiers = specified.qualifiers | qualifier(keyword);
                 }
                 _ => conflict = words.add(keyword),
@@ -109,8 +116,10 @@ impl Checker<'_> {
         }
         self.read_attributes(&specifiers.attributes, &mut specified.attributes);
         for operand in &specifiers.alignments {
-            specified.attributes.aligned = specified.attributes.aligned.max(self.alignment(operand).unwrap_or(None));
+            specified.alignas = specified.alignas.max(self.alignment(operand).unwrap_or(None));
         }
+        specified.attributes.aligned = specified.attributes.aligned.max(specified.alignas);
+        specified.attributes.usage.noreturn |= specified.noreturn;
         let span = specifiers.span;
         let ty = match &specifiers.named {
             Some(TypeSpecifier::Error) => Err(Reported),
@@ -160,7 +169,7 @@ impl Checker<'_> {
 
     fn basic_type(&mut self, words: &Words, span: Span) -> Result<Type> {
         use Keyword as K;
-        let base = words.base.unwrap_or(if words.complex && words.sign.is_none() { K::Double } else { K::Int });
+        let base = words.base.unwrap_or(if words.complex && words.sign.is_none() && !words.short && words.longs == 0 { K::Double } else { K::Int });
         if words.sign.is_some() && !matches!(base, K::Char | K::Int | K::Int128) {
             bail!(self, span, "'{}' cannot be signed or unsigned", spelling(base));
         }
@@ -184,12 +193,11 @@ impl Checker<'_> {
             (K::Float128, ..) if self.model.target.arch == Arch::X86_64 => Type::float(FloatKind::Float128),
             _ => bail!(self, span, "{} is not supported on this target", spelling(base)),
         };
-        Ok(match *ty.kind() {
-            TypeKind::Float(kind) if words.complex => Type::new(TypeKind::Complex(kind)),
-            _ if words.complex => bail!(self, span, "vcc does not support '_Complex {}'", ty.spelling()),
-            TypeKind::Int(kind) if words.sign == Some(K::Unsigned) => Type::int(kind.to_unsigned()),
-            _ => ty,
-        })
+        if words.complex && (!ty.is_real() || ty.is_bool()) {
+            bail!(self, span, "'_Complex {}' is invalid", ty.spelling());
+        }
+        let ty = ty.int_kind().filter(|_| words.sign == Some(K::Unsigned)).map_or(ty, |kind| Type::int(kind.to_unsigned()));
+        Ok(if words.complex { ty.complex() } else { ty })
     }
 
     fn named_type(&mut self, named: &TypeSpecifier, span: Span) -> Result<Type> {

@@ -109,8 +109,14 @@ impl Checker<'_> {
         }
         let pointer = self.load(base);
         if let Some(element) = pointer.ty.pointee().filter(|element| !element.is_void()) {
-            let kind = if element.is_function() { "function" } else { "incomplete" };
-            self.require_complete(element, span, &format!("subscript of pointer to {kind} type"))?;
+            let kind = match element.kind() {
+                TypeKind::Function(_) => Some("function"),
+                TypeKind::Scalable(_) => Some("sizeless"),
+                _ => (!self.is_complete(element)).then_some("incomplete"),
+            };
+            if let Some(kind) = kind {
+                bail!(self, span, "subscript of pointer to {kind} type {element}");
+            }
         }
         let address = self.pointer_offset(pointer, index, false, span)?;
         let mut element = self.dereference(address);
@@ -141,14 +147,14 @@ impl Checker<'_> {
 
     pub(super) fn complex_part(&mut self, value: Value, imaginary: bool, span: Span) -> Result<Value> {
         match *value.ty.kind() {
-            TypeKind::Complex(kind) if value.is_lvalue() => {
-                let part = Type::float(kind).qualified(value.ty.qualifiers());
+            TypeKind::Complex(part) if value.is_lvalue() => {
+                let part = part.qualified(value.ty.qualifiers());
                 let offset = if imaginary { self.size_of(part) } else { 0 };
                 Ok(self.subobject(value, part, offset))
             }
-            TypeKind::Complex(kind) => {
+            TypeKind::Complex(part) => {
                 let (op, value) = (if imaginary { UnaryOp::ImaginaryPart } else { UnaryOp::RealPart }, self.load(value));
-                Ok(self.make(ExprKind::Unary(op, value.id), Type::float(kind), span))
+                Ok(self.make(ExprKind::Unary(op, value.id), part, span))
             }
             _ if value.ty.is_real() && imaginary => {
                 let (effects, zero) = (self.discard(value), self.make(ExprKind::Constant(0), value.ty.unqualified(), span));

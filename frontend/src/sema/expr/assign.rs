@@ -81,7 +81,7 @@ impl Checker<'_> {
                 Err(self.note(self.declaration_of(name.name), format!("variable '{}' declared const here", name.name)))
             }
             syntax::ExprKind::Member { member, .. } => {
-                bail!(self, span, "cannot assign to data member '{}' with const-qualified type {ty}", member.name)
+                bail!(self, span, "cannot assign to non-static data member '{}' with const-qualified type {ty}", member.name)
             }
             _ => bail!(self, span, "read-only variable is not assignable"),
         }

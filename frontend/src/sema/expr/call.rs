@@ -81,7 +81,7 @@ impl Checker<'_> {
             let function = FunctionType { result: Type::INT, parameters, variadic: false, prototyped: false, convention };
             Type::new(TypeKind::Function(function))
         });
-        let entity = Entity::Global(Arc::new(Global::new(name, ty)));
+        let entity = Entity::Global(Arc::new(Global { usage: self.library_usage(&name), ..Global::new(name, ty) }));
         self.bind(Identifier { name, span }, entity.clone());
         Ok(entity)
     }
@@ -126,6 +126,7 @@ impl Checker<'_> {
         let usage = declaration.map(|global| global.usage).unwrap_or_default();
         let converted = self.convert_arguments(function, &arguments, close)?;
         if let Some(format) = usage.format {
+            self.warn_about_insecure_format(format, &converted);
             self.check_format(format, &arguments, &converted);
         }
         let call = hir::Call {
@@ -193,18 +194,6 @@ impl Checker<'_> {
         match union.fields.iter().any(|field| accepts(field.ty)) && self.size_of(value.ty) == self.size_of(first) {
             true => Ok(self.bitcast(value, first)),
             false => self.assign_convert(value, first, Assignment::Passing),
-        }
-    }
-
-    /// Warns about an expression statement whose whole point is a result that it drops.
-    pub(super) fn warn_about_unused_result(&mut self, written: &Expr, value: Value) {
-        let syntax::ExprKind::Call { callee, .. } = &written.without_parentheses().kind else { return };
-        if let (syntax::ExprKind::Identifier(name), false) = (&callee.kind, value.ty.is_void() || self.mode.dead)
-            && let Some(Entity::Global(global)) = self.find(name.name)
-            && global.usage.must_use_result
-        {
-            let message = "ignoring return value of function declared with 'warn_unused_result' attribute";
-            warning!(self, UnusedResult, name.span, "{message}");
         }
     }
 }

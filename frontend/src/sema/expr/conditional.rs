@@ -1,7 +1,8 @@
 //! The conditional operator (C17 6.5.15).
 
 use super::Value;
-use crate::hir::{Builtin, ExprKind};
+use super::value::Location;
+use crate::hir::{self, Builtin, ExprKind, Part};
 use crate::sema::{Checker, Result};
 use crate::source::Span;
 use crate::syntax::Expr;
@@ -19,6 +20,9 @@ impl Checker<'_> {
         let truth = self.known_truth(test.id);
         let first = then.map_or(Ok(test), |then| self.dead_if(truth == Some(false), |checker| checker.expr(then)));
         let (second, first) = (self.dead_if(truth == Some(true), |checker| checker.expr(otherwise))?, first?);
+        if let Some(object) = self.conditional_object(test, first, second).filter(|_| then.is_some()) {
+            return Ok(object.at(span));
+        }
         let (first, second) = (self.read(first)?, self.read(second)?);
         let result = match test.ty.is_vector() {
             true => self.select(test, first, second, span)?,
@@ -28,6 +32,19 @@ impl Checker<'_> {
             }
         };
         Ok(self.after(before, result))
+    }
+
+    /// In C++, a choice between two objects of one type is itself an object.
+    fn conditional_object(&mut self, test: Value, first: Value, second: Value) -> Option<Value> {
+        let is_whole = |arm: Value| arm.is_lvalue() && arm.place.is_some_and(|at| at.part == Part::Whole && at.contents.is_none());
+        if !self.is_cxx() || !test.ty.is_scalar() || first.ty.plain() != second.ty.plain() || !is_whole(first) || !is_whole(second) {
+            return None;
+        }
+        let (one, other) = (first.place?, second.place?);
+        let address = ExprKind::Conditional { condition: test.id, then: first.id, otherwise: second.id };
+        let place = Location { align: one.align.min(other.align), may_alias: one.may_alias || other.may_alias, ..one };
+        let object = Value { id: self.node(address, hir::Type::Pointer), place: Some(place), ..first };
+        Some(Value { ty: first.ty.qualified(second.ty.qualifiers()), ..object })
     }
 
     /// Both arms, converted to the type of the whole.

@@ -88,10 +88,9 @@ impl Checker<'_> {
 
     /// The real type in which two arithmetic operands are combined (C17 6.3.1.8).
     pub(in crate::sema) fn common_real_type(&self, left: Value, right: Value) -> Type {
-        let (left, right) = (self.promoted_type(left), self.promoted_type(right));
-        let float = |ty: Type| if let TypeKind::Float(kind) | TypeKind::Complex(kind) = *ty.kind() { Some(kind) } else { None };
+        let (left, right) = (self.promoted_type(left).real(), self.promoted_type(right).real());
         let (Some(first), Some(second)) = (left.int_kind(), right.int_kind()) else {
-            return float(left).max(float(right)).map_or(left, Type::float);
+            return left.float_kind().max(right.float_kind()).map_or(left, Type::float);
         };
         let (higher, lower) = if first >= second { (left, right) } else { (right, left) };
         if self.is_signed(higher) && !self.is_signed(lower) && self.width(higher) == self.width(lower) {
@@ -102,14 +101,8 @@ impl Checker<'_> {
 
     /// The usual arithmetic conversions' result.
     pub(in crate::sema) fn common_type(&self, left: Value, right: Value) -> Type {
-        match self.common_real_type(left, right) {
-            real if let Some(kind) = real.float_kind()
-                && (left.ty.is_complex() || right.ty.is_complex()) =>
-            {
-                Type::new(TypeKind::Complex(kind))
-            }
-            real => real,
-        }
+        let real = self.common_real_type(left, right);
+        if left.ty.is_complex() || right.ty.is_complex() { real.complex() } else { real }
     }
 
     pub(in crate::sema) fn is_null_pointer_constant(&self, value: Value) -> bool {
@@ -146,7 +139,7 @@ impl Checker<'_> {
             _ => bail!(self, span, "{}", why.describe(from, to, "incompatible ")),
         };
         if let Some((group, before, after)) = complaint {
-            let message = format!("{before}{}{after}", why.describe(if written.is_array() { written } else { from }, to, ""));
+            let message = format!("{before}{}{after}", why.describe(if written.is_array() || written.is_function() { written } else { from }, to, ""));
             let is_string = written.as_array().is_some_and(|(unit, _)| unit.is_character()) && self.is_literal(value);
             if self.is_cxx() && !is_string {
                 return Err(self.error(span, message));

@@ -9,17 +9,14 @@ use crate::sema::{Checker, Result};
 use crate::source::Span;
 use crate::symbol::{AddressSpace, Linkage, Symbol, SymbolKind, Visibility};
 use crate::syntax::{CharacterLiteral, Encoding, FloatLiteral, FloatSuffix, IntegerLiteral, StringLiteral};
-use crate::types::{FloatKind, IntKind, Length, Qualifiers, Type, TypeKind};
+use crate::types::{FloatKind, IntKind, Length, Qualifiers, Type};
 
 /// How many of a definition's latest literals a new one is compared with, in order to share storage.
 const SHARING_WINDOW: usize = 64;
 
 impl Checker<'_> {
-    pub(super) fn integer_literal(&mut self, literal: IntegerLiteral, span: Span) -> Result<Value> {
+    pub(super) fn integer_literal(&mut self, literal: IntegerLiteral, span: Span) -> Value {
         use IntKind::{Int, Long, LongLong, UnsignedInt, UnsignedLong, UnsignedLongLong};
-        if literal.imaginary {
-            bail!(self, span, "vcc does not support complex integers");
-        }
         let value = literal.value.into();
         let allowed = |kind: IntKind| match kind == kind.to_unsigned() {
             true => literal.unsigned || !literal.decimal || kind == UnsignedLong && self.standard() == Standard::C89,
@@ -32,7 +29,13 @@ impl Checker<'_> {
             warning!(self, ImplicitlyUnsignedLiteral, span, "{problem}, interpreting as unsigned");
             UnsignedLongLong
         });
-        Ok(self.integer(value, Type::int(kind), span))
+        let value = self.integer(value, Type::int(kind), span);
+        if literal.imaginary { self.imaginary(value) } else { value }
+    }
+
+    fn imaginary(&mut self, Value { id, ty, span, .. }: Value) -> Value {
+        let zero = self.make(ExprKind::Constant(0), ty, span);
+        self.make(ExprKind::Compose(vec![zero.id, id]), ty.complex(), span)
     }
 
     pub(super) fn float_literal(&mut self, literal: &FloatLiteral, span: Span) -> Result<Value> {
@@ -51,11 +54,7 @@ impl Checker<'_> {
             warning!(self, LiteralRange, span, "magnitude of floating-point constant too large for type {ty}");
         }
         let value = self.make(ExprKind::Constant(bits), ty, span);
-        if !literal.imaginary {
-            return Ok(value);
-        }
-        let zero = self.make(ExprKind::Constant(0), ty, span);
-        Ok(self.make(ExprKind::Compose(vec![zero.id, value.id]), Type::new(TypeKind::Complex(kind)), span))
+        Ok(if literal.imaginary { self.imaginary(value) } else { value })
     }
 
     pub(super) fn character_literal(&mut self, literal: CharacterLiteral, span: Span) -> Value {

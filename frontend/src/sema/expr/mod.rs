@@ -6,6 +6,7 @@ mod call;
 mod conditional;
 mod convert;
 mod intrinsic;
+mod lint;
 mod literal;
 mod operators;
 mod primary;
@@ -28,7 +29,7 @@ impl Checker<'_> {
         let span = expr.span;
         match &expr.kind {
             Syntax::Identifier(name) => self.identifier(*name),
-            Syntax::Integer(literal) => self.integer_literal(*literal, span),
+            Syntax::Integer(literal) => Ok(self.integer_literal(*literal, span)),
             Syntax::Float(literal) => self.float_literal(literal, span),
             Syntax::Character(literal) => Ok(self.character_literal(*literal, span)),
             Syntax::String(literal) => Ok(self.string_literal(literal, span)),
@@ -44,6 +45,7 @@ impl Checker<'_> {
             Syntax::Binary(BinaryOperator::LogicalAnd, left, right) => self.logical(true, left, right, span),
             Syntax::Binary(BinaryOperator::LogicalOr, left, right) => self.logical(false, left, right, span),
             Syntax::Binary(operator, left, right) => {
+                self.warn_about_precedence(*operator, left, right, span);
                 let (left, right) = (self.rvalue(left), self.rvalue(right));
                 self.binary(*operator, left?, right?, span)
             }

@@ -66,7 +66,7 @@ impl Checker<'_> {
             UnaryOperator::Not if scalar.is_scalar() => return Ok(self.make(ExprKind::Not(value.id), self.truth_type(), span)),
             UnaryOperator::Plus if scalar.is_arithmetic() => return Ok(self.promote(value).at(span)),
             UnaryOperator::Minus if scalar.is_arithmetic() => UnaryOp::Negate,
-            UnaryOperator::Complement if scalar.is_integer() || scalar.is_complex() => UnaryOp::Complement,
+            UnaryOperator::Complement if scalar.is_integer() || scalar.is_complex() || scalar.is_predicate() => UnaryOp::Complement,
             _ => bail!(self, span, "invalid argument type {} to unary expression", value.ty),
         };
         let value = self.promote(value);
@@ -98,6 +98,9 @@ impl Checker<'_> {
         let are_arithmetic = first.is_arithmetic() && second.is_arithmetic();
         let is_address = |ty: Type| ty.is_pointer() || ty.is_nullptr();
         match operation {
+            Operation::Arithmetic(op @ (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor)) if first.is_predicate() && second.is_predicate() => {
+                Ok(self.make(ExprKind::Binary(op, left.id, right.id), first, span))
+            }
             Operation::Arithmetic(op) if operation.is_shift() && are_integers => Ok(self.shift(op, left, right, span)),
             Operation::Arithmetic(op) if are_integers || are_arithmetic && !operation.needs_integers() => {
                 Ok(self.arithmetic(op, left, right, span))
@@ -112,6 +115,7 @@ impl Checker<'_> {
                 self.pointer_difference(left, right, span)
             }
             Operation::Compare(comparison) if first.is_real() && second.is_real() || are_arithmetic && operation.is_equality() => {
+                self.warn_about_signs(left, right, operation.is_equality(), span);
                 Ok(self.compare(comparison, left, right, self.common_type(left, right), span))
             }
             Operation::Compare(comparison)
@@ -168,6 +172,7 @@ impl Checker<'_> {
             return rounded;
         }
         let [left, right] = [left, right].map(|operand| self.convert(operand, if operand.ty.is_complex() { ty } else { real }));
+        self.warn_about_overflow(op, left, right, ty, span);
         if matches!(op, BinaryOp::Divide | BinaryOp::Remainder) && ty.is_integer() && !self.mode.dead && self.known_bits(right.id) == Some(0) {
             let what = if op == BinaryOp::Divide { "division" } else { "remainder" };
             warning!(self, DivisionByZero, span, "{what} by zero is undefined");

@@ -1,5 +1,7 @@
 //! Identifiers as expressions.
 
+use std::sync::Arc;
+
 use super::Value;
 use crate::hir::{self, Convention, ExprKind};
 use crate::sema::environment::{Entity, Global};
@@ -87,7 +89,7 @@ impl Checker<'_> {
         if let Some(message) = global.usage.unavailable {
             bail!(self, span, "'{name}' is unavailable{}", reason(message));
         }
-        if let Some(message) = global.usage.deprecated.filter(|_| !self.is_inside_deprecated()) {
+        if let Some(message) = global.usage.deprecated.filter(|_| self.own_declaration().is_none_or(|own| own.usage.deprecated.is_none())) {
             warning!(self, DeprecatedDeclarations, span, "'{name}' is deprecated{}", reason(message));
         }
         if self.is_cuda() && !global.usage.on_device && !self.mode.dead {
@@ -99,9 +101,9 @@ impl Checker<'_> {
         Ok(self.global_object(global, span))
     }
 
-    fn is_inside_deprecated(&self) -> bool {
-        let own = self.function.as_ref().and_then(|function| self.find(function.name));
-        matches!(own, Some(Entity::Global(global)) if global.usage.deprecated.is_some())
+    /// The declaration of the function being checked.
+    pub(super) fn own_declaration(&self) -> Option<Arc<Global>> {
+        if let Entity::Global(global) = self.find(self.function.as_ref()?.name)? { Some(global) } else { None }
     }
 
     pub(in crate::sema) fn global_object(&mut self, global: &Global, span: Span) -> Value {

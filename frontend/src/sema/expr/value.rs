@@ -168,6 +168,14 @@ impl Checker<'_> {
         if let Some(id) = location.contents.or_else(|| self.materialized(value).filter(|_| location.part == Part::Whole)) {
             return Value { id, ty, place: None, ..value };
         }
+        // Reading through a choice of addresses would force both objects into memory.
+        if let ExprKind::Conditional { condition, then, otherwise } = self.body.exprs[value.id].kind
+            && location.part == Part::Whole
+            && self.is_cxx()
+        {
+            let [then, otherwise] = [then, otherwise].map(|id| self.load(Value { id, ..value }).id);
+            return self.make(ExprKind::Conditional { condition, then, otherwise }, ty, span);
+        }
         let kind = if ty.is_void() { ExprKind::Convert(value.id) } else { ExprKind::Load(self.place(value)) };
         Value { width: value.width, ..self.make(kind, ty, span) }
     }

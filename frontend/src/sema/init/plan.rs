@@ -106,12 +106,14 @@ impl Plan {
         }
     }
 
-    fn add(&mut self, entry: Entry) {
-        let range = entry.range();
+    /// Returns whether the entry replaces another.
+    fn add(&mut self, entry: Entry) -> bool {
+        let (range, before) = (entry.range(), self.entries.len());
         self.clear(range.clone());
         self.high_water = self.high_water.max(range.end);
         self.entries.insert((range.start, self.count), entry);
         self.count += 1;
+        self.entries.len() <= before
     }
 }
 
@@ -178,7 +180,9 @@ impl Checker<'_> {
 
     fn fill_value(&mut self, plan: &mut Plan, Target { ty, offset, bits }: Target, value: Value) -> Result<()> {
         let (span, value) = (value.span, self.assign_convert(value, ty, Assignment::Initializing)?);
-        plan.add(Entry { offset, bits, size: self.size_of(value.ty), content: Content::Value(value), span });
+        if plan.add(Entry { offset, bits, size: self.size_of(value.ty), content: Content::Value(value), span }) {
+            warning!(self, InitializerOverrides, span, "initializer overrides prior initialization of this subobject");
+        }
         Ok(())
     }
 
@@ -187,9 +191,11 @@ impl Checker<'_> {
         let (element, length) = target.ty.as_array().ok_or(Reported)?;
         let unit = literal.encoding.unit_size();
         if unit == 1 && !element.is_character() {
-            bail!(self, span, "array initializer must be an initializer list");
+            bail!(self, span, "initializing wide char array with non-wide string literal");
+        } else if unit > 1 && element.is_character() {
+            bail!(self, span, "initializing char array with wide string literal");
         } else if unit > 1 && !element.plain().compatible(self.code_unit_type(literal.encoding)) {
-            bail!(self, span, "initializing array of {element} with an incompatible wide string literal");
+            bail!(self, span, "initializing wide char array with incompatible wide string literal");
         }
         let mut bytes = self.string_bytes(literal);
         let count = (bytes.len() / unit) as u64;
@@ -289,7 +295,7 @@ impl Checker<'_> {
     fn fill_lanes(&mut self, plan: &mut Plan, target: Target, cursor: &mut Cursor<'_>, span: Span) -> Result<u64> {
         let (element, count) = match *target.ty.kind() {
             TypeKind::Vector(vector) => (vector.element, vector.lanes as usize),
-            TypeKind::Complex(kind) => (Type::float(kind), 2),
+            TypeKind::Complex(part) => (part, 2),
             _ => return Err(Reported),
         };
         let mut lanes = Vec::with_capacity(count);
@@ -411,7 +417,9 @@ impl Checker<'_> {
         }
         let size = (element.end - element.start) / 8;
         for entry in &repeated {
-            (1..=count).for_each(|index| plan.add(Entry { offset: entry.offset + index * size, ..entry.clone() }));
+            for index in 1..=count {
+                plan.add(Entry { offset: entry.offset + index * size, ..entry.clone() });
+            }
         }
     }
 

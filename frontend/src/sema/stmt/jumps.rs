@@ -11,6 +11,8 @@ use crate::syntax::Identifier;
 #[derive(Default)]
 pub(in crate::sema) struct Jumps {
     label_count: u32,
+    /// How many labels of any kind have been placed so far.
+    pub(super) placed: usize,
     labels: Vec<NamedLabel>,
     by_name: FxHashMap<Name, usize>,
     /// Each `goto`: its label, the guard it stands under, and its keyword.

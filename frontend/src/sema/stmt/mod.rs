@@ -119,6 +119,7 @@ impl Checker<'_> {
                 Label::Case(first, last, span) => self.case_label(first, last.as_deref(), *span),
                 Label::Default(span) => self.default_label(*span),
             };
+            self.state().jumps.placed += 1;
             out.extend(id.map(|id| self.body.stmts.push(Stmt::Label(id))));
         }
     }
@@ -150,9 +151,16 @@ impl Checker<'_> {
     fn if_statement(&mut self, condition: &Expr, then: &Statement, otherwise: Option<&Statement>) -> Result<Stmt> {
         let condition = self.statement_condition(condition);
         let truth = condition.ok().and_then(|condition| self.known_truth(condition));
-        let then = self.dead_if(truth == Some(false), |checker| checker.statement(then));
-        let otherwise = otherwise.map(|branch| self.dead_if(truth == Some(true), |checker| checker.statement(branch)));
+        let then = self.branch(then, truth == Some(false));
+        let otherwise = otherwise.map(|otherwise| self.branch(otherwise, truth == Some(true)));
         Ok(Stmt::If { condition: condition?, then, otherwise })
+    }
+
+    /// A branch that is never taken is left out, unless a label leads into it, so that it needs no symbol or feature.
+    fn branch(&mut self, written: &Statement, is_dead: bool) -> StmtId {
+        let labels = self.state().jumps.placed;
+        let branch = self.dead_if(is_dead, |checker| checker.statement(written));
+        if is_dead && self.state().jumps.placed == labels { self.body.stmts.push(Stmt::Sequence(Vec::new())) } else { branch }
     }
 
     fn loop_body(&mut self, body: &Statement) -> StmtId {
