@@ -14,12 +14,21 @@ use crate::mir::{FormId, Operand, Operands, Reg, RegClass};
 pub(super) fn parse(forms: &FormSet, text: &str, scope: &Scope, line: usize) -> Option<(FormId, Operands)> {
     let find = |text: &str| forms.all().find_map(|form| Some((form, Attempt::run(forms, form, text, scope, line)?)));
     find(text).or_else(|| {
-        // AT&T syntax leaves the size out when the registers give it.
-        let (mnemonic, operands) = split_word(text);
-        let suffixes = if forms.arch == Arch::X86_64 { "bwlq" } else { "" };
-        let mut sized = suffixes.chars().filter_map(|suffix| find(&format!("{mnemonic}{suffix}{operands}")));
-        sized.next().filter(|_| sized.next().is_none())
+        let mut found = longer_spellings(forms.arch, text).into_iter().filter_map(|text| find(&text));
+        found.next().filter(|_| found.next().is_none())
     })
+}
+
+/// What the text may be short for: AT&T syntax leaves out a size that the registers give, Arm's an offset of zero,
+/// and A32's a destination that is also the first source.
+fn longer_spellings(arch: Arch, text: &str) -> Vec<String> {
+    let (mnemonic, operands) = split_word(text);
+    match (arch, text.strip_suffix(']'), operands.split_once(',')) {
+        (Arch::X86_64, ..) => "bwlq".chars().map(|suffix| format!("{mnemonic}{suffix}{operands}")).collect(),
+        (_, Some(open), _) => vec![format!("{open}, #0]")],
+        (Arch::Arm, _, Some((first, rest))) if !rest.contains(',') => vec![format!("{mnemonic}{first},{first},{rest}")],
+        _ => Vec::new(),
+    }
 }
 
 fn strip_prefix_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {

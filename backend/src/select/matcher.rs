@@ -74,7 +74,7 @@ impl Matcher<'_> {
         let (first, end) = (start(operation), start(operation + 1));
         let mut best: Option<Match> = None;
         let mut best_score = i16::MIN;
-        let mut walk = Walk { matcher: self, folding, variables: [None; VARIABLE_LIMIT], next: 0, score: 0 };
+        let mut walk = Walk { matcher: self, folding, variables: [None; VARIABLE_LIMIT], bound: 0, next: 0, score: 0 };
         for ty in [ty, ANY_TYPE].into_iter().skip(usize::from(ty == ANY_TYPE)) {
             for index in self.first_of_type(first, end, ty)..end {
                 let pattern = self.forms.patterns.get(index);
@@ -84,12 +84,11 @@ impl Matcher<'_> {
                 if !self.forms.needs[usize::from(pattern.needs)].is_met(&self.configuration) || declined.contains(&index) {
                     continue;
                 }
-                (walk.next, walk.score) = (pattern.nodes as usize, pattern.weight);
+                (walk.next, walk.score, walk.bound) = (pattern.nodes as usize, pattern.weight, 0);
                 if walk.root(root) && walk.score > best_score && self.predicate_holds(pattern, root) {
                     best_score = walk.score;
                     best = Some(Match { index, pattern, variables: walk.variables });
                 }
-                walk.variables.fill(None);
             }
         }
         best
@@ -229,6 +228,8 @@ struct Walk<'a> {
     matcher: &'a Matcher<'a>,
     folding: &'a dyn Folding,
     variables: Variables,
+    /// Which variables this attempt has set, as bits. The others hold what earlier attempts left.
+    bound: u32,
     /// The index of the next node.
     next: usize,
     score: i16,
@@ -243,13 +244,19 @@ impl Walk<'_> {
     }
 
     fn bind(&mut self, node: Node, input: Input) -> bool {
-        *self.variables[usize::from(node.variable)].get_or_insert(input) == input
+        let (variable, bit) = (&mut self.variables[usize::from(node.variable)], 1 << node.variable);
+        if self.bound & bit != 0 {
+            return *variable == Some(input);
+        }
+        (*variable, self.bound) = (Some(input), self.bound | bit);
+        true
     }
 
     fn root(&mut self, root: Root) -> bool {
         let node = self.take();
         match root {
-            Root::Inst(inst) => self.inst(node, inst, false),
+            // The pattern was filed under its root's operation.
+            Root::Inst(inst) => (node.tag == NodeTag::Operation || self.is_operation(node, inst)) && self.children(node, inst, false),
             Root::Constant(value) if node.tag == NodeTag::At => {
                 frame_address(self.matcher.function, value).is_some() && self.leaf(node, value)
             }
@@ -265,8 +272,8 @@ impl Walk<'_> {
         }
     }
 
-    fn inst(&mut self, node: Node, inst: &ir::Inst, shared: bool) -> bool {
-        let is_same = match (node.tag, &inst.op) {
+    fn is_operation(&self, node: Node, inst: &ir::Inst) -> bool {
+        match (node.tag, &inst.op) {
             (NodeTag::Shuffle, Op::Shuffle(mask)) => {
                 let literal = |index: usize| self.matcher.forms.literals.get(usize::from(node.value) + index);
                 let agrees = |(index, lane): (usize, &Option<u16>)| lane.is_none_or(|lane| literal(index + 1) == lane.into());
@@ -274,8 +281,11 @@ impl Walk<'_> {
             }
             (NodeTag::Operation, op) => self.matcher.operation(op) == node.value,
             _ => false,
-        };
-        let Some(parameter_count) = usize::from(node.arity).checked_sub(inst.args.len()).filter(|_| is_same) else { return false };
+        }
+    }
+
+    fn children(&mut self, node: Node, inst: &ir::Inst, shared: bool) -> bool {
+        let Some(parameter_count) = usize::from(node.arity).checked_sub(inst.args.len()) else { return false };
         inst.args.iter().all(|&argument| self.value(argument, shared))
             && (0..parameter_count).all(|index| parameter(&inst.op, index).is_some_and(|number| self.number(number)))
     }
@@ -290,9 +300,10 @@ impl Walk<'_> {
             NodeTag::Operation | NodeTag::Shuffle => {
                 let Definition::Result(id) = function.values[value].definition else { return false };
                 let inst = &function.insts[id];
-                inst.results().len() == 1
+                self.is_operation(node, inst)
+                    && inst.results().len() == 1
                     && self.folding.may_fold(value, id, shared)
-                    && self.inst(node, inst, shared || self.folding.is_shared(value))
+                    && self.children(node, inst, shared || self.folding.is_shared(value))
             }
             NodeTag::FoldedLoad | NodeTag::AlignedFoldedLoad => self.folded_load(node, value, shared),
             _ => self.leaf(node, value),
