@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use vcc_frontend::diagnostics::Severity;
 use vcc_frontend::target::{CLANG_VERSION, Target};
 
-use crate::Error;
+use crate::{Error, printf_decoder};
 use crate::arguments::{self, Invocation, Question};
 use crate::output::{self, Mode};
 use crate::project::Project;
@@ -34,10 +34,10 @@ fn execute(invocation: Invocation) -> Result<bool, Error> {
     let warnings: Vec<_> = invocation.warnings.iter().map(|warning| unplaced(Severity::Warning, warning)).collect();
     invocation.presentation.show(&warnings);
     if let Some(question) = invocation.question {
-        return output::write(Path::new("-"), answer(question, &invocation).as_bytes(), Mode::Data).map(|()| true);
+        return answer(question, &invocation).map(|()| true);
     }
     if invocation.toolchain.verbose {
-        eprint!("{}{}", answer(Question::Version, &invocation), search_paths(&invocation));
+        eprint!("{}{}", version(&invocation), search_paths(&invocation));
     }
     let watch = invocation.watch;
     // The process ends next, so freeing the memoized results would only cost time.
@@ -45,17 +45,21 @@ fn execute(invocation: Invocation) -> Result<bool, Error> {
     if watch { project.watch().map(|never| match never {}) } else { project.build_all() }
 }
 
-fn answer(question: Question, invocation: &Invocation) -> String {
-    let triple = invocation.options.target.multiarch();
-    match question {
+fn answer(question: Question, invocation: &Invocation) -> Result<(), Error> {
+    let text = match question {
+        Question::DecodePrintf => return printf_decoder::run(invocation),
         Question::Help => arguments::help(),
-        // Build systems take the first version number that they see.
-        Question::Version => {
-            format!("clang version {CLANG_VERSION} (vcc {})\nTarget: {triple}\nThread model: posix\n", env!("CARGO_PKG_VERSION"))
-        }
+        Question::Version => version(invocation),
         Question::VersionNumber => format!("{CLANG_VERSION}\n"),
-        Question::Machine => format!("{triple}\n"),
-    }
+        Question::Machine => format!("{}\n", invocation.options.target.multiarch()),
+    };
+    output::write(Path::new("-"), text.as_bytes(), Mode::Data)
+}
+
+/// Build systems take the first version number that they see.
+fn version(invocation: &Invocation) -> String {
+    let triple = invocation.options.target.multiarch();
+    format!("clang version {CLANG_VERSION} (vcc {})\nTarget: {triple}\nThread model: posix\n", env!("CARGO_PKG_VERSION"))
 }
 
 /// The include path, in the words that CMake and Meson look for.

@@ -10,6 +10,7 @@ mod files;
 mod link;
 mod monitor;
 mod output;
+mod printf_decoder;
 mod project;
 mod render;
 mod toolchain;

@@ -3,6 +3,7 @@
 //! This crate is internal to vcc: its items may change in any release.
 
 pub mod diagnostics;
+pub mod format;
 pub mod hir;
 pub mod intrinsics;
 mod lex;

@@ -100,6 +100,8 @@ pub struct CodeOptions {
     pub function_sections: bool,
     pub data_sections: bool,
     pub common_symbols: bool,
+    /// `-mprintf-kind=buffered`.
+    pub buffered_printf: bool,
     pub visibility: Visibility,
     /// `-ftls-model=`: the most general model that code may use.
     pub tls_model: Option<TlsModel>,

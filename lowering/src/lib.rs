@@ -8,6 +8,7 @@ pub mod expand;
 pub mod flatten;
 pub mod ir;
 pub mod opt;
+pub mod printf_buffer;
 pub mod queries;
 mod representation;
 

@@ -2,6 +2,7 @@
 
 use std::ffi::CString;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use cudarc::driver::{CudaContext, DriverError, result, sys};
 
@@ -11,6 +12,8 @@ pub struct Gpu {
     /// Owns the module and the allocations.
     _context: Arc<CudaContext>,
     module: sys::CUmodule,
+    /// How long the launches have taken, from each call until the kernel had finished.
+    pub kernel_time: Duration,
 }
 
 fn message(error: DriverError) -> String {
@@ -33,7 +36,7 @@ impl Gpu {
         let (context, image) = (CudaContext::new(0).map_err(message)?, c_string(ptx)?);
         // SAFETY: the image ends with a null byte, and the context is current on this thread.
         let module = unsafe { result::module::load_data(image.as_ptr().cast()) }.map_err(message)?;
-        Ok(Gpu { _context: context, module })
+        Ok(Gpu { _context: context, module, kernel_time: Duration::ZERO })
     }
 }
 
@@ -63,8 +66,9 @@ impl Device for Gpu {
         let mut arguments: Vec<_> = launch.arguments.iter().map(|bytes| bytes.as_ptr().cast_mut().cast()).collect();
         let kernel = unsafe { result::module::get_function(self.module, c_string(launch.kernel)?) }.map_err(message)?;
         let (grid, block, stream) = (launch.grid.into(), launch.block.into(), result::stream::null());
+        let start = Instant::now();
         unsafe { result::launch_kernel(kernel, grid, block, launch.shared_bytes, stream, &mut arguments) }.map_err(message)?;
-        result::ctx::synchronize().map_err(message)
+        result::ctx::synchronize().map_err(message).map(|()| self.kernel_time += start.elapsed())
     }
 
     fn take_output(&mut self) -> Option<Vec<u8>> {

@@ -8,3 +8,4 @@ pub mod session;
 pub mod device;
 pub mod gpu;
 pub mod ptx;
+pub mod ptx_run;

@@ -48,3 +48,14 @@ interoperate() {
     done
   done
 }
+
+# execute_ptx ARGUMENTS: builds device code at both levels for three GPUs; ptxas must accept it, and ptx-run pass it.
+execute_ptx() {
+  local gpu level
+  for gpu in sm_75 sm_80 sm_90; do
+    for level in -O0 -O2; do
+      vcc -march=$gpu $level -S "$@" -o module.ptx && ptxas -arch=$gpu module.ptx -o /dev/null &&
+        ptx-run module.ptx ${LAUNCH-} || { echo "for $gpu at $level" >&2; return 2; }
+    done
+  done
+}

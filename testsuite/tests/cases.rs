@@ -1,6 +1,6 @@
 //! Runs every file under `cases/`.
 //!
-//! The cases find this same program on their `PATH` as `vcc`, so they always test the code that was just built.
+//! The cases find this same program on their `PATH` as `vcc` and `ptx-run`, so they always test the code that was just built.
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -8,13 +8,20 @@ use std::{env, io};
 
 use libtest_mimic::{Arguments, Trial};
 use vcc_testsuite::case::discover;
+use vcc_testsuite::ptx_run;
 
 fn main() -> io::Result<ExitCode> {
-    if env::args_os().next().is_some_and(|program| program.as_encoded_bytes().ends_with(b"vcc")) {
-        return Ok(vcc::run(env::args_os()));
+    match env::args_os().next().as_deref().map(Path::new).and_then(Path::file_name).and_then(|name| name.to_str()) {
+        Some(name) if name.ends_with("vcc") => return Ok(vcc::run(env::args_os())),
+        Some("ptx-run") => {
+            return ptx_run::main(&env::args().skip(1).collect::<Vec<_>>()).map(|()| ExitCode::SUCCESS).map_err(io::Error::other);
+        }
+        _ => {}
     }
     let programs = tempfile::tempdir()?;
-    std::os::unix::fs::symlink(env::current_exe()?, programs.path().join("vcc"))?;
+    for name in ["vcc", "ptx-run"] {
+        std::os::unix::fs::symlink(env::current_exe()?, programs.path().join(name))?;
+    }
     let inherited = env::var_os("PATH").unwrap_or_default();
     let folders = [programs.path().to_owned()].into_iter().chain(env::split_paths(&inherited));
     let search_path = env::join_paths(folders).map_err(io::Error::other)?;

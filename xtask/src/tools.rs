@@ -9,11 +9,16 @@ use anyhow::{Context, Result};
 
 use crate::process::run;
 
-const DEBIAN_PACKAGES: &str = "clang-22 llvm-22 llvm-22-tools lld-22 gcc libc6-dev make qemu-user gcc-aarch64-linux-gnu \
+const DEBIAN_PACKAGES: &str = "clang-22 llvm-22 llvm-22-tools lld-22 gcc g++ libc6-dev make qemu-user gcc-aarch64-linux-gnu \
     libc6-dev-arm64-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross csmith libcsmith-dev libxxhash-dev libstb-dev";
 
-/// Each program with its conda-forge package. Debian 12's QEMU predates SVE2.1, and its main archive has no ptxas.
-const CONDA_PACKAGES: [(&str, &str); 2] = [("qemu-execve-aarch64", "qemu-execve-aarch64>=10.1"), ("ptxas", "cuda-nvcc-tools")];
+/// A file of each conda-forge package. Debian 12's QEMU predates SVE2.1, and its main archive has no ptxas or nvcc.
+const CONDA_PACKAGES: [(&str, &str); 4] = [
+    ("bin/qemu-execve-aarch64", "qemu-execve-aarch64>=10.1"),
+    ("bin/ptxas", "cuda-nvcc-tools"),
+    ("targets/x86_64-linux/include/cuda_runtime.h", "cuda-cudart-dev_linux-64"),
+    ("targets/x86_64-linux/include/crt", "cuda-crt-dev_linux-64"),
+];
 
 /// Where the conda-forge packages go.
 fn prefix() -> Result<PathBuf> {
@@ -39,7 +44,7 @@ pub fn install() -> Result<()> {
     }
 
     let prefix = prefix()?;
-    if CONDA_PACKAGES.iter().any(|(program, _)| !prefix.join("bin").join(program).exists()) {
+    if CONDA_PACKAGES.iter().any(|(file, _)| !prefix.join(file).exists()) {
         let verb = if prefix.join("conda-meta").exists() { "install" } else { "create" };
         let mut micromamba = Command::new("micromamba");
         micromamba.args([verb, "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]).arg(&prefix);

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use vcc_lowering::ir::{Data, DataPiece, Symbol, SymbolKind};
+use vcc_lowering::printf_buffer;
 use vcc_lowering::queries::Module;
 
 use super::printer::{Printed, unsupported};
@@ -19,12 +20,19 @@ fn addresses(data: &Data) -> impl Iterator<Item = &Symbol> {
 
 /// Declares every variable, each after those that its initialiser names.
 pub fn write(text: &mut String, module: &Module) -> Printed {
-    for symbol in module.undefined.iter().filter(|symbol| symbol.kind != SymbolKind::Function) {
+    let (formats, variables): (Vec<&Data>, Vec<&Data>) = module.data.iter().partition(|data| printf_buffer::is_entry(data));
+    if !formats.is_empty() {
+        for data in printf_buffer::module_variables(&formats).map_err(CodegenError::new)? {
+            *text += &definition(&data)?;
+        }
+    }
+    let is_external = |symbol: &&Symbol| symbol.kind != SymbolKind::Function && **symbol != printf_buffer::buffer_symbol();
+    for symbol in module.undefined.iter().filter(is_external) {
         *text += &format!(".extern {} .align {EXTERNAL_ALIGNMENT} .b8 {}[];\n", space(symbol)?, identifier(symbol.name));
     }
-    let mut unvisited: FxHashMap<_, _> = module.data.iter().map(|data| (data.symbol.name, data)).collect();
+    let mut unvisited: FxHashMap<_, _> = variables.iter().map(|&data| (data.symbol.name, data)).collect();
     let mut open = FxHashSet::default();
-    for root in &module.data {
+    for root in variables {
         let mut path: Vec<_> = unvisited.remove(&root.symbol.name).map(|data| (data, addresses(data))).into_iter().collect();
         while let Some((data, named)) = path.last_mut() {
             open.insert(data.symbol.name);

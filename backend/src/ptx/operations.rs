@@ -1,6 +1,7 @@
 //! Instructions that the source names: CUDA's built-in functions and inline PTX.
 
 use vcc_lowering::ir::{AsmConstraint, AsmPiece, CastOp, InlineAsm, Inst, Scalar, ValueId};
+use vcc_lowering::printf_buffer::FORMAT_ID_OPERATION;
 
 use super::memory::Place;
 use super::printer::{Printed, Printer, emit};
@@ -15,6 +16,10 @@ impl Printer<'_> {
         let mut operands: Vec<String> = inst.results().map(|result| self.braced(result)).collect();
         if let Some(register) = name.strip_prefix("sreg.") {
             return emit!(self, "mov.u{} {}, %{register}", self.function.ty(inst.result()).lane().bits(), operands[0]);
+        }
+        if name == FORMAT_ID_OPERATION {
+            let id = self.lane(inst.args[1], 0);
+            return self.copy(Scalar::I32, &operands[0], &id);
         }
         let mut opcode = name.to_owned();
         for &argument in &inst.args {

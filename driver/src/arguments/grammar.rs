@@ -50,6 +50,7 @@ const GROUPS: &[(&str, &[Row])] = &[
         ("-mfpu", Value("NAME"), "Floating-point unit on 32-bit ARM, such as neon"),
         ("-m", Suffix("FEATURE"), "Switch a feature on or off, as in -mavx2 and -mno-fma"),
         ("--sysroot", Value("DIR"), "Look for the C library under DIR"),
+        ("-mprintf-kind", Value("KIND"), "Device printf: vprintf, or buffered into memory that the host reads"),
         ("-mtune", Value("NAME"), ""),
         ("-mfloat-abi", Value("NAME"), ""),
         ("--cuda-gpu-arch", Value("NAME"), ""),
@@ -104,6 +105,7 @@ const GROUPS: &[(&str, &[Row])] = &[
         ("-Xlinker", Value("ARGUMENT"), ""),
     ]),
     ("About vcc", &[
+        ("--decode-printf", Nothing, "Print a buffered printf's output, given the PTX or cubin and the buffer"),
         ("--help", Nothing, "Print this summary"),
         ("--version", Nothing, "Print the version"),
         ("-v", Nothing, "Print the version, the search paths and the commands that run"),

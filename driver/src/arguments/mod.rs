@@ -10,7 +10,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use vcc_frontend::diagnostics::is_known_warning_flag;
-use vcc_frontend::options::{Language, MacroOption};
+use vcc_frontend::options::{Contraction, Language, MacroOption};
 use vcc_frontend::target::{Arch, FloatAbi, Target};
 use vcc_frontend::{Listing, Options};
 
@@ -36,13 +36,14 @@ pub enum Stage {
     Link,
 }
 
-/// A question about vcc itself, which is answered in place of compiling.
+/// Something that is answered in place of compiling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Question {
     Help,
     Version,
     VersionNumber,
     Machine,
+    DecodePrintf,
 }
 
 #[derive(Debug, Default)]
@@ -177,6 +178,7 @@ impl Invocation {
             "-MQ" => self.depfile.targets.push(depfile::quoted(Path::new(value))?),
 
             "-O" => self.options.code.optimization = settings::optimization(text)?,
+            "-mprintf-kind" => self.options.code.buffered_printf = choose("-mprintf-kind=", text, &[("vprintf", false), ("buffered", true)])?,
             "-f" => self.apply_setting(text)?,
             "-g" => {
                 let levels = ["", "0", "1", "2", "3", "gdb", "gdb3", "dwarf", "dwarf-4", "dwarf-5", "line-tables-only"];
@@ -199,6 +201,7 @@ impl Invocation {
                 preprocessor.macros.push(MacroOption::Define(b"_REENTRANT".into()));
             }
 
+            "--decode-printf" => self.question = Some(Question::DecodePrintf),
             "--help" => self.question = Some(Question::Help),
             "--version" => self.question = Some(Question::Version),
             "-dumpversion" => self.question = Some(Question::VersionNumber),
@@ -235,6 +238,9 @@ impl Invocation {
         };
         if is_cuda && target.arch != Arch::Nvptx64 {
             return Err(Error::new("vcc compiles only the device side of CUDA; use --target=nvptx64-nvidia-cuda"));
+        }
+        if is_cuda && !uses.iter().any(|(option, value)| *option == "-f" && value.as_bytes().starts_with(b"fp-contract=")) {
+            self.options.code.contraction = Contraction::Fast;
         }
         let processor = last(uses, &["-march", "--cuda-gpu-arch"]).or_else(|| last(uses, &["-mcpu", "-target-cpu"]));
         processor.map_or(Ok(()), |name| target.set_processor(&name)).map_err(Error::new)?;

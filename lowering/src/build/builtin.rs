@@ -10,13 +10,7 @@ use crate::representation::is_signed;
 impl Builder<'_> {
     pub(super) fn builtin(&mut self, builtin: Builtin, arguments: &[ExprId], ty: &Type) -> Operand {
         if builtin == Builtin::DevicePrintf {
-            let arguments = self.arguments(arguments);
-            let buffer = self.pack_arguments(&arguments[1..]);
-            return self.call_library(
-                "vprintf",
-                &[(arguments[0].0.value(), &Type::Pointer), (buffer, &Type::Pointer)],
-                ty,
-            );
+            return self.device_printf(arguments, ty);
         }
         let values = self.values(arguments);
         if builtin == Builtin::VaArg {

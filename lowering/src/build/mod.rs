@@ -16,6 +16,7 @@ mod emit;
 mod expr;
 mod float;
 mod memory;
+mod printf;
 mod stmt;
 mod variadic;
 
@@ -81,6 +82,8 @@ struct Builder<'a> {
     /// The old value and the operand of each update being computed, innermost last.
     updates: Vec<expr::UpdateValues>,
     asm_count: u32,
+    /// The literals that lowering itself needed.
+    literals: Vec<ir::Data>,
     /// The first reason why the function cannot be compiled.
     error: Option<String>,
 }
@@ -99,12 +102,14 @@ pub fn lower_function(hir: &hir::Function, options: &Options) -> Result<Lowered,
         control: Control::new(hir.label_count),
         updates: Vec::new(),
         asm_count: 0,
+        literals: Vec::new(),
         error: None,
     };
     builder.receive_parameters(&arguments);
     builder.statement(hir.body);
     builder.return_value(None);
-    let data = hir.data.iter().map(|data| builder.owned_data(data)).collect();
+    let mut data: Vec<_> = hir.data.iter().map(|data| builder.owned_data(data)).collect();
+    data.append(&mut builder.literals);
     builder.finish_jumps();
     match builder.error {
         Some(message) => Err(LoweringError { function: hir.symbol.name, message }),

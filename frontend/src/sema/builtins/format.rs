@@ -3,55 +3,13 @@
 //! On a CPU a mismatch is a warning. The device's `printf` reads a packed buffer, so there it is an error.
 
 use crate::diagnostics::Warning;
+use crate::format::{Conversion, conversions};
 use crate::hir::{Builtin, ExprKind};
 use crate::sema::attributes::Format;
 use crate::sema::expr::Value;
 use crate::sema::{Checker, Result};
 use crate::source::Span;
 use crate::types::{FloatKind, FunctionType, IntKind, Type};
-
-/// One conversion specification.
-#[derive(Debug, Default, PartialEq)]
-struct Conversion<'t> {
-    /// How many `*`s it has: each is an `int` argument when printing, and suppresses assignment when scanning.
-    stars: usize,
-    /// OpenCL's `vN`.
-    lanes: Option<u32>,
-    length: &'t [u8],
-    /// Missing if the format ends first.
-    letter: Option<u8>,
-}
-
-/// The conversions of a format, or nothing if it numbers its arguments, which is not checked.
-fn conversions(mut text: &[u8], scans: bool) -> Option<Vec<Conversion<'_>>> {
-    fn take<'t>(text: &mut &'t [u8], set: &[u8]) -> &'t [u8] {
-        let (taken, rest) = text.split_at(text.iter().take_while(|byte| set.contains(byte)).count());
-        *text = rest;
-        taken
-    }
-    let mut found = Vec::new();
-    while let Some(percent) = memchr::memchr(b'%', text) {
-        text = &text[percent + 1..];
-        let stars = take(&mut text, b"-+ #'I0123456789.*").iter().filter(|&&byte| byte == b'*').count();
-        let lanes = text.strip_prefix(b"v").and_then(|rest| {
-            text = rest;
-            str::from_utf8(take(&mut text, b"0123456789")).ok()?.parse().ok()
-        });
-        let length = take(&mut text, if scans { b"hlLqjztm" } else { b"hlLqjzZt" });
-        let letter = text.split_off_first().copied();
-        match letter {
-            Some(b'$') => return None,
-            Some(b'%' | b'm') => continue,
-            Some(b'[') if scans => {
-                let members = text.strip_prefix(b"^").unwrap_or(text).get(1..).unwrap_or_default();
-                text = memchr::memchr(b']', members).map_or(&[][..], |end| &members[end + 1..]);
-            }
-            _ => {}
-        }
-        found.push(Conversion { stars, lanes, length, letter });
-    }
-    Some(found)
-}
 
 impl Checker<'_> {
     pub(super) fn device_printf(&mut self, function: &FunctionType, arguments: &[Value], span: Span, close: Span) -> Result<Value> {
@@ -154,23 +112,5 @@ impl Checker<'_> {
             _ if self.is_cuda() && expected.is_integer() && given.is_integer() => self.width(expected).max(32) == self.width(given),
             _ => unsigned(self.promoted_argument_type(expected)) == unsigned(given),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn conversions_are_found_between_text() {
-        let found = conversions(b"100%% %-*.*lld and %v4hlf%", false).unwrap();
-        assert_eq!(found[0], Conversion { stars: 2, lanes: None, length: b"ll", letter: Some(b'd') });
-        assert_eq!(found[1], Conversion { stars: 0, lanes: Some(4), length: b"hl", letter: Some(b'f') });
-        assert_eq!(found[2..], [Conversion::default()]);
-    }
-
-    #[test]
-    fn a_scan_set_may_hold_a_bracket_and_a_percent_sign() {
-        assert_eq!(conversions(b"%[^]%]%d", true).unwrap().len(), 2);
     }
 }
