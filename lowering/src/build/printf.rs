@@ -8,6 +8,10 @@ use crate::Name;
 use crate::ir::{self, AtomicOp, BinaryOp, CastOp, Constant, Effects, IntCondition, Op, Ordering, Type, ValueId};
 use crate::printf_buffer::{self as buffer, Entry};
 
+/// Only the size of a lane's type bears on where it goes in `vprintf`'s buffer.
+static FOUR_BYTES: hir::Type = hir::Type::INT;
+static EIGHT_BYTES: hir::Type = hir::Type::Pointer;
+
 /// One argument's part of a record.
 enum Field {
     /// Numbers of four or eight bytes.
@@ -71,7 +75,6 @@ impl Builder<'_> {
     fn vprintf(&mut self, (format, specifications): (&[u8], Vec<Conversion>), ids: &[ExprId], result: &hir::Type) -> Operand {
         let mut arguments = self.arguments(ids).into_iter();
         let mut format_address = arguments.next().expect("printf has a format").0.value();
-        let (four_bytes, eight_bytes) = (hir::Type::INT, hir::Type::Pointer);
         let mut passed = Vec::new();
         if specifications.iter().any(|specification| specification.lanes.is_some()) {
             let (mut expanded, mut copied) = (Vec::new(), 0);
@@ -79,8 +82,7 @@ impl Builder<'_> {
                 let stars: Vec<_> = arguments.by_ref().take(specification.stars).collect();
                 let value = arguments.next().expect("the format was checked").0.value();
                 let lanes = self.widened_lanes(value, specification, Type::F64);
-                // Only the size of a type bears on where it goes in the buffer.
-                let ty = if self.size_of_value(lanes[0]) == 4 { &four_bytes } else { &eight_bytes };
+                let ty = if self.size_of_value(lanes[0]) == 4 { &FOUR_BYTES } else { &EIGHT_BYTES };
                 passed.extend(lanes.iter().flat_map(|&lane| stars.iter().copied().chain([(Operand::Value(lane), ty)])));
                 let is_int = self.ty(value).lane().is_int();
                 let length = if specification.lanes.is_none() || is_int && specification.length != b"hl" { specification.length } else { b"" };
