@@ -20,6 +20,13 @@ impl Expander<'_, '_> {
                 let low = self.padded(source, BLOCK);
                 self.extend_low_lanes(low, op == CastOp::SExt, widths, register)
             }
+            (CastOp::SExt, narrow, wide) if wide.bytes() <= 4 => {
+                let low = self.padded(source, BLOCK);
+                let unpacks = &[name!("punpcklbw"), name!("punpcklwd")];
+                let unpacks = &unpacks[narrow.bytes().ilog2() as usize..wide.bytes().ilog2() as usize];
+                let repeated = unpacks.iter().fold(low, |it, &name| self.instruction(name, Scalar::I64, &[it, it], None));
+                self.binary_with(BinaryOp::AShr, wide, repeated, (wide.bits() - narrow.bits()).into())
+            }
             (CastOp::Trunc, wide, narrow) if wide.bytes() <= 8 => {
                 let (whole, step) = (self.padded(source, register), (wide.bytes() / narrow.bytes()) as u16);
                 let parts = self.view(whole, narrow);

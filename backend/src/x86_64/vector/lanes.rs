@@ -45,6 +45,9 @@ impl Expander<'_, '_> {
     fn in_lowest_lane(&mut self, scalar: ValueId) -> ValueId {
         let ty = vector(self.ty(scalar).lane(), BLOCK);
         let undefined = self.cursor.undefined(ty);
+        if self.cursor.is_undefined(scalar) {
+            return undefined;
+        }
         self.cursor.value(Op::Insert(0), &[undefined, scalar], ty)
     }
 
