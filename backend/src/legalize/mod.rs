@@ -18,6 +18,7 @@
 //! Every machine selects these, and is not asked:
 //! - on `i32` and words: `Add Sub Mul And Or Xor Shl LShr AShr`, `IntCompare`, `Select`, `Load`, `Store`, and the
 //!   extensions and truncations between integers; `Load` and `Store` of `i8` and `i16`;
+//! - `Bitcast` between vectors, unless a big-endian machine has to move bytes for it;
 //! - constants of every type that has a register, `Call`, `InlineAsm`, `Fence`, `Trap`, and the stack operations.
 //!
 //! Anything else stays only if [`Machine::selects`] it. If not, it goes to [`Machine::expand`], and then to the generic

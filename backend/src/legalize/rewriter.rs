@@ -214,6 +214,10 @@ impl<'a> Legalizer<'a> {
         match op {
             Op::Binary(Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr) | Op::Select => is_int(types[0]),
             Op::IntCompare(_) | Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt) => is_int(self.ty(args[0])),
+            Op::Cast(CastOp::Bitcast) => {
+                let (from, to) = (self.ty(args[0]), types[0]);
+                !from.is_scalar() && !to.is_scalar() && (!self.target.big_endian || from.lane().bits() == to.lane().bits())
+            }
             Op::Load(_) | Op::Store(_) | Op::Fence(_) | Op::Trap | Op::DynamicAlloc { .. } => true,
             Op::StackSave | Op::StackRestore | Op::StackArguments => true,
             _ => false,

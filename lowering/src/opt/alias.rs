@@ -40,6 +40,10 @@ impl Location {
         self.base == other.base && self.origin == other.origin
     }
 
+    pub fn is_based_on(&self, pointer: ValueId) -> bool {
+        self.base == Some(pointer)
+    }
+
     pub fn is_same(&self, other: &Location) -> bool {
         self.offset == other.offset && self.has_base_of(other) && self.size == other.size && self.size.is_some()
     }

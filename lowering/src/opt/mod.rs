@@ -19,11 +19,13 @@ mod duplicate;
 mod evaluate;
 mod fold;
 mod hoist;
+mod induction;
 mod inline;
 mod known_bits;
 mod loops;
 mod promote;
 mod rotate;
+mod sink;
 mod slots;
 mod thread;
 mod unroll;
@@ -152,16 +154,22 @@ pub fn optimize(function: &mut Function, options: &Options, unit: &dyn Unit) {
     if function.listed_insts().any(is_global_load) {
         clean(function, &context);
     }
-    if function.blocks.len() == 1 {
-        return;
+    if function.blocks.len() > 1 {
+        improve_control_flow(function, &context);
     }
+    sink::sink_instructions(function, &context);
+    debug_verify(function, "sinking");
+    function.compact();
+}
+
+fn improve_control_flow(function: &mut Function, context: &Context) {
     let mut run = |name: &str, rounds: u32, pass: fn(&mut Function, &Context) -> bool| {
         for _ in 0..rounds {
-            if !pass(function, &context) {
+            if !pass(function, context) {
                 break;
             }
             debug_verify(function, name);
-            clean(function, &context);
+            clean(function, context);
         }
     };
     run("jump threading", 2, thread::thread_jumps);
@@ -169,7 +177,7 @@ pub fn optimize(function: &mut Function, options: &Options, unit: &dyn Unit) {
     run("branch removal", 2, branches::remove_branches);
     run("loop rotation", 1, rotate::rotate_loops);
     run("hoisting", 1, hoist::hoist_invariants);
-    function.compact();
+    run("induction", 1, induction::reduce_inductions);
 }
 
 /// Promotes, combines and removes what is dead, until little is left to gain. Leaves the function compact.

@@ -155,6 +155,8 @@ impl SlotUses {
         }
         // Vectors stay whole; among scalars the smallest wins, since a larger one is usually the ABI's view of several.
         let rank = |shape: &Shape| if shape.ty.is_vector() { (0, u64::MAX - shape.end()) } else { (1, shape.end()) };
+        let starts: Vec<u64> = shapes.iter().map(|shape| shape.offset).collect();
+        shapes.retain(|shape| shape.ty.is_vector() || !starts.iter().any(|&start| shape.offset < start && start < shape.end()));
         shapes.sort_by_key(|shape| (shape.offset, rank(shape), shape.ty.lane().is_int()));
 
         let (mut tiles, mut offset, mut fillers) = (Vec::new(), 0, 0);

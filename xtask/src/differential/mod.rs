@@ -62,7 +62,7 @@ impl Programs {
             fs::write(&source, generator.program(seed, scratch.path())?)?;
             for &cpu in Cpu::chosen(&self.cpu) {
                 let level = format!("-O{}", self.level[seed as usize % self.level.len()]);
-                let flags = [generator.flags(), features(cpu, seed)].concat();
+                let flags = [generator.flags(), features(generator, cpu, seed)].concat();
                 let trial = Trial { vcc: &vcc, cpu, level: &level, flags: &flags, source: &source };
                 match if matches!(generator, Generator::Calls) { trial.interoperate() } else { trial.compare() }? {
                     Verdict::Same => same += 1,
@@ -99,10 +99,12 @@ impl Generator {
     }
 }
 
-fn features(cpu: Cpu, seed: u64) -> &'static [&'static str] {
+fn features(generator: Generator, cpu: Cpu, seed: u64) -> &'static [&'static str] {
     let choices: &[&[&str]] = match cpu {
         Cpu::X86_64 => &[&[], &["-msse4.2"], &["-mavx2", "-mbmi", "-mbmi2", "-mlzcnt"]],
         Cpu::AArch64 => &[&[], &["-march=armv9-a"]],
+        // Without NEON, clang passes vectors in its own way instead of as the procedure call standard says.
+        Cpu::Arm if matches!(generator, Generator::Calls) => &[&["-mfpu=neon"]],
         Cpu::Arm => &[&[], &["-mfpu=neon"], &["-march=armv8-a", "-mfpu=neon-fp-armv8"]],
     };
     choices[Rng::with_seed(seed).usize(..choices.len())]

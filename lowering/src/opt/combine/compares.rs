@@ -29,7 +29,7 @@ impl Combiner<'_> {
         use IntCondition::*;
         let lane = self.ty(a).lane();
         if lane.is_pointer() {
-            return None;
+            return (bits == 0 && condition.is_equality() && self.was_dereferenced(a)).then(|| self.truth(condition == Ne));
         }
         let (possible, width) = (possible_bits(self.function, a), signed_width(self.function, a));
         let half = 1u128 << (width - 1);

@@ -117,6 +117,12 @@ impl Combiner<'_> {
         simpler
     }
 
+    /// Whether an access through the pointer has already succeeded.
+    pub(super) fn was_dereferenced(&self, pointer: ValueId) -> bool {
+        let is_through = |content: &Content| content.location.is_based_on(pointer) && (0..4096).contains(&content.location.offset);
+        self.memory.as_ref().is_some_and(|memory| memory.contents.iter().any(is_through)) && !self.context.is_gpu()
+    }
+
     /// A copy or fill of one register's worth as a store.
     fn small_block_operation(&mut self, access: Access, to: ValueId, source: ValueId, bytes: ValueId) -> Option<Values> {
         let bytes = self.function.as_bits(bytes).filter(|&bytes| matches!(bytes, 0 | 1 | 2 | 4 | 8))?;

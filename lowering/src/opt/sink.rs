@@ -1,0 +1,79 @@
+//! The last pass: moves each computation down to the paths that use it, and loads each value as the type it is used as.
+
+use index_vec::{IndexVec, index_vec};
+
+use super::Context;
+use crate::ir::{
+    BlockId, CastOp, Cfg, Definition, Dominators, Effects, Function, InstId, Loops, Op, Replacements, Type, ValueId,
+};
+
+pub fn sink_instructions(function: &mut Function, context: &Context) {
+    load_as_used(function);
+    if function.blocks.len() == 1 {
+        return;
+    }
+    let cfg = Cfg::new(function);
+    let dominators = Dominators::new(&cfg);
+    let loops = Loops::new(&cfg, &dominators);
+    // For each value, the last block that dominates its uses so far.
+    let mut needed_in: IndexVec<ValueId, Option<BlockId>> = index_vec![None; function.values.len()];
+    let mut arrivals: IndexVec<BlockId, Vec<InstId>> = index_vec![Vec::new(); function.blocks.len()];
+    for &block in cfg.order.iter().rev() {
+        let need = |needed_in: &mut IndexVec<ValueId, Option<BlockId>>, function: &Function, value: ValueId, block: BlockId| {
+            if matches!(function.values[value].definition, Definition::Result(_)) {
+                needed_in[value] = Some(needed_in[value].map_or(block, |other| dominators.common(other, block)));
+            }
+        };
+        function.blocks[block].terminator.uses().for_each(|value| need(&mut needed_in, function, value, block));
+        let mut insts = std::mem::take(&mut function.blocks[block].insts);
+        insts.reverse();
+        insts.retain(|&id| {
+            let inst = &function.insts[id];
+            // With two operands, moving it down would keep more values alive than it frees.
+            let is_movable = inst.op.effects() == Effects::Pure && inst.results().len() == 1 && !context.is_pinned(function, inst);
+            let wanted = is_movable.then(|| needed_in[inst.result()]).flatten().unwrap_or(block);
+            let is_light = || inst.args.iter().filter(|&&arg| !function.is_constant(arg)).count() <= 1;
+            let is_suitable = |&to: &BlockId| {
+                let is_outside = loops.innermost(to).is_none_or(|id| loops.contains(id, block));
+                to == block || is_outside && (is_light() || cfg.predecessors(to) == [block])
+            };
+            let home = std::iter::successors(Some(wanted), |&to| Some(dominators.parent(to))).take(8).find(is_suitable).unwrap_or(block);
+            inst.args.iter().for_each(|&arg| need(&mut needed_in, function, arg, home));
+            if home != block {
+                arrivals[home].push(id);
+            }
+            home == block
+        });
+        insts.reverse();
+        function.blocks[block].insts = insts;
+    }
+    for (block, arrived) in function.blocks.iter_mut().zip(arrivals) {
+        block.insts.splice(..0, arrived.into_iter().rev());
+    }
+}
+
+/// Drops the bitcast that is a load's only use.
+fn load_as_used(function: &mut Function) {
+    let source = |function: &Function, id: InstId| {
+        let inst = &function.insts[id];
+        let loaded = *inst.args.first().filter(|_| matches!(inst.op, Op::Cast(CastOp::Bitcast)))?;
+        let is_plain = |ty: Type| !ty.lane().is_pointer() && ty != Type::F80 && ty.fixed_size().is_some();
+        let is_load = matches!(function.defining_inst(loaded)?.op, Op::Load(access) if !access.volatile);
+        (is_load && is_plain(function.ty(loaded)) && is_plain(function.ty(inst.result())) && function.ty(loaded).is_scalar()).then_some(loaded)
+    };
+    let (mut use_counts, mut replacements) = (None, Replacements::default());
+    for block in function.blocks.indices() {
+        for id in function.blocks[block].insts.clone() {
+            if let Some(loaded) = source(function, id).filter(|&loaded| use_counts.get_or_insert_with(|| function.use_counts())[loaded] == 1) {
+                let cast = function.insts[id].result();
+                function.values[loaded].ty = function.ty(cast);
+                replacements.set(cast, loaded);
+            }
+        }
+        if !replacements.is_empty() {
+            let is_kept = |&id: &InstId| function.insts[id].results().all(|result| replacements.resolve(result) == result);
+            function.blocks[block].insts.retain(is_kept);
+        }
+    }
+    replacements.apply(function);
+}
