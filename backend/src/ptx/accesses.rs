@@ -1,37 +1,12 @@
 //! Finds the scalar loads and stores of a block that one aligned vector access can replace.
 
 use rustc_hash::FxHashMap;
-use vcc_lowering::ir::{Block, Constant, Effects, Function, InstId, Op, Scalar, SlotId, Symbol, Type, ValueId};
+use vcc_lowering::ir::{Block, Effects, Function, InstId, Op, Scalar, Type};
+
+use super::folding::Address;
 
 /// How many accesses are compared with each other at once.
 const WINDOW: usize = 64;
-
-/// An address as something unknown plus a number of bytes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Address {
-    pub base: Base,
-    pub offset: i64,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Base {
-    Value(ValueId),
-    Symbol(Symbol),
-    Slot(SlotId),
-}
-
-impl Address {
-    pub fn of(function: &Function, pointer: ValueId) -> Address {
-        let sum = function.defining_inst(pointer).filter(|inst| inst.op == Op::PtrAdd);
-        let small = |inst: &vcc_lowering::ir::Inst| Some((inst.args[0], i32::try_from(function.as_signed(inst.args[1])?).ok()?));
-        let (base, offset) = sum.and_then(small).map_or((pointer, 0), |(base, offset)| (base, offset.into()));
-        match function.as_constant(base) {
-            Some(&Constant::Address(symbol, start)) => Address { base: Base::Symbol(symbol), offset: start.wrapping_add(offset) },
-            Some(&Constant::Slot(slot)) => Address { base: Base::Slot(slot), offset },
-            _ => Address { base: Base::Value(base), offset },
-        }
-    }
-}
 
 struct Candidate {
     inst: InstId,

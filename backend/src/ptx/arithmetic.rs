@@ -1,8 +1,9 @@
 //! The generic operations that touch no memory, lane by lane.
 
-use vcc_lowering::ir::{BinaryOp, CastOp, FloatCondition, Inst, IntCondition, Op, Scalar, Type, UnaryOp, ValueId};
+use vcc_lowering::ir::{BinaryOp, CastOp, FloatCondition, Inst, IntCondition, Op, Scalar, UnaryOp};
 use vcc_lowering::options::Contraction;
 
+use super::folding::WideProduct;
 use super::printer::{Printed, Printer, emit, unsupported};
 use super::syntax::{Class, float_type, int_type, literal};
 
@@ -43,7 +44,10 @@ impl Printer<'_> {
                 let condition = self.lane(args[0], 0);
                 self.select(ty.lane(), &condition, &yes, &no)
             }
-            Op::Binary(op) if ty == Type::I64 && let Some(product) = self.wide_product(*op, args) => product,
+            _ if let Some(WideProduct { index, is_signed, factor }) = WideProduct::of(self.function, inst) => {
+                let index = self.lane(index, 0);
+                self.compute(ty.lane(), format_args!("mul.wide.{}", int_type(Scalar::I32, is_signed)), &[&index, &factor.to_string()])
+            }
             Op::Unary(_) | Op::Binary(_) | Op::Fma | Op::MulAdd if ty.lane().is_float() => {
                 let operands = operands(self);
                 self.float_operation(&inst.op, ty.lane(), operands)
@@ -82,20 +86,6 @@ impl Printer<'_> {
     pub(super) fn widened(&mut self, operand: String, scalar: Scalar, signed: bool) -> (String, Scalar) {
         let op = if signed { CastOp::SExt } else { CastOp::ZExt };
         if scalar.bits() < 32 { (self.cast(op, scalar, Scalar::I32, operand), Scalar::I32) } else { (operand, scalar) }
-    }
-
-    /// A 32-bit index times an element's size is one instruction.
-    fn wide_product(&mut self, op: BinaryOp, args: &[ValueId]) -> Option<String> {
-        let factor = match (op, self.function.as_bits(args[1])?) {
-            (BinaryOp::Shl, count @ ..31) => 1 << count,
-            (BinaryOp::Mul, factor @ ..0x8000_0000) => factor,
-            _ => return None,
-        };
-        let extension = self.function.defining_inst(args[0])?;
-        let Op::Cast(cast @ (CastOp::SExt | CastOp::ZExt)) = extension.op else { return None };
-        let narrow = Some(extension.args[0]).filter(|&narrow| self.function.ty(narrow) == Type::I32)?;
-        let (narrow, ty) = (self.lane(narrow, 0), int_type(Scalar::I32, cast == CastOp::SExt));
-        Some(self.compute(Scalar::I64, format_args!("mul.wide.{ty}"), &[&narrow, &factor.to_string()]))
     }
 
     fn int_unary(&mut self, op: UnaryOp, scalar: Scalar, operand: String) -> String {

@@ -81,7 +81,7 @@ fn definition(data: &Data) -> Printed<String> {
     let number = |chunk: &[u8]| chunk.iter().rev().fold(0_u64, |number, &byte| number << 8 | u64::from(byte)).to_string();
     let elements: Vec<String> = bytes.chunks(width as usize).zip(0..).map(|(chunk, index)| symbolic.remove(&index).unwrap_or_else(|| number(chunk))).collect();
     let initialiser = if elements.is_empty() { String::new() } else { format!(" = {{{}}}", elements.join(", ")) };
-    let (symbol, count, ty) = (&data.symbol, (data.size / width).max(1), if width == 8 { "u64" } else { "b8" });
+    let (symbol, count, ty) = (&data.symbol, (data.size / width).max(1), if width == 8 { "u64" } else if offsets().next().is_some() { "u8" } else { "b8" });
     let (name, align) = (identifier(symbol.name), data.align.max(width as u32));
     Ok(format!("{}{} .align {align} .{ty} {name}[{count}]{initialiser};\n", linkage(symbol.linkage), space(symbol)?))
 }

@@ -2,7 +2,7 @@
 
 use vcc_lowering::ir::{AtomicOp, Inst, InstId, Op, Ordering, Scalar, ValueId};
 
-use super::accesses::{Address, Base};
+use super::folding::{Address, Base};
 use super::printer::{Printed, Printer, emit, unsupported};
 use super::spaces::Space;
 use super::syntax::{identifier, memory_type};

@@ -7,6 +7,7 @@ mod arithmetic;
 mod calls;
 mod conversions;
 mod data;
+mod folding;
 mod memory;
 mod operations;
 mod printer;

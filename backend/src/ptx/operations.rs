@@ -1,6 +1,6 @@
 //! Instructions that the source names: CUDA's built-in functions and inline PTX.
 
-use vcc_lowering::ir::{AsmConstraint, AsmPiece, CastOp, InlineAsm, Inst, Scalar, ValueId};
+use vcc_lowering::ir::{AsmConstraint, AsmPiece, CastOp, InlineAsm, Inst, Scalar, Type, ValueId};
 use vcc_lowering::printf_buffer::FORMAT_ID_OPERATION;
 
 use super::memory::Place;
@@ -24,6 +24,11 @@ impl Printer<'_> {
         let mut opcode = name.to_owned();
         for &argument in &inst.args {
             let operand = match self.spaces.of(argument) {
+                // A pair of halves has no literal.
+                _ if name.ends_with("16x2") && self.function.ty(argument) == Type::I32 => {
+                    let pair = self.braced(argument);
+                    self.in_register(Scalar::I32, pair)
+                }
                 _ if !self.function.ty(argument).lane().is_pointer() => self.braced(argument),
                 Space::Global if name.contains(".global") => self.place(argument, false).operand(),
                 space @ (Space::Global | Space::Shared) if !name.contains(".global") => {

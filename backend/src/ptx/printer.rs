@@ -3,10 +3,11 @@
 use std::fmt;
 
 use index_vec::{IndexVec, index_vec};
-use vcc_lowering::ir::{BlockId, Constant, Convention, Edge, Function, Inst, Op, Scalar, Size, SymbolKind, Terminator, Unroll, ValueId};
+use rustc_hash::FxHashSet;
+use vcc_lowering::ir::{BlockId, Constant, Convention, Edge, Effects, Function, Inst, Op, Scalar, Size, SymbolKind, Terminator, Unroll, ValueId};
 use vcc_lowering::{Name, Options};
 
-use super::accesses;
+use super::{accesses, folding};
 use super::spaces::{Space, Spaces};
 use super::syntax::{Class, identifier, literal};
 use crate::CodegenError;
@@ -34,7 +35,9 @@ pub struct Printer<'a> {
     register_counts: [u32; Class::ALL.len()],
     /// The register of each lane of each value, from when it is first defined or used.
     registers: IndexVec<ValueId, Vec<String>>,
-    counts_before_inst: [u32; Class::ALL.len()],
+    /// The registers of block parameters, which are the only ones that change while a value still needs them.
+    mutable_registers: FxHashSet<String>,
+    is_read: IndexVec<ValueId, bool>,
     label_count: u32,
 }
 
@@ -53,7 +56,8 @@ pub fn print_function(function: &Function, options: &Options, lines: LineNumbers
         lines,
         register_counts: Default::default(),
         registers: index_vec![Vec::new(); function.values.len()],
-        counts_before_inst: Default::default(),
+        mutable_registers: FxHashSet::default(),
+        is_read: folding::values_read(function),
         label_count: 0,
     };
     for (id, slot) in function.slots.iter_enumerated() {
@@ -126,14 +130,12 @@ impl Printer<'_> {
         emit!(self, "mov.{} {to}, {from}", Class::of(scalar).ty());
     }
 
-    /// Makes these the lanes of a value. A register that was made for the instruction being printed is simply adopted;
-    /// any other may change later, as a block's parameter does, so it is copied.
+    /// Makes these the lanes of a value, sharing their registers where that is safe.
     pub fn define(&mut self, value: ValueId, lanes: Vec<String>) {
         let scalar = self.function.ty(value).lane();
-        let class = Class::of(scalar);
-        let number = |lane: &String| lane.strip_prefix(class.prefix())?.parse::<u32>().ok();
-        let is_new = |lane| number(lane).is_some_and(|number| number >= self.counts_before_inst[class as usize]);
-        if self.registers[value].is_empty() && lanes.iter().all(is_new) {
+        let is_of_class = |lane: &str| lane.trim_end_matches(|digit: char| digit.is_ascii_digit()) == Class::of(scalar).prefix();
+        let can_share = |lane: &String| is_of_class(lane) && !self.mutable_registers.contains(lane);
+        if self.registers[value].is_empty() && lanes.iter().all(can_share) {
             self.registers[value] = lanes;
             return;
         }
@@ -187,10 +189,11 @@ impl Printer<'_> {
 
     fn block(&mut self, id: BlockId) -> Printed {
         let block = &self.function.blocks[id];
-        for &param in &block.params {
-            self.lane(param, 0);
-        }
         if id != Function::ENTRY {
+            for &param in &block.params {
+                self.lane(param, 0);
+                self.mutable_registers.extend(self.registers[param].iter().cloned());
+            }
             self.place_label(&format!("$B{}", id.index()));
         }
         if block.unroll == Some(Unroll::Times(1)) {
@@ -198,10 +201,11 @@ impl Printer<'_> {
         }
         let groups = accesses::group(self.function, block);
         for inst in &block.insts {
-            self.counts_before_inst = self.register_counts;
-            match groups.get(inst) {
+            let (members, inst) = (groups.get(inst), &self.function.insts[*inst]);
+            match members {
                 Some(members) => self.grouped_access(members),
-                None => self.inst(&self.function.insts[*inst])?,
+                None if inst.op.effects() == Effects::Pure && !inst.results().any(|result| self.is_read[result]) => {}
+                None => self.inst(inst)?,
             }
         }
         self.terminator(&block.terminator, id + 1)

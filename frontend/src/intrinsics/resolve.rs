@@ -68,6 +68,7 @@ fn fits(call: &Call, signature: &Signature) -> impl Iterator<Item = Option<Fit>>
 fn fit(argument: &Type, parameter: &Type) -> Option<Fit> {
     match (argument, parameter) {
         _ if argument == parameter => Some(Fit::Exact),
+        (Type::Record(from, _), Type::Record(to, _)) if from == to => Some(Fit::Exact),
         (&Type::Scalar(from), &Type::Scalar(to)) => Some(match (from, to) {
             _ if same_representation(from, to) => Fit::Equivalent,
             (_, Element::S32) if from.bits() < 32 && !from.is_float() => Fit::Promotion,

@@ -259,7 +259,8 @@ impl Macros {
         }
         self.list("__arm __arm__ __APCS_32__ __ARM_32BIT_STATE __ARM_ARCH_ISA_ARM __ARM_ARCH_ISA_THUMB=2");
         self.list("__ARM_EABI__ __ARM_PCS __THUMB_INTERWORK__ __VFP_FP__ __REGISTER_PREFIX__=");
-        self.list(if has(Feature::V8) { "__ARM_ARCH_8A__" } else { "__ARM_ARCH_7A__" });
+        self.list_if(!has(Feature::V8), "__ARM_ARCH_7A__");
+        self.list_if(has(Feature::V8) && !has(Feature::V81), "__ARM_ARCH_8A__");
         self.list(if target.big_endian { "__ARMEB__ __ARM_BIG_ENDIAN" } else { "__ARMEL__" });
         self.list(if has(Feature::HalfConvert) { "__ARM_FP=0xe" } else { "__ARM_FP=0xc" });
         self.list_if(target.float_abi == FloatAbi::Hard, "__ARM_PCS_VFP");

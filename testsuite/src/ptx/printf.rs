@@ -6,7 +6,7 @@ use super::Result;
 
 /// Appends the text to `output` and returns the number of arguments. `load` reads that many bytes at a generic address.
 pub fn vprintf(format: u64, mut buffer: u64, mut load: impl FnMut(u64, usize) -> Result<u64>, output: &mut Vec<u8>) -> Result<u32> {
-    let format = string(format, &mut load)?;
+    let format = string(format, usize::MAX, &mut load)?;
     let (mut rest, mut count) = (format.as_bytes(), 0);
     while let Some(start) = rest.iter().position(|&byte| byte == b'%') {
         output.extend(&rest[..start]);
@@ -33,7 +33,8 @@ pub fn vprintf(format: u64, mut buffer: u64, mut load: impl FnMut(u64, usize) ->
         }
         let is_wide = b"spaAeEfFgG".contains(&conversion) || specification.iter().any(|byte| b"lzjt".contains(byte));
         let value = argument(if is_wide { 8 } else { 4 })?;
-        let pointee = if conversion == b's' && value != 0 { string(value, &mut load)? } else { c"(null)".into() };
+        let precision = text[..text.len() - 1].split(|&byte| byte == b'.').nth(1).and_then(|digits| str::from_utf8(digits).ok()?.parse().ok());
+        let pointee = if conversion == b's' && value != 0 { string(value, precision.unwrap_or(usize::MAX), &mut load)? } else { c"(null)".into() };
         let text = CString::new(text).map_err(|error| error.to_string())?;
         let mut printed = [0_u8; 1024];
         let (to, room) = (printed.as_mut_ptr().cast(), printed.len());
@@ -51,7 +52,7 @@ pub fn vprintf(format: u64, mut buffer: u64, mut load: impl FnMut(u64, usize) ->
     Ok(count)
 }
 
-fn string(start: u64, load: &mut impl FnMut(u64, usize) -> Result<u64>) -> Result<CString> {
-    let bytes = (start..).map(|address| load(address, 1).map(|byte| byte as u8)).take_while(|byte| *byte != Ok(0));
+fn string(start: u64, limit: usize, load: &mut impl FnMut(u64, usize) -> Result<u64>) -> Result<CString> {
+    let bytes = (start..).take(limit).map(|address| load(address, 1).map(|byte| byte as u8)).take_while(|byte| *byte != Ok(0));
     CString::new(bytes.collect::<Result<Vec<u8>>>()?).map_err(|error| error.to_string())
 }
