@@ -13,8 +13,6 @@
 /* high + low, for about twice a double's precision. */
 struct __vcc_sum { double high, low; };
 
-__VCC_STEP __vcc_sum __vcc_pair(double high, double low) { return {high, low}; }
-
 __VCC_STEP __vcc_sum __vcc_exact_sum(double a, double b) {
   double sum = __dadd_rn(a, b), from_b = __dsub_rn(sum, a);
   return {sum, __dadd_rn(__dsub_rn(a, __dsub_rn(sum, from_b)), __dsub_rn(b, from_b))};
@@ -95,35 +93,35 @@ __VCC_MATH double __vcc_exp(__vcc_sum x, int extra_exponent) {
 /* For |x| up to 45. */
 __VCC_MATH __vcc_sum __vcc_expm1(double x) {
   int k;
-  __vcc_sum rest = __vcc_exp_reduced(__vcc_pair(x, 0), &k);
+  __vcc_sum rest = __vcc_exp_reduced({x, 0}, &k);
   double scale = __vcc_power_of_two(k);
   __vcc_sum whole = __vcc_exact_sum(scale, -1), sum = __vcc_exact_sum(whole.high, scale * rest.high);
   return __vcc_exact_sum(sum.high, fma(scale, rest.low, sum.low + whole.low));
 }
 
-__VCC_MATH double exp(double x) { return __vcc_exp(__vcc_pair(x, 0), 0); }
-__VCC_MATH double exp2(double x) { return __vcc_exp(__vcc_product(__vcc_pair(x, 0), 0.6931471805599453, 2.3190468138462996e-17), 0); }
-__VCC_MATH double exp10(double x) { return __vcc_exp(__vcc_product(__vcc_pair(x, 0), 2.302585092994046, -2.1707562233822494e-16), 0); }
+__VCC_MATH double exp(double x) { return __vcc_exp({x, 0}, 0); }
+__VCC_MATH double exp2(double x) { return __vcc_exp(__vcc_product({x, 0}, 0.6931471805599453, 2.3190468138462996e-17), 0); }
+__VCC_MATH double exp10(double x) { return __vcc_exp(__vcc_product({x, 0}, 2.302585092994046, -2.1707562233822494e-16), 0); }
 __VCC_MATH double expm1(double x) { return fabs(x) < 45 ? copysign(__vcc_expm1(x).high, x) : exp(x) - 1; }
 
 __VCC_MATH double tanh(double x) {
   if (!(fabs(x) < 20)) return isnan(x) ? x : copysign(1.0, x);
   __vcc_sum above = __vcc_expm1(2 * fabs(x)), below = __vcc_exact_sum(above.high, 2);
-  __vcc_sum ratio = __vcc_quotient(above, __vcc_pair(below.high, below.low + above.low));
+  __vcc_sum ratio = __vcc_quotient(above, {below.high, below.low + above.low});
   return copysign(ratio.high + ratio.low, x);
 }
 
 __VCC_MATH double sinh(double x) {
-  if (!(fabs(x) < 40)) return copysign(__vcc_exp(__vcc_pair(fabs(x), 0), -1), x);
+  if (!(fabs(x) < 40)) return copysign(__vcc_exp({fabs(x), 0}, -1), x);
   __vcc_sum u = __vcc_expm1(fabs(x));
   return copysign(0.5 * (u.high + (u.high / (u.high + 1) + u.low)), x);
 }
 
 __VCC_MATH double cosh(double x) {
-  if (!(fabs(x) < 40)) return __vcc_exp(__vcc_pair(fabs(x), 0), -1);
+  if (!(fabs(x) < 40)) return __vcc_exp({fabs(x), 0}, -1);
   __vcc_sum u = __vcc_expm1(fabs(x)), e = __vcc_exact_sum(u.high, 1);
   e.low += u.low;
-  __vcc_sum inverse = __vcc_quotient(__vcc_pair(1, 0), e), sum = __vcc_exact_sum(e.high, inverse.high);
+  __vcc_sum inverse = __vcc_quotient({1, 0}, e), sum = __vcc_exact_sum(e.high, inverse.high);
   return 0.5 * (sum.high + (sum.low + e.low + inverse.low));
 }
 
@@ -132,14 +130,14 @@ __VCC_MATH __vcc_sum __vcc_log(double x) {
   int k;
   double m = frexp(x, &k);
   if (m < 0.7071067811865476) m *= 2, k--;
-  __vcc_sum s = __vcc_quotient(__vcc_pair(m - 1, 0), __vcc_exact_sum(m, 1)), square = __vcc_product(s, s.high, s.low);
+  __vcc_sum s = __vcc_quotient({m - 1, 0}, __vcc_exact_sum(m, 1)), square = __vcc_product(s, s.high, s.low);
   double z = square.high, p = fma(z, fma(z, fma(z, 2.0 / 25, 2.0 / 23), 2.0 / 21), 2.0 / 19);
   p = fma(z, fma(z, fma(z, fma(z, p, 2.0 / 17), 2.0 / 15), 2.0 / 13), 2.0 / 11);
   p = fma(z, fma(z, fma(z, p, 2.0 / 9), 2.0 / 7), 2.0 / 5);
   __vcc_sum factor = __vcc_exact_sum(2.0 / 3, fma(z, p, 3.700743415417188e-17));
   __vcc_sum tail = __vcc_product(__vcc_product(square, s.high, s.low), factor.high, factor.low);
   __vcc_sum part = __vcc_exact_sum(2 * s.high, tail.high);
-  __vcc_sum whole = __vcc_product(__vcc_pair((double)k, 0), 0.6931471805599453, 2.3190468138462996e-17);
+  __vcc_sum whole = __vcc_product({(double)k, 0}, 0.6931471805599453, 2.3190468138462996e-17);
   __vcc_sum sum = __vcc_exact_sum(whole.high, part.high);
   return __vcc_exact_sum(sum.high, sum.low + whole.low + (part.low + fma(2.0, s.low, tail.low)));
 }
@@ -253,7 +251,7 @@ __VCC_MATH double atan2(double y, double x) {
   if (isnan(x) || isnan(y)) return x + y;
   double up = fabs(y), across = fabs(x), larger = fmax(up, across), scale = larger < 0x1p-500 ? 0x1p600 : 1.0;
   if (isinf(larger)) up = isinf(up), across = isinf(across);
-  return copysign(__vcc_angle_of(__vcc_pair(up * scale, 0), __vcc_pair(larger == 0 ? 1 : across * scale, 0), signbit(x)), y);
+  return copysign(__vcc_angle_of({up * scale, 0}, {larger == 0 ? 1 : across * scale, 0}, signbit(x)), y);
 }
 
 /* The square root of 1 - x^2. */
@@ -264,8 +262,8 @@ __VCC_STEP __vcc_sum __vcc_other_side(double x) {
 }
 
 __VCC_MATH double atan(double x) { return atan2(x, 1.0); }
-__VCC_MATH double asin(double x) { return copysign(__vcc_angle_of(__vcc_pair(fabs(x), 0), __vcc_other_side(x), false), x); }
-__VCC_MATH double acos(double x) { return __vcc_angle_of(__vcc_other_side(x), __vcc_pair(fabs(x), 0), signbit(x)); }
+__VCC_MATH double asin(double x) { return copysign(__vcc_angle_of({fabs(x), 0}, __vcc_other_side(x), false), x); }
+__VCC_MATH double acos(double x) { return __vcc_angle_of(__vcc_other_side(x), {fabs(x), 0}, signbit(x)); }
 
 /* Floats. Adding 1.5 * 2^23 rounds to an integer, which is then the low bits. */
 __VCC_MATH float expf(float x) {
