@@ -31,10 +31,20 @@ impl Catalogues {
         let name = match arch {
             _ if language == Language::Cuda => "cuda",
             Arch::X86_64 => "x86-builtins",
-            Arch::AArch64 | Arch::Arm => "arm-builtins",
-            Arch::Nvptx64 => return Catalogues::default(),
+            Arch::AArch64 | Arch::Arm | Arch::Nvptx64 => return Catalogues::default(),
         };
         Catalogues::named(name).unwrap_or_default()
+    }
+
+    /// All that the headers for an architecture can switch on.
+    pub fn of(arch: Arch) -> Catalogues {
+        let names: &[&str] = match arch {
+            Arch::AArch64 => &["neon", "fp16", "acle", "sve", "bridge"],
+            Arch::Arm => &["neon", "acle"],
+            Arch::X86_64 => &["x86", "x86-builtins"],
+            Arch::Nvptx64 => &["cuda"],
+        };
+        names.iter().filter_map(|name| Catalogues::named(name)).fold(Catalogues::default(), Catalogues::union)
     }
 
     pub fn union(self, other: Catalogues) -> Catalogues {
@@ -148,22 +158,39 @@ impl IntrinsicId {
         self.availability().features.iter().filter_map(|name| name.strip_prefix("sm_")?.parse().ok()).max()
     }
 
+    fn missing_features(self, target: &Target) -> impl Iterator<Item = Feature> {
+        self.features(target.arch).filter(|&feature| !target.has(feature))
+    }
+
+    /// The command-line flags that give `target` all that it lacks for this intrinsic.
+    pub fn enabling_flags(self, target: &Target) -> Vec<String> {
+        if let Some(least) = self.compute_capability().filter(|&least| least > target.compute_capability) {
+            return vec![format!("-march=sm_{least}")];
+        }
+        // A new `-march=` replaces the old one, so it must name the extensions that are already on as well.
+        let is_missing = |feature| self.missing_features(target).any(|missing| missing == feature);
+        let flags: Vec<_> = self.features(target.arch).map(|feature| (feature.enabling_flag(target.arch), is_missing(feature))).collect();
+        let (marches, others): (Vec<_>, Vec<_>) = flags.iter().partition(|(flag, _)| flag.starts_with("-march="));
+        if !marches.iter().any(|(_, is_missing)| *is_missing) {
+            let mut needed: Vec<String> = others.iter().filter(|(_, is_missing)| *is_missing).map(|(flag, _)| flag.clone()).collect();
+            // Each `-mfpu=` includes the ones that the tables list before it.
+            return if target.arch == Arch::Arm { needed.pop().into_iter().collect() } else { needed };
+        }
+        let parts = marches.iter().map(|(flag, _)| flag.split_at(flag.find('+').unwrap_or(flag.len())));
+        let version = parts.clone().map(|(version, _)| version).max().unwrap_or_default();
+        let is_implied = |extension: &&str| *extension == "+neon" || version.contains("v9") && ["+sve", "+sve2"].contains(extension);
+        vec![[version].into_iter().chain(parts.map(|(_, extension)| extension).filter(|extension| !is_implied(extension))).collect()]
+    }
+
     /// Refuses a call from a function that lacks a feature. `target` has that function's features.
     pub fn check_features(self, target: &Target) -> Result<(), String> {
-        let name = self.name();
-        if let Some(reason) = self.availability().refusal {
-            return Err(format!("'{name}' is not available: {reason}"));
-        }
-        if let Some(missing) = self.features(target.arch).filter(|&feature| !target.has(feature)).last() {
-            let (feature, flag) = (missing.name(), missing.enabling_flag(target.arch));
-            return Err(format!("'{name}' needs target feature {feature}; enable it with '{flag}'"));
-        }
-        match self.compute_capability() {
-            Some(least) if least > target.compute_capability => {
-                Err(format!("'{name}' needs sm_{least} or later; enable it with '-march=sm_{least}'"))
-            }
-            _ => Ok(()),
-        }
+        let missing: Vec<_> = self.missing_features(target).map(Feature::name).collect();
+        let needed = match self.compute_capability().filter(|&least| least > target.compute_capability) {
+            Some(least) => format!("sm_{least} or later"),
+            None if missing.is_empty() => return Ok(()),
+            None => format!("target feature {}", missing.join(",")),
+        };
+        Err(format!("'{}' needs {needed}; enable it with '{}'", self.name(), self.enabling_flags(target).join(" ")))
     }
 }
 

@@ -7,10 +7,11 @@ mod sample;
 #[cfg(test)]
 mod tests;
 
-use vcc_frontend::intrinsics::{self, Element, Formula, IntrinsicId, Meaning};
+use vcc_frontend::intrinsics::{self, Element, Formula, Meaning};
 
 pub use postponed::{BadImmediate, expand_postponed_calls, has_postponed_calls};
 pub use sample::sample_call;
+pub use vcc_frontend::intrinsics::IntrinsicId;
 
 use crate::Name;
 use crate::ir::{Access, CastOp, Constant, Cursor, Effects, Op, Scalar, TuplePart, Type, ValueId, Values};

@@ -5,9 +5,8 @@ use crate::flatten::flatten_tuples;
 use crate::ir::{Function, Op, Type, verify};
 use crate::target::{Arch, Target};
 
-fn check_catalogues(target: Target, catalogues: &[&str]) {
-    let catalogues = catalogues.iter().filter_map(|name| Catalogues::named(name)).reduce(Catalogues::union);
-    let scope = Scope { arch: target.arch, catalogues: catalogues.expect("the catalogues exist") };
+fn check_catalogues(target: Target) {
+    let scope = Scope { arch: target.arch, catalogues: Catalogues::of(target.arch) };
     let mut faults = Vec::new();
     for id in scope.intrinsics() {
         let mut function = sample_call(id, &target);
@@ -22,13 +21,13 @@ fn check_catalogues(target: Target, catalogues: &[&str]) {
 
 #[test]
 fn every_aarch64_intrinsic_gives_valid_ir() {
-    check_catalogues(Target::baseline(Arch::AArch64), &["neon", "fp16", "acle", "sve", "bridge"]);
+    check_catalogues(Target::baseline(Arch::AArch64));
 }
 
 #[test]
 fn every_arm_intrinsic_gives_valid_ir_in_both_byte_orders() {
     for big_endian in [false, true] {
-        check_catalogues(Target { big_endian, ..Target::baseline(Arch::Arm) }, &["neon", "acle"]);
+        check_catalogues(Target { big_endian, ..Target::baseline(Arch::Arm) });
     }
 }
 
