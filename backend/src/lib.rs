@@ -21,7 +21,9 @@ mod printed;
 mod ptx;
 pub mod queries;
 mod regalloc;
+mod sample;
 pub mod select;
 pub mod x86_64;
 
 pub use error::CodegenError;
+pub use sample::sample_instructions;

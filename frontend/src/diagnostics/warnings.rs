@@ -74,6 +74,7 @@ warnings! {
     FormatInvalidSpecifier "format-invalid-specifier" Warn ["format" "most" "all"]
     FormatSecurity "format-security" Warn ["format" "format=2" "most" "all"]
     IgnoredAttributes "ignored-attributes" Warn ["attributes"]
+    ImmediateParameter "immediate-parameter" Off ["pedantic"]
     ImplicitFunctionDeclaration "implicit-function-declaration" Error ["implicit" "most" "all"]
     ImplicitInt "implicit-int" Error ["implicit" "most" "all"]
     ImplicitlyUnsignedLiteral "implicitly-unsigned-literal" Warn []

@@ -59,6 +59,17 @@ fn converted(value: i128, ty: &Type) -> i128 {
     }
 }
 
+impl Immediate {
+    /// The highest value that is accepted, or zero if all are.
+    pub fn highest(&self) -> i64 {
+        match self {
+            Immediate::Any => 0,
+            Immediate::Range { high, .. } => *high,
+            Immediate::OneOf(values) => values[values.len() - 1],
+        }
+    }
+}
+
 impl std::fmt::Display for Immediate {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {

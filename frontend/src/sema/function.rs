@@ -9,7 +9,7 @@ use super::scope::Variable;
 use super::stmt::{Jumps, SwitchState};
 use super::{Body, Checker, Environment, File, Reported, Result};
 use crate::diagnostics::Diagnostic;
-use crate::hir::{self, FunctionAttributes, LocalId, Stmt, StmtId};
+use crate::hir::{self, FunctionAttributes, Inlining, Linkage, LocalId, Stmt, StmtId};
 use crate::source::Span;
 use crate::syntax::{Attribute, Block, FunctionHead, Identifier, Keyword, Parameter, Parameters};
 use crate::target::{Feature, Target};
@@ -45,6 +45,8 @@ pub(super) struct FunctionState {
     pub is_noreturn: bool,
     /// With the features of its `target` attribute.
     pub target: Target,
+    /// Whether the function need exist only where it is inlined.
+    pub is_inline_wrapper: bool,
     pub jumps: Jumps,
     pub switches: Vec<SwitchState>,
     /// The switches that have a case for each value of their enumeration.
@@ -104,12 +106,18 @@ impl Checker<'_> {
         let features = function.attributes.features.unwrap_or(self.model.target.features);
         self.body = Body::new(function.link_name);
         self.namespaces = function.namespaces.clone();
+        let symbol = self.symbol(&Global::new(function.identity, function.ty));
         self.function = Some(FunctionState {
             name: function.name,
             ty: function.ty,
             signature,
             is_noreturn: function.attributes.is_noreturn,
             target: Target { features, ..self.model.target },
+            is_inline_wrapper: match function.attributes.inlining {
+                Inlining::Always => true,
+                Inlining::Hint => matches!(symbol.linkage, Linkage::Internal | Linkage::InlineOnly | Linkage::LinkOnce),
+                Inlining::Default | Inlining::Never => false,
+            },
             jumps: Jumps::default(),
             switches: Vec::new(),
             exhaustive_switches: Vec::new(),
@@ -133,7 +141,7 @@ impl Checker<'_> {
             self.warn_about_falling_off(root, body.close);
             self.warn_about_unused_variables();
         }
-        let (symbol, result) = (self.symbol(&Global::new(function.identity, function.ty)), self.represent(signature.result));
+        let result = self.represent(signature.result);
         let Body { exprs, stmts, locals, data, .. } = std::mem::replace(&mut self.body, Body::new(function.link_name));
         Ok(hir::Function {
             symbol,

@@ -23,11 +23,7 @@ pub fn sample_call(id: IntrinsicId, target: &Target) -> Function {
     let mut variables = function.blocks[Function::ENTRY].params.clone().into_iter();
     let mut arguments = Values::new();
     for parameter in &signature.parameters {
-        let highest = parameter.immediate.as_ref().map(|immediate| match immediate {
-            Immediate::Any => 0,
-            Immediate::Range { high, .. } => *high,
-            Immediate::OneOf(values) => values[values.len() - 1],
-        });
+        let highest = parameter.immediate.as_ref().map(Immediate::highest);
         let constant = highest.zip(ir_type(&parameter.ty, target)).map(|(highest, ty)| function.int(ty, highest));
         arguments.extend(constant.or_else(|| variables.next()));
     }

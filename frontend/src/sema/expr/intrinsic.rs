@@ -2,7 +2,7 @@
 
 use super::Value;
 use crate::Name;
-use crate::hir::ExprKind;
+use crate::hir::{ExprId, ExprKind, Place};
 use crate::intrinsics::{self, Call, Catalogues, Class, Direct, Element, ImmediateCall, Judge, Scope};
 use crate::sema::decl::decayed;
 use crate::sema::{Binding, Checker, File, Key, Result};
@@ -53,6 +53,12 @@ impl<'a> Checker<'a> {
             }
             let argument = self.read(argument)?;
             let value = self.integer_value(argument);
+            if value.is_none() && self.may_postpone(argument) {
+                warning!(self, ImmediateParameter, argument.span, "taking an immediate from a parameter is a vcc extension");
+                converted.push(self.pass(argument, ty)?.id);
+                values.push(parameter.immediate.as_ref().map(|accepted| accepted.highest().into()));
+                continue;
+            }
             converted.push(self.integer(value.unwrap_or(0), ty, argument.span).id);
             values.push(value);
         }
@@ -65,6 +71,30 @@ impl<'a> Checker<'a> {
         }
         let result = self.c_type(&signature.result, span)?;
         Ok(self.make(ExprKind::Intrinsic(intrinsic, converted), result, span))
+    }
+
+    /// Whether an immediate that is not constant may become so when the enclosing function is inlined. It is checked then.
+    fn may_postpone(&self, argument: Value) -> bool {
+        let is_wrapper = self.function.as_ref().is_some_and(|function| function.is_inline_wrapper);
+        is_wrapper && !self.options.language.strict_immediates && argument.ty.is_integer() && self.follows_from_parameters(argument.id)
+    }
+
+    fn follows_from_parameters(&self, id: ExprId) -> bool {
+        let operands: &[ExprId] = match self.body.exprs[id].kind {
+            ExprKind::Constant(_) => &[],
+            ExprKind::Load(Place { address, is_volatile: false, .. }) => {
+                let mut parameters = self.scopes.variables.iter().filter(|variable| variable.is_parameter);
+                return parameters.any(|parameter| self.body.exprs[address].kind == ExprKind::LocalAddress(parameter.local));
+            }
+            ExprKind::Convert(only) | ExprKind::Unary(_, only) | ExprKind::Not(only) => &[only],
+            ExprKind::Binary(_, left, right)
+            | ExprKind::Compare(_, left, right)
+            | ExprKind::And(left, right)
+            | ExprKind::Or(left, right) => &[left, right],
+            ExprKind::Conditional { condition, then, otherwise } => &[condition, then, otherwise],
+            _ => return false,
+        };
+        operands.iter().all(|&operand| self.follows_from_parameters(operand))
     }
 
     fn element_type(&self, element: Element) -> Type {
