@@ -30,9 +30,9 @@ const MIRRORS: [(&str, &str); 8] = [
 ];
 
 impl Printer<'_> {
-    /// A predicate with one bit for each lane, or a counter, as an `svbool_t`.
+    /// A predicate with one bit for each lane, or a counter, as an `svbool_t`. Any other operand stays as it is.
     pub(in crate::llvm) fn widen_predicate(&mut self, operand: Operand) -> Operand {
-        if operand.ty == Ty::PREDICATE {
+        if !matches!(operand.ty, Ty::Scalable(Scalar::Bool, ..16) | Ty::Counter) {
             return operand;
         }
         let wide = self.intrinsic("aarch64.sve.convert.to.svbool", &[operand.ty], &[Ty::PREDICATE], &[operand]);
