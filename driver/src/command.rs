@@ -9,6 +9,7 @@ use vcc_frontend::target::{CLANG_VERSION, Target};
 
 use crate::{Error, printf_decoder};
 use crate::arguments::{self, Invocation, Question};
+use crate::describe::describe;
 use crate::output::{self, Mode};
 use crate::project::Project;
 use crate::render::{Presentation, unplaced};
@@ -33,7 +34,7 @@ fn target_in_name(program: &Path) -> Option<OsString> {
 fn execute(invocation: Invocation) -> Result<bool, Error> {
     let warnings: Vec<_> = invocation.warnings.iter().map(|warning| unplaced(Severity::Warning, warning)).collect();
     invocation.presentation.show(&warnings);
-    if let Some(question) = invocation.question {
+    if let Some(question) = &invocation.question {
         return answer(question, &invocation).map(|()| true);
     }
     if invocation.toolchain.verbose {
@@ -45,9 +46,10 @@ fn execute(invocation: Invocation) -> Result<bool, Error> {
     if watch { project.watch().map(|never| match never {}) } else { project.build_all() }
 }
 
-fn answer(question: Question, invocation: &Invocation) -> Result<(), Error> {
+fn answer(question: &Question, invocation: &Invocation) -> Result<(), Error> {
     let text = match question {
         Question::DecodePrintf => return printf_decoder::run(invocation),
+        Question::Describe(pattern) => describe(pattern, &invocation.options.target)?,
         Question::Help => arguments::help(),
         Question::Version => version(invocation),
         Question::VersionNumber => format!("{CLANG_VERSION}\n"),

@@ -4,6 +4,7 @@ mod arguments;
 mod command;
 mod database;
 mod depfile;
+mod describe;
 mod embedding;
 mod error;
 mod files;

@@ -107,6 +107,7 @@ const GROUPS: &[(&str, &[Row])] = &[
     ("About vcc", &[
         ("--decode-printf", Nothing, "Print a buffered printf's output, given the PTX or cubin and the buffer"),
         ("--help", Nothing, "Print this summary"),
+        ("--describe", Value("NAME"), "Show an intrinsic's signature, immediates, flags and code; * and ? are wildcards"),
         ("--version", Nothing, "Print the version"),
         ("-v", Nothing, "Print the version, the search paths and the commands that run"),
         ("-dumpmachine", Nothing, ""),

@@ -37,8 +37,10 @@ pub enum Stage {
 }
 
 /// Something that is answered in place of compiling.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Question {
+    /// The intrinsics that match this pattern.
+    Describe(String),
     Help,
     Version,
     VersionNumber,
@@ -93,6 +95,7 @@ impl Invocation {
                 _ => invocation.apply(option, value)?,
             }
         }
+        invocation.options.language.strict_immediates = cc1;
         if cc1 && invocation.stage == Stage::Link {
             invocation.stage = if invocation.emit_llvm { Stage::Assembly } else { Stage::Check };
         }
@@ -202,6 +205,7 @@ impl Invocation {
             }
 
             "--decode-printf" => self.question = Some(Question::DecodePrintf),
+            "--describe" => self.question = Some(Question::Describe(text.into())),
             "--help" => self.question = Some(Question::Help),
             "--version" => self.question = Some(Question::Version),
             "-dumpversion" => self.question = Some(Question::VersionNumber),
