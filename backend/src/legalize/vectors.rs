@@ -149,10 +149,8 @@ impl Legalizer<'_> {
             }
             let Some(&source) = sources.first() else { return this.function.undefined(part) };
             let source_ty = this.ty(source);
-            if sources.len() <= 2 && source_ty.is_vector() && part.is_vector() {
-                let other = sources.get(1).copied().unwrap_or_else(|| this.function.undefined(source_ty));
-                let index = |(from, lane): (ValueId, u16)| if from == source { lane } else { lane + source_ty.lane_count() as u16 };
-                return this.shuffle(source, other, lanes.iter().map(|lane| lane.map(index)));
+            if source_ty.is_vector() && part.is_vector() {
+                return this.shuffle_many(&sources, &lanes);
             }
             let scalar = |lane: &Option<(ValueId, u16)>| match *lane {
                 Some((from, lane)) if source_ty.is_vector() => this.extract(from, lane),
@@ -162,6 +160,22 @@ impl Legalizer<'_> {
             let scalars: Vec<ValueId> = lanes.iter().map(scalar).collect();
             if part.is_scalar() { scalars[0] } else { this.value(Op::Build, &scalars, part) }
         })
+    }
+
+    /// Picks each lane from one of several registers: from two at a time, and then blends the results.
+    fn shuffle_many(&mut self, sources: &[ValueId], lanes: &[Option<(ValueId, u16)>]) -> ValueId {
+        let ty = self.ty(sources[0]);
+        let (earlier, last) = sources.split_at((sources.len() - 1) / 2 * 2);
+        let position = |from| last.iter().position(|&source| source == from);
+        let other = last.get(1).copied().unwrap_or_else(|| self.function.undefined(ty));
+        let index = |(from, lane)| Some(position(from)? as u16 * ty.lane_count() as u16 + lane);
+        let picked = self.shuffle(last[0], other, lanes.iter().map(|lane| lane.and_then(index)));
+        if earlier.is_empty() {
+            return picked;
+        }
+        let (rest, count) = (self.shuffle_many(earlier, lanes), lanes.len() as u16);
+        let blend = lanes.iter().zip(0..).map(|(lane, at)| lane.map(|(from, _)| at + count * u16::from(last.contains(&from))));
+        self.shuffle(rest, picked, blend)
     }
 
     fn bitcast_parts(&mut self, x: ValueId, ty: Type) -> Option<ValueId> {
