@@ -76,6 +76,13 @@ fn rotate_loops(function: &Function, cfg: &Cfg, order: &mut [BlockId]) {
         if closing_jump.is_none_or(|jump| jump.target() != Some(blocks[0])) {
             continue;
         }
+        // With several ways round, rotating would help one and add a jump to each of the others.
+        let closes = |&before: &BlockId| found.blocks.contains(&before).then_some(cfg.frequency[before]);
+        let last = blocks[blocks.len() - 1];
+        let round_trips = cfg.predecessors[found.blocks.start].iter().filter_map(closes).sum::<f32>();
+        if cfg.frequency[last] * 4.0 < round_trips {
+            continue;
+        }
         let exits = |pair: &[BlockId]| {
             let block = &function.blocks[pair[0]];
             let targets = [block.branch(), block.insts.last()].map(|inst| inst.and_then(Inst::target));

@@ -62,6 +62,12 @@ pub trait CpuTarget {
         None
     }
 
+    /// For how many instructions a register is best left idle after its last use, so that `combine` can move a later
+    /// load up past that use.
+    fn reuse_distance(&self) -> u32 {
+        0
+    }
+
     /// Leaves out the frame and base pointers if `shape` needs them, and any register that `expand` uses as scratch.
     fn register_file(&self, function: &Function, shape: FrameShape) -> RegisterFile;
 

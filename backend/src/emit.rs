@@ -6,6 +6,8 @@ use crate::code::{CodeBuffer, Label, Referent, UnwindStep};
 use crate::cpu::{CpuTarget, Expansion};
 use crate::frame::{Frame, FrameShape};
 use crate::mir::{Block, BlockId, Cfg, Function, Inst, Kind, Opcode, Operand, UnwindId};
+use crate::regalloc::Allocation;
+use crate::code::statistics::Statistics;
 use crate::{CodegenError, block_layout, regalloc};
 
 /// Every target can reach this far from a register with a 32-bit offset, with room for what lies above.
@@ -19,6 +21,10 @@ pub struct Code {
     pub insts: Vec<Inst>,
     unwind: IndexVec<UnwindId, UnwindStep>,
     local_label_count: u32,
+    /// Lacking only the counts of instructions.
+    statistics: Option<Statistics>,
+    /// With `statistics`: the index at which each block's instructions start, and which of its loops holds them.
+    block_starts: Vec<(usize, Option<usize>)>,
 }
 
 /// Compiles `function` into `buffer`, which must be empty.
@@ -30,7 +36,8 @@ pub fn emit_function(
     let cfg = Cfg::normalize(&mut function);
     let shape = FrameShape::of(&function, target.stack_alignment());
     let registers = target.register_file(&function, shape);
-    let written = regalloc::allocate(&mut function, &cfg, target, &registers)?;
+    let Allocation { written, figures } = regalloc::allocate(&mut function, &cfg, target, &registers, buffer.has_listing())?;
+    let (statistics, loop_indices) = figures.map(|figures| Statistics::new(&function, &cfg, figures)).unzip();
     let saves = target.save_area(&function, shape, written & registers.callee_saved);
     let frame = Frame::new(&function, shape, saves, target.stack_alignment());
     if frame.fixed_bytes > LARGEST_FRAME {
@@ -43,7 +50,9 @@ pub fn emit_function(
     let order = block_layout::lay_out(&mut function, &cfg, target, out.insts.is_empty());
     let mut insts = Vec::with_capacity(function.blocks.iter().map(|block| block.insts.len() + 1).sum::<usize>() + 16);
     let mut labels = block_labels(&function, &cfg, &order, target);
+    let mut block_starts = Vec::new();
     for (position, &block) in order.iter().enumerate() {
+        block_starts.extend(loop_indices.as_ref().map(|indices| (insts.len(), indices[block])));
         insts.append(&mut labels[block]);
         for inst in std::mem::take(&mut function.blocks[block].insts) {
             expand(inst, position + 1 == order.len(), &frame, target, &mut out);
@@ -52,7 +61,7 @@ pub fn emit_function(
         insts.append(&mut out.insts);
         insts.extend(tables[block].map(|table| Inst::new(Opcode::Label, [Operand::JumpTable(table)])));
     }
-    target.encode(&Code { function, insts, unwind: out.unwind, local_label_count: out.label_count }, buffer)
+    target.encode(&Code { function, insts, unwind: out.unwind, local_label_count: out.label_count, statistics, block_starts }, buffer)
 }
 
 /// The labels to place before each block: none if it is only fallen into.
@@ -69,8 +78,8 @@ fn block_labels(
         labels[block].resize(1, Inst::new(Opcode::Label, [Operand::Block(block)]));
     }
     if let Some(alignment) = target.loop_alignment() {
-        let mut wants_alignment = index_vec![true; cfg.loops.len()];
-        cfg.loops.iter().filter_map(|inner| inner.parent).for_each(|outer| wants_alignment[outer] = false);
+        let mut wants_alignment = index_vec![false; cfg.loops.len()];
+        cfg.innermost_loops().for_each(|id| wants_alignment[id] = true);
         for &block in order.iter().filter(|&&block| !cfg.cold[block]) {
             if cfg.loop_of[block].is_some_and(|id| std::mem::take(&mut wants_alignment[id])) {
                 labels[block].iter_mut().for_each(|label| label.operands.push(Operand::Imm(alignment.into())));
@@ -102,6 +111,11 @@ fn expand(inst: Inst, is_in_last_block: bool, frame: &Frame, target: &dyn CpuTar
     out.insts[start..].iter_mut().for_each(|inst| inst.origin = origin);
 }
 
+/// The lines of a listing that are neither labels nor directives.
+fn count_instructions(text: &[u8]) -> u32 {
+    text.split(|&byte| byte == b'\n').filter(|line| matches!(line, [b'\t', b'a'..=b'z', ..])).count() as u32
+}
+
 impl Code {
     /// Places labels, unwind steps and jump tables, and calls `encode` for each form and inline assembly statement.
     pub fn write(
@@ -112,7 +126,9 @@ impl Code {
         for _ in 0..self.first_local_label() + self.local_label_count as usize {
             buffer.new_label();
         }
-        for inst in &self.insts {
+        let mut statistics = self.statistics.clone();
+        for (index, inst) in self.insts.iter().enumerate() {
+            let printed = buffer.text().map_or(0, |text| text.len());
             match (inst.opcode, inst.operands.first()) {
                 (Opcode::Label, Some(&Operand::BlockAddress(label))) => {
                     buffer.export_label(label.raw(), self.label(inst.operands[0]));
@@ -130,7 +146,13 @@ impl Code {
                 (Opcode::Unwind(step), _) => buffer.unwind(self.unwind[step].clone()),
                 _ => encode(inst, buffer)?,
             }
+            if let (Some(statistics), Some(text)) = (&mut statistics, buffer.text()) {
+                let (_, in_loop) = self.block_starts[self.block_starts.partition_point(|&(start, _)| start <= index) - 1];
+                let count = count_instructions(&text[printed..]);
+                statistics.around(in_loop).for_each(|figures| figures.instructions += count);
+            }
         }
+        buffer.set_statistics(statistics);
         Ok(())
     }
 

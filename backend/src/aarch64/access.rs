@@ -151,11 +151,9 @@ impl Access {
     }
 }
 
-/// A structure load or store that also advances its base by `step`, if the form that follows its own is that one.
+/// The structure load or store that also advances its base by `step`, if there is one.
 pub fn post_indexed_twin(inst: &Inst, step: i64) -> Option<Inst> {
     let Opcode::Form(form) = inst.opcode else { return None };
-    let twin = FORMS.all().nth(usize::from(form.0) + 1)?;
-    let is_twin = FORMS.template(twin).strip_prefix(FORMS.template(form)).is_some_and(|rest| rest.starts_with(b", #"));
-    let operands = inst.operands.iter().copied().chain([step.into()]);
-    (is_twin && FORMS.fits(twin, inst.operands.len(), step)).then(|| Inst { opcode: Opcode::Form(twin), operands: operands.collect(), ..*inst })
+    let (twin, _) = FORMS.advancing_twin(form).filter(|&(_, bytes)| i64::from(bytes) == step)?;
+    Some(Inst { opcode: Opcode::Form(twin), ..inst.clone() })
 }

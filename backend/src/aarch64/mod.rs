@@ -39,6 +39,10 @@ impl CpuTarget for AArch64 {
         16
     }
 
+    fn reuse_distance(&self) -> u32 {
+        4
+    }
+
     fn register_file(&self, _: &Function, shape: FrameShape) -> RegisterFile {
         registers::register_file(self.convention, shape)
     }

@@ -122,7 +122,12 @@ impl Cfg {
         std::iter::successors(self.loop_of[block], |&inner| self.loops[inner].parent)
     }
 
-    pub fn header_of(&self, block: BlockId) -> Option<BlockId> {
+    /// The loops that hold no other, in order. A loop's first inner loop comes right after it.
+    pub fn innermost_loops(&self) -> impl Iterator<Item = LoopId> + '_ {
+        self.loops.indices().filter(|&id| self.loops.get(id + 1).is_none_or(|next| next.parent != Some(id)))
+    }
+
+    fn header_of(&self, block: BlockId) -> Option<BlockId> {
         self.loop_of[block].map(|id| self.loops[id].blocks.start)
     }
 

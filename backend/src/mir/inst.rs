@@ -92,6 +92,10 @@ impl Inst {
         Inst { kind, ..self }
     }
 
+    pub fn known_origin(&self) -> Option<u32> {
+        (self.origin != Inst::NO_ORIGIN).then_some(self.origin)
+    }
+
     pub fn is_call(&self) -> bool {
         matches!(self.kind, Kind::Call | Kind::CallReturningTwice)
     }

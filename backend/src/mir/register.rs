@@ -15,6 +15,8 @@ pub enum Bank {
 }
 
 impl Bank {
+    pub const ALL: [Bank; 3] = [Bank::General, Bank::Vector, Bank::Predicate];
+
     pub const fn first_unit(self) -> u8 {
         match self {
             Bank::General => 0,

@@ -58,9 +58,10 @@ struct Assigner<'a, 'p> {
     /// Callee-saved units that nothing has used yet.
     unsaved: Units,
     eviction_count: u32,
+    reuse_distance: u32,
 }
 
-pub(super) fn assign(problem: &mut Problem, groups: Groups) -> Result<Assignment, CodegenError> {
+pub(super) fn assign(problem: &mut Problem, groups: Groups, reuse_distance: u32) -> Result<Assignment, CodegenError> {
     let reversed =
         |copy: &Affinity| Affinity { first: copy.second, second: copy.first, distance: -copy.distance, ..*copy };
     let mut affinities: Vec<Affinity> = groups.copies.iter().flat_map(|copy| [*copy, reversed(copy)]).collect();
@@ -74,6 +75,7 @@ pub(super) fn assign(problem: &mut Problem, groups: Groups) -> Result<Assignment
         last_unit: index_vec![None; problem.values.len()],
         unsaved: problem.registers.callee_saved & !problem.written,
         eviction_count: 0,
+        reuse_distance,
         problem,
     };
     for segments in groups.segments {
@@ -192,7 +194,10 @@ impl Assigner<'_, '_> {
             return base;
         }
         let avoiding = |units: Units| free & !bundle.bases_touching(mask_of(units, bundle.bank));
-        let choices = [avoiding(self.problem.registers.callee_saved), avoiding(self.unsaved), free];
+        let just_before = bundle.start().saturating_sub(self.reuse_distance * POINTS)..bundle.start();
+        let recent = bundle.bases_touching(self.occupancy.during(bundle.bank, just_before));
+        let unsaving = avoiding(self.problem.registers.callee_saved);
+        let choices = [unsaving & !recent, unsaving, avoiding(self.unsaved), free];
         let choice = choices.into_iter().find(|&bases| bases != 0).unwrap_or(free);
         let mut order = self.problem.registers.order.iter().map(|unit| unit.wrapping_sub(first_unit));
         order.find(|&base| base < 64 && choice >> base & 1 != 0).unwrap_or(choice.trailing_zeros() as u8)

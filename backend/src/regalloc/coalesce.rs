@@ -143,7 +143,7 @@ impl Coalescer<'_, '_> {
                 },
                 _ => continue,
             };
-            if site.weight > 0.0 {
+            if !self.problem.values[site.value].is_recomputed() {
                 let distance = site.part as i8 - part as i8;
                 copies.push((id, Affinity { first, second: site.value, distance, weight: site.weight }));
             }

@@ -1,7 +1,7 @@
 //! Finds where each value is live, by walking back from its uses to its definition.
 //!
-//! A value that can be recomputed is live only as far as the operands that read it in place: wherever it would be
-//! copied, it is computed afresh instead.
+//! A value that can be recomputed is live only as far as the operands that gain from it: most that would copy it
+//! compute it afresh instead.
 
 use index_vec::{IndexVec, index_vec};
 
@@ -38,7 +38,7 @@ impl Walk<'_> {
         }
         let end_of = |site: &Site| match (site.role, site.place) {
             (Role::Use, Place::Held { .. }) => Some(site.inst * POINTS + WRITE),
-            _ if value.is_recomputed() => None,
+            _ if value.is_recomputed() && site.weight == 0.0 => None,
             (Role::Use, Place::Argument(_)) => Some((site.inst + 1) * POINTS),
             (Role::Use, _) => Some(site.inst * POINTS + READ),
             (_, Place::Held { .. }) => Some(site.points().end),
@@ -49,7 +49,7 @@ impl Walk<'_> {
         let mut home_end = 0;
         for end in problem.sites_of(id).iter().filter_map(|&site| end_of(&problem.sites[site])) {
             if home_points.contains(&(end - 1)) {
-                home_end = end;
+                home_end = end.max(home_end);
             } else {
                 self.pending.push((problem.block_at(end - 1), end));
             }

@@ -9,8 +9,6 @@ use super::bundle::{Bundle, BundleId, Segment, bits};
 use super::problem::{Mask, Point, mask_of};
 use crate::mir::{Bank, Units};
 
-const BANKS: [Bank; 3] = [Bank::General, Bank::Vector, Bank::Predicate];
-
 /// A mask for each point, which takes no memory until a bit is set.
 #[derive(Clone)]
 struct Timeline {
@@ -50,11 +48,11 @@ pub(super) struct Reservations {
 
 impl Reservations {
     pub fn new(length: Point) -> Reservations {
-        Reservations { whole: BANKS.map(|_| Timeline::new(length)), upper: Timeline::new(length) }
+        Reservations { whole: Bank::ALL.map(|_| Timeline::new(length)), upper: Timeline::new(length) }
     }
 
     pub fn reserve(&mut self, points: Range<Point>, units: Units) {
-        for bank in BANKS {
+        for bank in Bank::ALL {
             self.whole[bank as usize].set(points.clone(), mask_of(units, bank));
         }
     }
@@ -86,7 +84,7 @@ pub(super) struct Occupancy {
 
 impl Occupancy {
     pub fn new(length: Point) -> Occupancy {
-        Occupancy { taken: BANKS.map(|_| Timeline::new(length)), holders: Default::default() }
+        Occupancy { taken: Bank::ALL.map(|_| Timeline::new(length)), holders: Default::default() }
     }
 
     pub fn during(&self, bank: Bank, points: Range<Point>) -> Mask {

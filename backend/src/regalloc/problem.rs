@@ -482,7 +482,10 @@ impl<'a> Problem<'a> {
             let value = &mut self.values[site.value];
             self.sites_by_value[value.sites.end as usize] = id;
             value.sites.end += 1;
+            let is_hoisted = || self.cfg.frequency[self.block_of[(value.defined / POINTS) as usize]] * 2.0 < site.weight;
             site.weight *= match site.place {
+                // A constant that was built before a loop may be dearer to build again than to copy.
+                Place::Into { .. } if matches!(value.recovery, Recovery::Recompute(_)) && is_hoisted() => 0.25,
                 Place::Held { .. } if value.is_recomputed() => f32::from(site.role == Role::Use) * 0.5,
                 _ if value.is_recomputed() => 0.0,
                 Place::Held { .. } | Place::Into { .. } => 1.0,

@@ -74,7 +74,7 @@ pub(super) fn resolve(
     moves.sort_by_key(|&(inst, phase, _)| (inst, phase));
     let usable = problem.registers.allocatable & (!problem.registers.callee_saved | written);
     let taken_at = |point: Point| {
-        [Bank::General, Bank::Vector, Bank::Predicate].into_iter().fold(Units::EMPTY, |taken, bank| {
+        Bank::ALL.into_iter().fold(Units::EMPTY, |taken, bank| {
             let units = occupancy.during(bank, point..point + 1) | problem.reservations.during(bank, point..point + 1);
             taken | Units(u128::from(units) << bank.first_unit())
         })
@@ -172,7 +172,7 @@ impl Resolver<'_> {
         match self.location(value, point) {
             Some(location) => Source::At(location.plus(part)),
             None => {
-                debug_assert!(self.problem.values[value].is_recomputed(), "{value:?} is not live at {point}");
+                assert!(self.problem.values[value].is_recomputed(), "{value:?} is not live at {point}");
                 Source::Recomputed(value)
             }
         }
@@ -212,7 +212,7 @@ impl Resolver<'_> {
             return None;
         }
         let Some(unit) = self.unit_of(id) else {
-            debug_assert!(problem.values[site.value].is_recomputed(), "{site:?} has no register");
+            assert!(site.role != Role::Use && problem.values[site.value].is_recomputed(), "{site:?} has no register");
             dropped[site.inst as usize] = true;
             return None;
         };

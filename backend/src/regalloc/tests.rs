@@ -43,7 +43,7 @@ impl Cpu {
 
     fn allocate(&self, function: &mut Function) -> Cfg {
         let cfg = Cfg::normalize(function);
-        super::allocate(function, &cfg, self, &self.registers()).expect("the operands fit the registers");
+        super::allocate(function, &cfg, self, &self.registers(), false).expect("the operands fit the registers");
         cfg
     }
 }
@@ -246,7 +246,7 @@ impl<'a> Builder<'a> {
             5 => self.work([result.def().tied(1), first.fixed(0), second.fixed(2)]),
             6 => {
                 let kind = if self.below(40) == 0 { Kind::CallReturningTwice } else { Kind::Call };
-                self.call([result.def().fixed(0), first.fixed(1), second.fixed(0)], kind);
+                self.call([result.def().fixed(0), first, first.fixed(1), second.fixed(0)], kind);
             }
             7 => {
                 let members = self.pick_all(&vec![middle; length]);
@@ -370,5 +370,5 @@ fn too_many_operands_are_refused() {
     builder.work(inputs);
     let mut function = builder.finish(&[]);
     let cfg = Cfg::normalize(&mut function);
-    assert!(super::allocate(&mut function, &cfg, &FLAT, &FLAT.registers()).is_err());
+    assert!(super::allocate(&mut function, &cfg, &FLAT, &FLAT.registers(), false).is_err());
 }
