@@ -18,13 +18,13 @@ static inline __attribute__((always_inline)) uint32x2x2_t load_lanes(const uint3
   return lane < 2 ? vld2_lane_u32(p, old, lane) : old;
 }
 
-// RANGE: error: argument value 40 is outside the valid range [0, 31]
+// RANGE: error: {{.*}}argument value 40 is outside the valid range [0, 31]
 // RANGE-SAME: for 'vshlq_n_u32' in 'rotate', called from 'rotate_bytes', called from 'user'
 #ifdef TOO_BIG
 uint32x4_t user(uint32x4_t v) { return rotate_bytes(v, 5); }
 #endif
 
-// VARIABLE: error: argument to 'vshlq_n_u32' must be a constant integer {{.*}}called from 'user'
+// VARIABLE: error: {{.*}}argument to 'vshlq_n_u32' must be a constant integer {{.*}}called from 'user'
 #ifdef VARIABLE
 uint32x4_t user(uint32x4_t v, int n) { return rotate(v, n); }
 #endif
