@@ -209,7 +209,8 @@ impl Printer<'_> {
         let flags = self.compute(args[0].ty.with_lane(Scalar::Bool), format_args!("{test} {}, {}", args[0], args[1].text));
         match ty {
             Ty::Vector(..) => self.compute(ty, format_args!("sext {flags} to {ty}")),
-            _ => self.widen_predicate(flags),
+            Ty::Scalable(..) => self.widen_predicate(flags),
+            _ => flags,
         }
     }
 }

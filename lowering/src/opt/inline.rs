@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::{Context, Unit};
 use crate::ir::{
     Access, BlockId, Cfg, Constant, Convention, Dominators, Edge, Function, Import, Inlining, Inst, InstId, Linkage,
-    Loops, Op, Param, Replacements, Role, Size, Slot, Symbol, Terminator, Type, ValueId,
+    Location, Loops, Op, Param, Replacements, Role, Size, Slot, Symbol, Terminator, Type, ValueId,
 };
 use crate::options::Optimization;
 use crate::target::Features;
@@ -186,7 +186,7 @@ impl<'a> Inliner<'a> {
         let args = function.insts[call].args.clone();
         for ((&param, &arg), passing) in body.blocks[Function::ENTRY].params.iter().zip(&args[1..]).zip(&body.signature.params) {
             let arg = self.replacements.resolve(arg);
-            import.define(param, if let Role::ByValue { size, align } = passing.role { copy_argument(function, block, arg, size, align) } else { arg });
+            import.define(param, copy_argument(function, block, arg, passing));
         }
         let stack = allocates_dynamically(body).then(|| function.at(block).value(Op::StackSave, &[], Type::pointer(&self.context.options.target)));
 
@@ -217,10 +217,14 @@ impl<'a> Inliner<'a> {
     }
 }
 
-fn copy_argument(function: &mut Function, block: BlockId, source: ValueId, size: u32, align: u32) -> ValueId {
+/// What the callee receives: the argument itself, or the address of a copy of what it points to.
+fn copy_argument(function: &mut Function, block: BlockId, source: ValueId, passing: &Param) -> ValueId {
+    let Role::ByValue { size, align } = passing.role else { return source };
+    // A CPU's stack slot may be more aligned than the type, and so than the source.
+    let source_align = if passing.location == Location::Parameter { align } else { 1 };
     let pointer = function.ty(source);
     let slot = function.slots.push(Slot { size: Size::Fixed(size.into()), align });
     let (copy, bytes) = (function.constant(pointer, Constant::Slot(slot)), function.int(pointer.as_int(), size));
-    function.at(block).inst(Op::MemCopy(Access::aligned(1)), &[copy, source, bytes], &[]);
+    function.at(block).inst(Op::MemCopy(Access::aligned(source_align)), &[copy, source, bytes], &[]);
     copy
 }
