@@ -38,6 +38,7 @@ pub fn select_function(mut function: ir::Function, options: &Options, target: &d
         matcher: Matcher { forms, configuration, function, target_operations: &target_operations },
         registers: index_vec![None; function.values.len()],
         use_counts: index_vec![0; function.values.len()],
+        passed_to: index_vec![None; function.values.len()],
         positions: index_vec![nowhere; function.insts.len()],
         here: nowhere,
         origin: Inst::NO_ORIGIN,
@@ -130,6 +131,9 @@ impl<'a> Selector<'a> {
                 position.writes_before += u32::from(inst.op.effects() >= Effects::Writes);
             }
             block.terminator.uses().for_each(|value| self.use_counts[value] += 1);
+            if let Terminator::Jump(edge) = &block.terminator {
+                edge.args.iter().zip(&self.ir.blocks[edge.target].params).for_each(|(&argument, &param)| self.passed_to[argument] = Some(param));
+            }
             ends.push(position);
         }
         ends

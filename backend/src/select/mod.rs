@@ -134,6 +134,8 @@ pub struct Selector<'a> {
     /// The register of each value that has been asked for.
     registers: IndexVec<ValueId, Option<VReg>>,
     use_counts: IndexVec<ValueId, u32>,
+    /// For the argument of a jump, the parameter that receives it.
+    passed_to: IndexVec<ValueId, Option<ValueId>>,
     positions: IndexVec<InstId, Position>,
     /// That of the instruction being selected.
     here: Position,
@@ -269,6 +271,10 @@ impl Folding for Selector<'_> {
     }
 
     fn fitness_to_overwrite(&self, value: ValueId) -> i16 {
+        let mut results = self.ir.blocks[self.here.block].insts.get(self.here.index as usize).into_iter().flat_map(|&inst| self.ir.insts[inst].results());
+        if results.any(|result| self.passed_to[result] == Some(value)) {
+            return 2;
+        }
         let (block, fitness) = match self.ir.values[value].definition {
             Definition::Result(inst) => (self.positions[inst].block, 1),
             Definition::Param(block) => (block, 2),

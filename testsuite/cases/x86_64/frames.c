@@ -34,7 +34,13 @@ OPAQUE int growing(int size, long b, long c, long d, long e, long f, long on_sta
 
 OPAQUE int bump(int index, int amount) { return amount < counts[1] ? counts[index] += amount : -1; }
 
+// The callee's address is read through a register that is also an argument.
+struct object { long field; long (*method)(struct object *); };
+OPAQUE long field_of(struct object *self) { return self->field; }
+OPAQUE long dispatch(struct object **handle) { return (*handle)->method(*handle) + 1; }
+
 int main(void) {
+  CHECK(dispatch(&(struct object *){&(struct object){6, field_of}}) == 7);
   CHECK(large(0) == 1 && large(99999) == 2);
   CHECK(bump(3, 1) == 5 && bump(0, 2) == -1 && counts[3] == 5);
   return growing(20000, 1, 1, 1, 1, 1, 7);
