@@ -48,6 +48,7 @@ pub struct CodeBuffer {
     pub(super) unwind: Vec<(Place, UnwindStep)>,
     pub(super) data_runs: Vec<(Place, u32)>,
     pub(super) exported_labels: Vec<(u32, Label)>,
+    pub(super) pooled_tables: Vec<(Label, Vec<Label>)>,
     constants: FxHashMap<Box<[u8]>, u32>,
     last_printed_label: u32,
 }
@@ -67,6 +68,7 @@ impl CodeBuffer {
             unwind: Vec::new(),
             data_runs: Vec::new(),
             exported_labels: Vec::new(),
+            pooled_tables: Vec::new(),
             constants: FxHashMap::default(),
             last_printed_label: 0,
         }
@@ -174,16 +176,13 @@ impl CodeBuffer {
     }
 
     /// Binds `table` here and emits, as bytes and text, each target's signed 32-bit distance from the table's start.
-    /// Control must not fall into it.
+    /// Control must not fall into it. On x86-64, where data would confuse decoders, the table goes in the pool instead.
     pub fn jump_table(&mut self, table: Label, targets: &[Label]) {
         let kind = match self.arch {
-            Arch::X86_64 => FixupKind::X86Relative32,
+            Arch::X86_64 => return self.pooled_tables.push((table, targets.to_vec())),
             Arch::AArch64 => FixupKind::A64Relative32,
             _ => FixupKind::ArmRelative32,
         };
-        if self.arch == Arch::X86_64 {
-            self.align(4);
-        }
         self.bind(table);
         self.mark_data(4 * targets.len() as u32);
         for (index, &target) in targets.iter().enumerate() {

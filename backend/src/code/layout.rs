@@ -2,10 +2,11 @@
 //!
 //! Branches start short and only ever grow, so the search for a layout ends.
 
+use rustc_hash::FxHashMap;
 use vcc_lowering::target::Arch;
 
 use super::buffer::{Place, Stretch, StretchKind};
-use super::{CodeBuffer, EmittedFunction, FixupKind, Label, Listing, Referent, Relocation, unwind};
+use super::{CodeBuffer, EmittedFunction, FixupKind, Label, Listing, PooledTable, Referent, Relocation, unwind};
 use crate::CodegenError;
 
 const X86_SHORT_JUMP: u8 = 0xeb;
@@ -47,11 +48,16 @@ impl CodeBuffer {
         let mut relocations: Vec<Relocation> =
             self.fixups.iter().map(|&(place, fixup)| Relocation { offset: layout.offset(place), ..fixup }).collect();
         let mut code = self.stretched_code(&layout, &mut relocations);
+        let tables = self.place_pooled_tables(&layout);
         for relocation in relocations {
             let Relocation { offset, kind, referent: Referent::Label(label), addend } = relocation else {
                 self.emitted.relocations.push(relocation);
                 continue;
             };
+            if let Some(&start) = tables.get(&label) {
+                self.emitted.relocations.push(Relocation { referent: Referent::Pool(start), ..relocation });
+                continue;
+            }
             let addend = addend + i64::from(layout.offset(self.place(label)));
             if kind.is_distance() {
                 kind.apply(&mut code[offset as usize..], addend - i64::from(offset), self.big_endian)
@@ -77,6 +83,18 @@ impl CodeBuffer {
         let unwind = unwind::encode(self.unwind.into_iter().map(|(place, step)| (layout.offset(place), step)));
         code.shrink_to_fit();
         Ok(EmittedFunction { code, data_runs, unwind, exported_labels, ..self.emitted })
+    }
+
+    /// Makes room for the jump tables after the constants, and returns where each starts.
+    fn place_pooled_tables(&mut self, layout: &Layout) -> FxHashMap<Label, u32> {
+        for (label, targets) in std::mem::take(&mut self.pooled_tables) {
+            let targets: Vec<_> = targets.into_iter().map(|target| (target, layout.offset(self.place(target)))).collect();
+            let offset = self.emitted.pool.len().next_multiple_of(4);
+            self.emitted.pool.resize(offset + 4 * targets.len(), 0);
+            self.emitted.pool_alignment = self.emitted.pool_alignment.max(4);
+            self.emitted.pooled_tables.push(PooledTable { label, offset: offset as u32, targets });
+        }
+        self.emitted.pooled_tables.iter().map(|table| (table.label, table.offset)).collect()
     }
 
     fn place(&self, label: Label) -> Place {

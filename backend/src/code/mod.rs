@@ -41,6 +41,16 @@ pub struct Relocation {
     pub addend: i64,
 }
 
+/// A jump table among the constants: for each target, its signed 32-bit distance from the table's start.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PooledTable {
+    pub label: Label,
+    /// Where it starts in the pool.
+    pub offset: u32,
+    /// Each with its offset in the code.
+    pub targets: Vec<(Label, u32)>,
+}
+
 /// A function ready to be copied into an object file or an assembly file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct EmittedFunction {
@@ -51,6 +61,8 @@ pub struct EmittedFunction {
     /// Read-only constants, placed apart from the code.
     pub pool: Vec<u8>,
     pub pool_alignment: u32,
+    /// The tables that end the pool, where their entries are zero.
+    pub pooled_tables: Vec<PooledTable>,
     /// The start and end of each run of data among the instructions, in order.
     pub data_runs: Vec<(u32, u32)>,
     /// DWARF call frame instructions.

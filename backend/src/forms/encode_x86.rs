@@ -82,6 +82,26 @@ impl Address {
 }
 
 impl FormSet {
+    /// The encoding that assemblers choose when the operands allow a shorter one: a byte for an immediate, the
+    /// accumulator without ModRM, or a shift by one.
+    fn shortest(&self, form: FormId, encoding: X86Encoding, fields: &[i64]) -> X86Encoding {
+        let tag = |operand: u8| (operand != NONE).then(|| self.operands(form).get(operand.into()).tag);
+        if encoding.opcode_length != 1 || tag(encoding.immediate) != Some(OperandTag::Immediate) {
+            return encoding;
+        }
+        let unused = 64 - 8 * u32::from(encoding.immediate_bytes);
+        let immediate = fields[usize::from(encoding.immediate)] << unused >> unused;
+        let is_accumulator = tag(encoding.rm) == Some(OperandTag::Register) && fields[usize::from(encoding.rm)] == 0;
+        let with_accumulator = |opcode: u32| X86Encoding { opcode: opcode | encoding.opcode & 1, rm: NONE, extension: 0, ..encoding };
+        match encoding.opcode {
+            0x68 | 0x69 | 0x81 if i8::try_from(immediate).is_ok() => X86Encoding { opcode: encoding.opcode + 2, immediate_bytes: 1, ..encoding },
+            0x80 | 0x81 if is_accumulator => with_accumulator(u32::from(encoding.extension) << 3 | 4),
+            0xF6 | 0xF7 if is_accumulator => with_accumulator(0xA8),
+            0xC0 | 0xC1 if immediate == 1 => X86Encoding { opcode: encoding.opcode + 0x10, immediate: NONE, immediate_bytes: 0, ..encoding },
+            _ => encoding,
+        }
+    }
+
     pub(super) fn encode_x86(&self, form: FormId, operands: &[Operand], fields: &[i64], resolve: Resolver, buffer: &mut CodeBuffer) {
         let record = self.record(form);
         let records = self.operands(form);
@@ -94,6 +114,7 @@ impl FormSet {
             }
         };
         for encoding in self.x86_encodings.slice(record.bits, record.bits_count).iter() {
+            let encoding = self.shortest(form, encoding, fields);
             let rm = (encoding.rm != NONE).then(|| (records.get(encoding.rm.into()), &operands[usize::from(encoding.rm)..]));
             let address = rm.and_then(|(record, operands)| match record.tag {
                 OperandTag::Memory => Some(Address::new(operands)),

@@ -10,7 +10,7 @@ use vcc_lowering::target::{Arch, Feature, Features};
 use super::section::{SectionId, Sections};
 use super::{CompiledFunction, Module, arm_attributes, is_private};
 use crate::CodegenError;
-use crate::code::{write_string, write_symbol};
+use crate::code::{Label, PooledTable, write_string, write_symbol};
 
 /// Replaces the contents of `out` with the module. Every function must have been emitted with a listing.
 pub fn write_assembly(module: &Module, out: &mut Vec<u8>) -> Result<(), CodegenError> {
@@ -225,7 +225,21 @@ impl Writer<'_> {
             self.enter(pool);
             self.align(emitted.pool_alignment);
             self.label(&[b".L", name.as_bytes(), b".pool"]);
-            self.numbers(&emitted.pool);
+            self.numbers(&emitted.pool[..emitted.pooled_tables.first().map_or(emitted.pool.len(), |table| table.offset as usize)]);
+            emitted.pooled_tables.iter().for_each(|table| self.jump_table(name, table));
+        }
+    }
+
+    fn jump_table(&mut self, function: Name, table: &PooledTable) {
+        let write = |out: &mut Vec<u8>, label: Label, after: &[u8]| {
+            write_symbol(out, &[b".L", function.as_bytes(), format!(".{}", label.raw()).as_bytes()]);
+            out.extend_from_slice(after);
+        };
+        write(self.out, table.label, b":\n");
+        for &(target, _) in &table.targets {
+            self.out.extend_from_slice(b"\t.long\t");
+            write(self.out, target, b"-");
+            write(self.out, table.label, b"\n");
         }
     }
 

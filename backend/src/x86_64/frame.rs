@@ -56,18 +56,15 @@ fn load_effective(to: Reg, base: Reg, displacement: i64) -> Inst {
     Inst::form(LEA_Q, memory(base, displacement).into_iter().chain([to.into()]))
 }
 
-/// An instruction that combines an immediate into a register, with its short form and its long one.
-fn update([short, long]: [FormId; 2], value: i64, reg: Reg) -> Inst {
-    Inst::form(if i8::try_from(value).is_ok() { short } else { long }, [value.into(), reg.into(), reg.into()])
+/// An instruction that combines an immediate into a register.
+fn update(form: FormId, value: i64, reg: Reg) -> Inst {
+    Inst::form(form, [value.into(), reg.into(), reg.into()])
 }
 
-const ADD: [FormId; 2] = [ADD_Q_IMM8, ADD_Q_IMM];
-const SUB: [FormId; 2] = [SUB_Q_IMM8, SUB_Q_IMM];
-const AND: [FormId; 2] = [AND_Q_IMM8, AND_Q_IMM];
 
 fn lower_by_a_page(out: &mut Expansion) {
-    out.push(update(SUB, PROBE_INTERVAL as i64, RSP));
-    out.push(Inst::form(OR_Q_IMM8_M, [Operand::Imm(0)].into_iter().chain(memory(RSP, 0))));
+    out.push(update(SUB_Q_IMM, PROBE_INTERVAL as i64, RSP));
+    out.push(Inst::form(OR_Q_IMM_M, [Operand::Imm(0)].into_iter().chain(memory(RSP, 0))));
 }
 
 fn dwarf(reg: Reg) -> u16 {
@@ -152,13 +149,13 @@ impl CpuTarget for Emitter<'_> {
             bytes -= probed;
         }
         if bytes > 0 {
-            out.push(update(SUB, bytes as i64, RSP));
+            out.push(update(SUB_Q_IMM, bytes as i64, RSP));
         }
         if frame.fixed_bytes > 0 && !has_frame_pointer {
             frame_address_is(RSP, depth + frame.fixed_bytes, out);
         }
         if let Some(alignment) = frame.shape.realign {
-            out.push(update(AND, -i64::from(alignment), RSP));
+            out.push(update(AND_Q_IMM, -i64::from(alignment), RSP));
         }
         if frame.shape.base_pointer() {
             out.push(self.copy(BASE_POINTER, RSP));
@@ -171,7 +168,7 @@ impl CpuTarget for Emitter<'_> {
         if frame.shape.dynamic || frame.shape.realign.is_some() {
             out.push(if depth == 16 { self.copy(RSP, RBP) } else { load_effective(RSP, RBP, 16 - depth as i64) });
         } else if frame.fixed_bytes > 0 {
-            out.push(update(ADD, frame.fixed_bytes as i64, RSP));
+            out.push(update(ADD_Q_IMM, frame.fixed_bytes as i64, RSP));
             if !has_frame_pointer {
                 frame_address_is(RSP, depth, out);
             }
@@ -232,11 +229,11 @@ fn allocate(bytes: Reg, frame: &Frame, out: &mut Expansion) {
     out.push(Inst::form(CMP_Q_IMM, [Operand::Imm(PROBE_INTERVAL as i64), bytes.into()]));
     out.push(Inst::form(JUMP_IF, [BELOW.into(), rest]));
     lower_by_a_page(out);
-    out.push(update(SUB, PROBE_INTERVAL as i64, bytes));
+    out.push(update(SUB_Q_IMM, PROBE_INTERVAL as i64, bytes));
     out.push(Inst::form(JUMP, [again]));
     out.place(rest);
     out.push(Inst::form(SUB_Q, [bytes.into(), RSP.into(), RSP.into()]));
     if let Some(alignment) = frame.shape.realign {
-        out.push(update(AND, -i64::from(alignment), RSP));
+        out.push(update(AND_Q_IMM, -i64::from(alignment), RSP));
     }
 }

@@ -102,7 +102,7 @@ fn with_reload_folded(reload: &Inst, user: &Inst, dead_after: Units) -> Option<I
 /// Whether the flags already say as much as is `needed` of what `comparison` would make them.
 fn is_redundant_comparison(comparison: &Inst, earlier: &[Inst], needed: Flags) -> bool {
     const REACH: usize = 4;
-    let Some(form @ (TEST_L | TEST_Q | CMP_L | CMP_Q | CMP_L_IMM8 | CMP_Q_IMM8 | CMP_L_IMM | CMP_Q_IMM)) = form_of(comparison) else {
+    let Some(form @ (TEST_L | TEST_Q | CMP_L | CMP_Q | CMP_L_IMM | CMP_Q_IMM)) = form_of(comparison) else {
         return false;
     };
     let compared = written_and_read(comparison, form).1;
@@ -121,8 +121,8 @@ fn is_redundant_comparison(comparison: &Inst, earlier: &[Inst], needed: Flags) -
 fn repeats_test(previous: &Inst, test: &Inst) -> bool {
     let is_same_size = matches!(
         (form_of(test), form_of(previous)),
-        (Some(TEST_L), Some(ADD_L | ADD_L_IMM8 | ADD_L_IMM | SUB_L | AND_L | AND_L_IMM8 | AND_L_IMM | OR_L | XOR_L))
-            | (Some(TEST_Q), Some(ADD_Q | ADD_Q_IMM8 | ADD_Q_IMM | SUB_Q | AND_Q | AND_Q_IMM8 | AND_Q_IMM | OR_Q | XOR_Q))
+        (Some(TEST_L), Some(ADD_L | ADD_L_IMM | SUB_L | AND_L | AND_L_IMM | OR_L | XOR_L))
+            | (Some(TEST_Q), Some(ADD_Q | ADD_Q_IMM | SUB_Q | AND_Q | AND_Q_IMM | OR_Q | XOR_Q))
     );
     is_same_size && test.operands[0] == test.operands[1] && test.operands[0] == previous.operands[1]
 }
@@ -134,8 +134,8 @@ fn three_address_sum(copy: &Inst, addition: &Inst) -> Option<Inst> {
     let (lea, index, displacement) = match form_of(addition)? {
         ADD_L => (LEA_L, addend, Operand::Imm(0)),
         ADD_Q => (LEA_Q, addend, Operand::Imm(0)),
-        ADD_L_IMM8 | ADD_L_IMM => (LEA_L, Operand::None, Operand::Imm((addend.imm() as i32).into())),
-        ADD_Q_IMM8 | ADD_Q_IMM => (LEA_Q, Operand::None, addend),
+        ADD_L_IMM => (LEA_L, Operand::None, Operand::Imm((addend.imm() as i32).into())),
+        ADD_Q_IMM => (LEA_Q, Operand::None, addend),
         _ => return None,
     };
     let sum = || Inst { origin: addition.origin, ..Inst::form(lea, [source, index, Operand::Imm(1), displacement, to]) };

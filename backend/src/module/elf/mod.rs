@@ -189,6 +189,12 @@ impl Writer<'_> {
         }
         if let Some(place) = pool.and_then(|pool| pool.place) {
             self.copy(place, &emitted.pool);
+            for table in &emitted.pooled_tables {
+                for (entry, &(_, target)) in (0..).step_by(4).zip(&table.targets) {
+                    let site = place.plus((table.offset + entry).into());
+                    self.relocate(site, FixupKind::X86Relative32, Reference::in_section(start), (target + entry).into())?;
+                }
+            }
         }
         for relocation in &emitted.relocations {
             let (site, kind, addend) = (start.plus(relocation.offset.into()), relocation.kind, relocation.addend);
