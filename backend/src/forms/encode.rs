@@ -23,6 +23,8 @@ impl FormSet {
     }
 
     pub fn write_form(&self, form: FormId, operands: &[Operand], resolve: Resolver, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
+        let commuted = if self.arch == Arch::X86_64 { self.commuted_for_short_vex(form, operands) } else { None };
+        let operands = commuted.as_deref().unwrap_or(operands);
         if buffer.has_listing() {
             self.print(form, operands, resolve, buffer);
         }

@@ -3,15 +3,21 @@
 use super::records::{NONE, X86Encoding};
 use super::{FormSet, OperandTag, Resolver};
 use crate::code::{CodeBuffer, FixupKind};
-use crate::mir::{FormId, Operand};
+use crate::mir::{FormId, Operand, Operands, Reg, RegClass};
 
 const NAMES: [&str; 16] =
     ["rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"];
 
+/// After `0F`: `pcmpeq`, `padd`, `pmul`, `pmaddwd`, `psadbw`, `pand`, `por`, `pxor`, `pmin`, `pmax` and `pavg`.
+const COMMUTATIVE_INTEGER_OPCODES: [u8; 26] = [
+    0x74, 0x75, 0x76, 0xFC, 0xFD, 0xFE, 0xD4, 0xEC, 0xED, 0xDC, 0xDD, 0xD5, 0xE4, 0xE5, 0xF4, 0xF5, 0xF6, 0xDB, 0xEB, 0xEF,
+    0xDA, 0xEA, 0xDE, 0xEE, 0xE0, 0xE3,
+];
+
 /// A memory operand after allocation. A symbolic displacement without registers is relative to `rip`.
 pub(super) struct Address {
     base: Option<u8>,
-    index: Option<crate::mir::Reg>,
+    index: Option<Reg>,
     scale: i64,
     displacement: Operand,
     fixup: FixupKind,
@@ -42,8 +48,8 @@ impl Address {
         let (sigil, base) = self.base.map_or(("", ""), |base| ("%", NAMES[usize::from(base)]));
         let scale = self.scale;
         match self.index.map(|index| (index.class, usize::from(index.number))) {
-            Some((crate::mir::RegClass::General, index)) => buffer.print(format_args!("({sigil}{base},%{},{scale})", NAMES[index])),
-            Some((crate::mir::RegClass::Vector256, index)) => buffer.print(format_args!("({sigil}{base},%ymm{index},{scale})")),
+            Some((RegClass::General, index)) => buffer.print(format_args!("({sigil}{base},%{},{scale})", NAMES[index])),
+            Some((RegClass::Vector256, index)) => buffer.print(format_args!("({sigil}{base},%ymm{index},{scale})")),
             Some((_, index)) => buffer.print(format_args!("({sigil}{base},%xmm{index},{scale})")),
             None if self.is_relative() => buffer.print(format_args!("(%rip)")),
             None if self.base.is_some() => buffer.print(format_args!("(%{base})")),
@@ -82,11 +88,33 @@ impl Address {
 }
 
 impl FormSet {
+    /// The operands with the two sources exchanged, if they commute and the VEX prefix then takes two bytes, not three.
+    pub(super) fn commuted_for_short_vex(&self, form: FormId, operands: &[Operand]) -> Option<Operands> {
+        let encoding = self.x86_encodings.get(self.record(form).bits as usize);
+        let (rm, vvvv) = (usize::from(encoding.rm), usize::from(encoding.vvvv));
+        let (&Operand::Reg(second), &Operand::Reg(first)) = (operands.get(rm)?, operands.get(vvvv)?) else { return None };
+        let commutes = match encoding.opcode.to_le_bytes() {
+            // The scalar forms of these take their upper lanes from the first source.
+            [0x0F, 0x54 | 0x56..=0x59, 0, 0] => matches!(encoding.prefixes, 0 | 0x66),
+            [0x0F, opcode, 0, 0] => COMMUTATIVE_INTEGER_OPCODES.contains(&opcode),
+            _ => false,
+        };
+        (commutes && second.number > 7 && first.number <= 7 && self.operands(form).get(rm).tag == OperandTag::Register).then(|| {
+            let mut operands = Operands::from_slice(operands);
+            operands.swap(rm, vvvv);
+            operands
+        })
+    }
+
     /// The encoding that assemblers choose when the operands allow a shorter one: a byte for an immediate, the
-    /// accumulator without ModRM, or a shift by one.
+    /// accumulator without ModRM, a shift by one, or a vector copy written as a store for a two-byte VEX prefix.
     fn shortest(&self, form: FormId, encoding: X86Encoding, fields: &[i64]) -> X86Encoding {
         let tag = |operand: u8| (operand != NONE).then(|| self.operands(form).get(operand.into()).tag);
-        if encoding.opcode_length != 1 || tag(encoding.immediate) != Some(OperandTag::Immediate) {
+        let is_extended = |operand: u8| tag(operand) == Some(OperandTag::Register) && fields[usize::from(operand)] > 7;
+        if encoding.vex != 0 && matches!(encoding.opcode, 0x280F | 0x6F0F) && is_extended(encoding.rm) && !is_extended(encoding.reg) {
+            let opcode = if encoding.opcode == 0x280F { 0x290F } else { 0x7F0F };
+            return X86Encoding { opcode, reg: encoding.rm, rm: encoding.reg, ..encoding };
+        } else if encoding.opcode_length != 1 || tag(encoding.immediate) != Some(OperandTag::Immediate) {
             return encoding;
         }
         let unused = 64 - 8 * u32::from(encoding.immediate_bytes);
