@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use crate::Error;
+use crate::signals::Deferral;
 
 /// The permissions of a new file, before the umask.
 #[derive(Clone, Copy)]
@@ -43,6 +44,7 @@ pub fn folder_of(path: &Path) -> &Path {
 }
 
 fn replace(path: &Path, bytes: &[u8], mode: Mode) -> io::Result<()> {
+    let _until_renamed_or_removed = Deferral::new();
     let permissions = Permissions::from_mode(mode as u32);
     let created = tempfile::Builder::new().prefix(".vcc").permissions(permissions).tempfile_in(folder_of(path));
     // The error's own text would name the temporary file.

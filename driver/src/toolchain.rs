@@ -8,6 +8,7 @@ use std::{fs, io};
 use vcc_frontend::target::{Arch, Feature, FloatAbi, Target};
 
 use crate::Error;
+use crate::signals::Deferral;
 
 #[derive(Clone, Debug, Default)]
 pub struct Toolchain {
@@ -111,16 +112,21 @@ pub struct Tool {
 }
 
 /// A private folder for the files that pass between vcc and a [`Tool`].
-pub struct Scratch(tempfile::TempDir);
+pub struct Scratch {
+    folder: tempfile::TempDir,
+    _until_removed: Deferral,
+}
 
 impl Scratch {
     pub fn new() -> Result<Scratch, Error> {
+        let deferral = Deferral::new();
         let folder = tempfile::Builder::new().prefix("vcc").tempdir();
-        folder.map(Scratch).map_err(|error| Error::io("make a folder in", &std::env::temp_dir(), &error))
+        let folder = folder.map_err(|error| Error::io("make a folder in", &std::env::temp_dir(), &error))?;
+        Ok(Scratch { folder, _until_removed: deferral })
     }
 
     pub fn add(&self, name: &Path, bytes: &[u8]) -> Result<PathBuf, Error> {
-        let path = self.0.path().join(name);
+        let path = self.folder.path().join(name);
         fs::write(&path, bytes).map_err(|error| Error::io("write", &path, &error))?;
         Ok(path)
     }
@@ -135,7 +141,7 @@ impl Tool {
 
     /// Runs the program and returns what it wrote, which is nothing if it was only asked for its version.
     pub fn run(mut self, scratch: &Scratch) -> Result<Option<Vec<u8>>, Error> {
-        let output = scratch.0.path().join("output");
+        let output = scratch.folder.path().join("output");
         self.command.arg("-o").arg(&output);
         if self.verbose {
             eprintln!(" {:?}", self.command);

@@ -10,14 +10,14 @@ use vcc_frontend::options::Language;
 use vcc_frontend::queries::{Engine, function_hir};
 use vcc_frontend::source::{Dependency, FileSystem};
 use vcc_frontend::target::Arch;
-use vcc_frontend::{STACK_SIZE, preprocess};
+use vcc_frontend::{Name, STACK_SIZE, preprocess};
 
-use crate::Error;
 use crate::arguments::{Invocation, Source, SourceKind, Stage};
 use crate::database::{Database, Interrupt, Interrupted, Logging};
 use crate::files::Files;
 use crate::output::folder_of;
 use crate::render::unplaced;
+use crate::{Error, internal_error};
 
 /// Up to this many changed functions are compiled on one thread, which saves a pass over the unit.
 const FEW_FUNCTIONS: usize = 3;
@@ -80,20 +80,23 @@ impl Unit {
 
     /// Builds after the `touched` paths were saved. Returns nothing if interrupted, or if no file has really changed.
     pub fn build(&mut self, invocation: &Invocation, files: &Files, touched: &[PathBuf], interrupt: &Interrupt) -> Option<Outcome> {
-        let work = || panic::catch_unwind(AssertUnwindSafe(|| self.build_here(invocation, files, touched, interrupt)));
-        let finished = thread::scope(|scope| {
-            let worker = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
-            worker.map(|worker| worker.join().and_then(|result| result))
-        });
-        let message = match finished {
-            Ok(Ok(outcome)) => return outcome,
-            Ok(Err(_)) => format!("internal error while compiling '{}'; this is a bug in vcc", self.source.path.display()),
-            Err(error) => format!("cannot start a thread: {error}"),
+        let work = || {
+            let built = panic::catch_unwind(AssertUnwindSafe(|| self.build_here(invocation, files, touched, interrupt)));
+            built.unwrap_or_else(|_| {
+                let culprit = self.memory.as_ref().and_then(|memory| memory.culprit(invocation));
+                // The next build starts afresh, and still follows the same files.
+                self.read = self.dependencies().to_vec();
+                self.memory = None;
+                Some(Outcome { reports: vec![internal_error::report(&self.source.path, culprit)], ..Outcome::default() })
+            })
         };
-        // The next build starts afresh, and still follows the same files.
-        self.read = self.dependencies().to_vec();
-        self.memory = None;
-        Some(Outcome { reports: vec![unplaced(Severity::Error, message)], ..Outcome::default() })
+        thread::scope(|scope| match thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work) {
+            Ok(worker) => worker.join().unwrap_or_else(|panic| panic::resume_unwind(panic)),
+            Err(error) => {
+                let reports = vec![unplaced(Severity::Error, format!("cannot start a thread: {error}"))];
+                Some(Outcome { reports, ..Outcome::default() })
+            }
+        })
     }
 
     fn build_here(&mut self, invocation: &Invocation, files: &Files, touched: &[PathBuf], interrupt: &Interrupt) -> Option<Outcome> {
@@ -146,6 +149,14 @@ impl Unit {
 }
 
 impl Memory {
+    /// After a panic, the function that causes it.
+    fn culprit(&self, invocation: &Invocation) -> Option<Name> {
+        let (db, format) = (&self.db, format_of(invocation));
+        let functions: Vec<_> = self.engine.unit().functions(db).iter().copied().filter(|it| !it.is_bundled(db)).collect();
+        internal_error::culprit(db, &functions, |function| _ = function_hir(db, function))
+            .or_else(|| internal_error::culprit(db, &functions, |function| backend::prepare_function(db, function, format)))
+    }
+
     /// Checks the unit and, if it has no errors, generates its code. Returns whether the output is text.
     fn compile(&mut self, invocation: &Invocation, interrupt: &Interrupt, output: &mut Vec<u8>, outcome: &mut Outcome) -> Result<bool, Interrupted> {
         let Memory { db, engine, .. } = self;
@@ -156,13 +167,7 @@ impl Memory {
         interrupt.check()?;
         outcome.reports = engine.reports(db);
 
-        let format = match (invocation.options.target.arch, invocation.stage) {
-            _ if invocation.emit_ir => Format::Ir,
-        _ if invocation.emit_llvm => Format::Llvm,
-            (Arch::Nvptx64, _) => Format::Ptx,
-            (_, Stage::Assembly) => Format::Assembly,
-            _ => Format::Object,
-        };
+        let format = format_of(invocation);
         if outcome.is_ok() && invocation.stage > Stage::Check {
             if self.backlog > FEW_FUNCTIONS {
                 backend::reach_in_waves(db, unit, |wave| {
@@ -192,6 +197,16 @@ impl Memory {
         }
         Ok(format != Format::Object || self.beyond_tables.is_some())
     }
+}
+
+fn format_of(invocation: &Invocation) -> Format {
+    match (invocation.options.target.arch, invocation.stage) {
+            _ if invocation.emit_ir => Format::Ir,
+        _ if invocation.emit_llvm => Format::Llvm,
+            (Arch::Nvptx64, _) => Format::Ptx,
+            (_, Stage::Assembly) => Format::Assembly,
+            _ => Format::Object,
+        }
 }
 
 fn describe(db: &Database, (function, error): Failure) -> Report {

@@ -92,6 +92,8 @@ pub struct FunctionAttributes {
     pub is_used: bool,
     pub is_cold: bool,
     pub is_noreturn: bool,
+    /// `#pragma STDC FP_CONTRACT OFF`.
+    pub forbids_contraction: bool,
     /// The priority of a `constructor`; 65535 when none is written.
     pub constructor: Option<u16>,
     pub destructor: Option<u16>,

@@ -122,6 +122,12 @@ impl Record {
         inclusion.is_system && self.sources.path(inclusion.file).starts_with(BUNDLED)
     }
 
+    /// Whether a token is in the main file, and not by way of a macro or under another file's name.
+    pub fn is_written_in_main_file(&self, origin: Origin) -> bool {
+        let inclusion = &self.sources.inclusions[self.sources.position(origin.location).0];
+        !origin.is_in_macro() && inclusion.included_from.is_none() && inclusion.line_directives.is_empty()
+    }
+
     /// Whether `#pragma once` would now take this path for another file than it did.
     pub fn identity_has_changed(&self, files: &dyn FileSystem, path: &Path) -> bool {
         let known = self.loaded(path).flatten().and_then(|file| self.headers.identities.get(&file));

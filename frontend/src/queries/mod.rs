@@ -108,6 +108,9 @@ fn check_function(db: &dyn Database, function: Function) -> CheckedFunction {
     let mut checked = function.view(db).read(db, function, Reader::Checker, |environment| {
         sema::check_function(options, environment, definition, head, body)
     });
+    if let Some(hir) = &mut checked.hir {
+        hir.attributes.forbids_contraction = parsed.forbids_contraction;
+    }
     let is_valid = !diagnostics.iter().any(Diagnostic::is_error);
     // Half of a broken body is missing, which makes variables look unused and returns look absent.
     checked.diagnostics.retain(|diagnostic| is_valid || diagnostic.is_error());

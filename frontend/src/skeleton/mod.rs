@@ -5,6 +5,7 @@
 
 mod patch;
 mod report;
+mod unused;
 
 use std::{ops::Range, path::Path, sync::Arc};
 
@@ -13,9 +14,10 @@ use smallvec::SmallVec;
 
 pub use patch::Patch;
 
+use self::unused::UseCounts;
 use crate::{
     Name, Options,
-    diagnostics::Diagnostic,
+    diagnostics::{Diagnostic, DiagnosticKind, Warning},
     parse::{self, FilePragmas, Pragmas},
     pp::{Brace, Expanded, FixedLine, Located, Record, StateId},
     sema::{CheckedUnit, DefinedFunction, Position, UnitChecker},
@@ -52,6 +54,8 @@ pub struct Body {
     /// Each `__LINE__` that is data, with its present value.
     lines: Vec<(Origin, u32)>,
     fixed_lines: Vec<FixedLine>,
+    /// What it adds to the skeleton's use counts.
+    mentions: Vec<Name>,
     /// The preprocessor's diagnostics, with tokens counted from the function's first.
     diagnostics: Vec<Located>,
     /// The warning state at the first token and wherever it changes, counted likewise.
@@ -67,6 +71,9 @@ pub struct Skeleton {
     fixed_lines: Vec<FixedLine>,
     /// The file-scope declarators of each name, with their token indices.
     declarators: FxHashMap<Name, SmallVec<[(u32, Origin); 1]>>,
+    /// The warning state from each of these tokens on.
+    warning_changes: Vec<(u32, StateId)>,
+    use_counts: UseCounts,
     /// The replayable bodies of an inclusion, in order; filled in when an edit first needs it.
     bodies_by_inclusion: FxHashMap<InclusionId, Vec<usize>>,
     /// Grows with the garbage that replays leave behind.
@@ -109,6 +116,8 @@ impl Skeleton {
             diagnostics: Vec::new(),
             fixed_lines: Vec::new(),
             declarators: FxHashMap::default(),
+            warning_changes: std::mem::take(&mut expanded.warning_changes),
+            use_counts: UseCounts::default(),
             bodies_by_inclusion: FxHashMap::default(),
             wear: 0,
         };
@@ -116,6 +125,8 @@ impl Skeleton {
         let mut extents = skeleton.declare_all(&expanded, options, &mut checker);
         let mut unit = checker.finish();
         skeleton.add_diagnostics(&expanded, std::mem::take(&mut unit.diagnostics));
+        skeleton.use_counts.narrow(unit.aliases.iter().map(|alias| alias.target));
+        skeleton.use_counts.count(&skeleton.use_counts.mentions(&expanded.tokens), 1);
 
         // A later definition replaces a GNU `extern inline` one.
         let last: FxHashMap<Name, usize> = extents.iter().map(|it| (it.function.link_name, it.first)).collect();
@@ -128,12 +139,17 @@ impl Skeleton {
     fn declare_all(&mut self, expanded: &Expanded, options: &Options, checker: &mut UnitChecker) -> Vec<Extent> {
         let tokens = &expanded.tokens[..expanded.tokens.len() - 1];
         let (mut extents, mut file_pragmas, mut open_blocks) = (Vec::new(), FilePragmas::default(), Vec::new());
+        let unused = [Warning::UnusedFunction, Warning::UnusedVariable, Warning::UnusedConstVariable];
+        let counts_uses = unused.into_iter().any(|group| self.record.may_show(DiagnosticKind::Warning(group)));
         let mut first = 0;
         while first < tokens.len() {
             let pragmas = file_pragmas.shared.clone();
             let is_type_name = |name| checker.is_type_name(name);
             let mut step = parse::external_declaration(tokens, first, options, &mut file_pragmas, &is_type_name);
             for declaration in &step.declarations {
+                if counts_uses {
+                    self.use_counts.declare(declaration, self.record.is_written_in_main_file(expanded.origins[step.end - 1]));
+                }
                 match declaration {
                     ExternalDeclaration::OpenLinkage(_) | ExternalDeclaration::OpenNamespace(_) => open_blocks.push(step.end - 1),
                     ExternalDeclaration::Close if open_blocks.pop().is_none() => {
@@ -194,12 +210,13 @@ impl Skeleton {
         self.bodies.push(Body {
             first_token: first as u32,
             head_length,
+            mentions: self.use_counts.mentions(&tokens[head_length..]),
             lines: number_lines(&mut tokens[head_length..], &origins[head_length..]),
             origins: if is_closed { origins } else { expanded.origins[first..].to_vec() },
             braces: braces.map(<[Brace; 2]>::from),
             fixed_lines: Vec::new(),
             diagnostics: Vec::new(),
-            warning_states: warning_states(&expanded.warning_changes, first..body.end),
+            warning_states: warning_states(&self.warning_changes, first..body.end),
         });
         let is_bundled = self.record.is_bundled(expanded.origins[first]) && self.record.is_bundled(expanded.origins[body.end - 1]);
         Definition { function, position, text: FunctionText { tokens, pragmas }, is_bundled }

@@ -94,6 +94,9 @@ impl Skeleton {
         let head_length = body.head_length;
         self.wear += expanded.tokens.len();
         body.braces = Some(braces);
+        self.use_counts.count(&body.mentions, -1);
+        body.mentions = self.use_counts.mentions(&expanded.tokens);
+        self.use_counts.count(&body.mentions, 1);
         body.lines = number_lines(&mut expanded.tokens, &expanded.origins);
         body.origins.splice(head_length.., expanded.origins);
         body.fixed_lines = expanded.fixed_lines;

@@ -3,7 +3,7 @@
 use super::{Body, Skeleton, warning_states};
 use crate::{
     Name,
-    diagnostics::{Anchor, Diagnostic, Report},
+    diagnostics::{Anchor, Diagnostic, DiagnosticKind, Report},
     pp::{Expanded, Located, StateId},
     source::Origin,
 };
@@ -26,11 +26,15 @@ impl Skeleton {
         Located { kind, message, origin, is_after: matches!(anchor, Anchor::After(_)), token, state: state(token), notes }
     }
 
+    fn locate_outside(&self, diagnostic: Diagnostic, origins: &[Origin]) -> Located {
+        let state = |token: u32| warning_states(&self.warning_changes, token as usize..token as usize)[0].1;
+        self.locate(diagnostic, origins, u32::MAX, state)
+    }
+
     pub(super) fn add_diagnostics(&mut self, expanded: &Expanded, diagnostics: Vec<Diagnostic>) {
-        let state = |token: u32| warning_states(&expanded.warning_changes, token as usize..token as usize)[0].1;
         for diagnostic in diagnostics {
             if self.record.may_show(diagnostic.kind) {
-                self.diagnostics.push(self.locate(diagnostic, &expanded.origins, u32::MAX, state));
+                self.diagnostics.push(self.locate_outside(diagnostic, &expanded.origins));
             }
         }
     }
@@ -55,6 +59,13 @@ impl Skeleton {
                 all.extend(self.body_diagnostics(body, checked));
             }
         }
-        self.record.reports(all.into_iter().chain(outside))
+        all.extend(outside);
+        // Code with errors may use a name in a part that was lost.
+        if all.iter().all(|diagnostic| matches!(diagnostic.kind, DiagnosticKind::Warning(_))) {
+            let start = all.len();
+            all.extend(self.use_counts.warnings().map(|warning| self.locate_outside(warning, &[])));
+            all[start..].sort_by_key(|warning| warning.token);
+        }
+        self.record.reports(all)
     }
 }

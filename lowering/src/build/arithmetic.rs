@@ -143,6 +143,7 @@ impl Builder<'_> {
         if !(op == hir::BinaryOp::Add || is_subtraction)
             || !matches!(ty.lane(), Scalar::F16 | Scalar::F32 | Scalar::F64)
             || self.options.code.contraction == Contraction::Off
+            || self.hir.attributes.forbids_contraction
         {
             return None;
         }

@@ -1,0 +1,61 @@
+//! Turns a panic into a diagnostic that says where it happened and how to make it happen again.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+use std::sync::Mutex;
+
+use vcc_frontend::Name;
+use vcc_frontend::diagnostics::{Report, ReportNote, Severity};
+use vcc_frontend::queries::Function;
+
+use crate::database::Database;
+
+/// The text of the first panic since the last report. Threads that were waiting for its query panic after it.
+static FIRST_PANIC: Mutex<Option<String>> = Mutex::new(None);
+
+/// Keeps panics for [`report`] instead of printing them, unless a backtrace is wanted. Only the program does this.
+pub fn capture_panics() {
+    let print = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        if let Ok(mut first) = FIRST_PANIC.lock() {
+            first.get_or_insert_with(|| panic.to_string().replace('\n', " "));
+        }
+        if std::env::var_os("RUST_BACKTRACE").is_some() || std::thread::current().name() == Some("main") {
+            print(panic);
+        }
+    }));
+}
+
+/// The first function on which `step` panics. Those that it has finished are memoized, so this is quick.
+pub fn culprit(db: &Database, functions: &[Function], step: impl Fn(Function)) -> Option<Name> {
+    let panics = |function: &&Function| panic::catch_unwind(AssertUnwindSafe(|| step(**function))).is_err();
+    functions.iter().find(panics).map(|function| function.name(db))
+}
+
+pub fn report(source: &Path, function: Option<Name>) -> Report {
+    let function = function.map_or(String::new(), |name| format!("function '{name}' of "));
+    let message = format!("internal error while compiling {function}'{}'; this is a bug in vcc", source.display());
+    let advice = "to reproduce it elsewhere, send the command line and what that prints with -E in place of -c or -S";
+    let notes = FIRST_PANIC.lock().ok().and_then(|mut first| first.take()).into_iter().chain([advice.into()]);
+    let notes = notes.map(|message| ReportNote { message, place: None }).collect();
+    Report { notes, ..Report::unplaced(Severity::Error, message) }
+}
+
+#[cfg(test)]
+mod tests {
+    use vcc_frontend::Options;
+    use vcc_frontend::queries::Engine;
+    use vcc_frontend::source::MemoryFileSystem;
+
+    use super::*;
+    use crate::database::Logging;
+
+    #[test]
+    fn the_report_names_the_function_that_panics() {
+        let (mut files, mut db, path) = (MemoryFileSystem::default(), Database::new(Logging::Off), Path::new("a.c"));
+        files.set(path, "void sound(void) {} void faulty(void) {}");
+        let unit = Engine::open(&mut db, &files, &Options::default(), path).unit();
+        let found = culprit(&db, unit.functions(&db), |function| assert_ne!(&*function.name(&db), "faulty"));
+        assert!(report(path, found).message.starts_with("internal error while compiling function 'faulty' of 'a.c'"));
+    }
+}
