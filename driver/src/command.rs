@@ -7,15 +7,17 @@ use std::process::ExitCode;
 use vcc_frontend::diagnostics::Severity;
 use vcc_frontend::target::{CLANG_VERSION, Target};
 
-use crate::{Error, printf_decoder};
 use crate::arguments::{self, Invocation, Question};
 use crate::describe::describe;
 use crate::output::{self, Mode};
 use crate::project::Project;
 use crate::render::{Presentation, unplaced};
+use crate::{Error, internal_error, printf_decoder, signals};
 
 /// Runs vcc as a program, given its name and its arguments.
 pub fn run(mut arguments: impl Iterator<Item = OsString>) -> ExitCode {
+    signals::install();
+    internal_error::capture_panics();
     let target = arguments.next().and_then(|program| target_in_name(Path::new(&program)));
     match Invocation::parse(target.into_iter().chain(arguments).collect()).and_then(execute) {
         Ok(true) => return ExitCode::SUCCESS,

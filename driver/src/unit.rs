@@ -4,6 +4,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::thread;
 
+use salsa::Database as _;
 use vcc_backend::queries::{self as backend, Failure, Format};
 use vcc_frontend::diagnostics::{Report, Severity};
 use vcc_frontend::options::Language;
@@ -21,6 +22,8 @@ use crate::{Error, internal_error};
 
 /// Up to this many changed functions are compiled on one thread, which saves a pass over the unit.
 const FEW_FUNCTIONS: usize = 3;
+/// Syntax trees are dropped after this many functions are checked, so that the next ones reuse their memory.
+const CHECKING_BATCH: usize = 512;
 
 pub struct Unit {
     pub source: Source,
@@ -160,11 +163,15 @@ impl Memory {
     /// Checks the unit and, if it has no errors, generates its code. Returns whether the output is text.
     fn compile(&mut self, invocation: &Invocation, interrupt: &Interrupt, output: &mut Vec<u8>, outcome: &mut Outcome) -> Result<bool, Interrupted> {
         let Memory { db, engine, .. } = self;
-        let (db, unit) = (&*db, engine.unit());
+        let unit = engine.unit();
         let edited = engine.unchecked_functions();
         self.backlog += edited.len();
-        db.spread(&edited, interrupt, |db, function| _ = function_hir(db, function));
-        interrupt.check()?;
+        for batch in edited.chunks(CHECKING_BATCH) {
+            db.spread(batch, interrupt, |db, function| _ = function_hir(db, function));
+            interrupt.check()?;
+            db.trigger_lru_eviction();
+        }
+        let db = &*db;
         outcome.reports = engine.reports(db);
 
         let format = format_of(invocation);

@@ -58,6 +58,17 @@ const WORD: [bool; 256] = {
     table
 };
 
+/// The newline, and the bytes that begin something that can hide one or hide a comment.
+const MAY_END_LINE: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < 128 {
+        table[byte] = matches!(byte as u8, b'\n' | b'\\' | b'/' | b'"' | b'\'');
+        byte += 1;
+    }
+    table
+};
+
 fn byte(text: &[u8], at: usize) -> u8 {
     text.get(at).copied().unwrap_or(0)
 }
@@ -144,7 +155,7 @@ fn comment_end(text: &[u8], at: usize) -> Option<Result<usize, OpenComment>> {
 /// The offset of the newline that ends the logical line at `at`, or the end of the text.
 pub fn line_end(text: &[u8], mut at: usize) -> usize {
     loop {
-        at += text[at..].iter().take_while(|byte| !matches!(byte, b'\n' | b'\\' | b'/' | b'"' | b'\'')).count();
+        at += text[at..].iter().take_while(|&&byte| !MAY_END_LINE[usize::from(byte)]).count();
         at = match text.get(at) {
             None | Some(b'\n') => return at,
             Some(b'\\') => splice_end(text, at).unwrap_or(at + 1),
@@ -153,6 +164,31 @@ pub fn line_end(text: &[u8], mut at: usize) -> usize {
             Some(b'\'') if at > 0 && text[at - 1].is_ascii_hexdigit() && byte(text, at + 2) != b'\'' => at + 1,
             Some(_) => quoted_end(text, at).unwrap_or_else(|end| end),
         };
+    }
+}
+
+/// Passes the lines after `at` that a conditional leaves out. Returns the offset of the name of the `#elif`, `#else` or
+/// `#endif` that ends the group, or as an error where the text or its last closed comment ends.
+pub fn skipped_group_end(text: &[u8], mut at: usize, dialect: Dialect) -> Result<usize, usize> {
+    let mut depth = 0_usize;
+    loop {
+        let gap = skip_gap(text, line_end(text, at), false);
+        at = gap.end;
+        match text.get(at) {
+            None => return Err(gap.open_comment.unwrap_or(at)),
+            Some(b'#' | b'%') => {}
+            Some(_) => continue,
+        }
+        let hash = scan(text, at, dialect);
+        let name = skip_gap(text, hash.end, true).end;
+        if hash.kind == Punctuator::Hash.into() && byte(text, name).is_ascii_lowercase() {
+            match &*scan(text, name, dialect).spelling {
+                b"if" | b"ifdef" | b"ifndef" => depth += 1,
+                b"endif" if depth > 0 => depth -= 1,
+                b"endif" | b"elif" | b"elifdef" | b"elifndef" | b"else" if depth == 0 => return Ok(name),
+                _ => {}
+            }
+        }
     }
 }
 
@@ -176,7 +212,7 @@ fn escape_end(text: &[u8], backslash: usize) -> usize {
 }
 
 /// Scans the token at `at`, which is not in a gap or at the end.
-#[inline]
+#[inline(always)]
 pub fn scan(text: &[u8], at: usize, dialect: Dialect) -> Lexeme<'_> {
     let (kind, end) = scan_plain(text, at, dialect);
     let may_be_spliced = match kind {
@@ -237,7 +273,7 @@ fn is_extended_letter(character: char) -> bool {
     character >= '\u{a8}' && !matches!(character, '×' | '÷' | '\u{2000}'..='\u{2bff}' | '\u{3000}' | '\u{feff}')
 }
 
-#[inline]
+#[inline(always)]
 fn scan_plain(text: &[u8], at: usize, dialect: Dialect) -> (TokenKind, usize) {
     match text[at] {
         b'0'..=b'9' => (TokenKind::Number, number_end(text, at, dialect)),

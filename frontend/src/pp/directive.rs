@@ -3,7 +3,7 @@
 use std::{ffi::OsStr, os::unix::ffi::OsStrExt, path::PathBuf};
 
 use super::{
-    Preprocessor,
+    Mode, Preprocessor,
     listing::Transition,
     reader::{Conditional, Guard},
     symbols::PpToken,
@@ -132,14 +132,22 @@ impl Preprocessor<'_> {
 
     /// Passes lines until a group of the innermost conditional is taken or the conditional ends.
     fn skip_groups(&mut self) {
-        let mut depth = 0_usize;
-        while let Some(name) = self.next_skipped_directive() {
-            match self.text(name) {
-                "if" | "ifdef" | "ifndef" => depth += 1,
-                "endif" if depth > 0 => depth -= 1,
-                "endif" => return self.close_conditional(name),
-                "elif" | "elifdef" | "elifndef" | "else" if depth == 0 && self.next_group(name) => return,
-                _ => {}
+        loop {
+            let start = lex::line_end(self.file.bytes(), self.file.offset);
+            let end = lex::skipped_group_end(self.file.bytes(), start, self.record.dialect);
+            self.file.offset = end.unwrap_or_else(|end| end);
+            if end.is_err() {
+                return;
+            }
+            let name = self.lex(true);
+            if matches!(self.mode, Mode::Compile) {
+                let groups = self.record.skipped_groups.entry(self.file.inclusion).or_default();
+                groups.push([self.file.location(start), name.origin.location]);
+            }
+            if self.text(name) == "endif" {
+                return self.close_conditional(name);
+            } else if self.next_group(name) {
+                return;
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Recognises an edit that changes only the comments and blank space between two lines of tokens.
+//! Recognises an edit that changes only skipped lines, or the comments and blank space between two lines of tokens.
 //!
 //! Such an edit changes no token anywhere, so nothing needs preprocessing. Whatever is in doubt counts as a real edit.
 
@@ -11,11 +11,18 @@ use crate::{
 
 impl Record {
     /// `anchor` is the start of the file or of a token before the edit that is outside any directive.
-    pub fn is_layout_edit(&self, file: FileId, anchor: usize, edit: Edit, new: &[u8]) -> bool {
+    pub fn changes_no_token(&self, file: FileId, anchor: usize, edit: Edit, new: &[u8]) -> bool {
         let old = self.sources.text(file);
         !self.has_trigraphs()
             && !self.headers.embedded.contains(&file)
-            && lies_between_lines(old, new, anchor, edit, self.dialect).is_some()
+            && (self.lies_in_skipped_group(file, edit, new).or_else(|| lies_between_lines(old, new, anchor, edit, self.dialect))).is_some()
+    }
+
+    fn lies_in_skipped_group(&self, file: FileId, edit: Edit, new: &[u8]) -> Option<()> {
+        let groups = self.skipped_groups.get(&self.sole_inclusion(file)?)?;
+        let offset = |location| self.sources.position(location).1;
+        let [start, end] = groups[..groups.partition_point(|&[start, _]| offset(start) < edit.start)].last()?.map(offset);
+        (edit.old_end < end && lex::skipped_group_end(new, start, self.dialect) == Ok(edit.apply(end))).then_some(())
     }
 }
 

@@ -37,7 +37,7 @@ use crate::{
     Options,
     diagnostics::{DiagnosticKind, Warning, WarningState},
     lex::Dialect,
-    source::{Dependency, FileSystem, Origin, SourceMap},
+    source::{Dependency, FileSystem, InclusionId, Location, Origin, SourceMap},
     token::{Punctuator, Token, TokenKind},
 };
 
@@ -54,6 +54,8 @@ pub struct Record {
     headers: Headers,
     /// The command line's warning state, then the state after each diagnostic pragma.
     warning_states: Vec<WarningState>,
+    /// The groups that conditionals left out, in order: the end of the line before each, and the directive after it.
+    skipped_groups: FxHashMap<InclusionId, Vec<[Location; 2]>>,
     /// When `__DATE__` or `__TIME__` was first used.
     time: Option<u64>,
     /// Set by the rare pragmas that act on text before them or leave no history, which rules out patching.
@@ -129,6 +131,7 @@ impl Record {
             symbols,
             headers: Headers::new(&options),
             warning_states: vec![WarningState::new(&options.warnings.flags, options.warnings.suppress_all)],
+            skipped_groups: FxHashMap::default(),
             time: None,
             is_rigid: false,
             options,

@@ -177,21 +177,4 @@ impl Preprocessor<'_> {
             self.skip_line();
         }
     }
-
-    /// Passes lines that a conditional leaves out, up to and including the `#` and the name of the next directive.
-    pub(super) fn next_skipped_directive(&mut self) -> Option<PpToken> {
-        loop {
-            let text = self.file.bytes();
-            let gap = lex::skip_gap(text, lex::line_end(text, self.file.offset), false);
-            let is_directive = matches!(text[gap.end..], [b'#', ..] | [b'%', b':', ..]);
-            if gap.end == text.len() {
-                self.file.offset = gap.open_comment.unwrap_or(gap.end);
-                return None;
-            }
-            self.file.offset = gap.end;
-            if is_directive && self.lex(true).is(Punctuator::Hash) {
-                return Some(self.lex(true));
-            }
-        }
-    }
 }

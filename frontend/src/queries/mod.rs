@@ -83,8 +83,9 @@ pub fn function_hir(db: &dyn Database, function: Function) -> Option<Arc<hir::Fu
     check_function(db, function).hir.clone()
 }
 
-/// Runs only when the tokens or their meaning have changed, so there is no point in comparing its results.
-#[salsa::tracked(no_eq)]
+/// Runs only when the tokens or their meaning have changed, so there is no point in comparing its results. The
+/// trees are large and the checker seldom needs one twice, so only the most recent are kept.
+#[salsa::tracked(no_eq, lru = 32)]
 fn parse_function(db: &dyn Database, function: Function) -> ParsedFunction {
     let (options, text, definition) = (function.unit(db).options(db), function.text(db), function.definition(db));
     function.view(db).read(db, function, Reader::Parser, |environment| {

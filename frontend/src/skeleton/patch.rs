@@ -1,4 +1,4 @@
-//! Applies an edit that lies within one function body or changes only layout, at a cost that follows the edit.
+//! Applies an edit that lies within one function body or changes no token, at a cost that follows the edit.
 
 use std::path::Path;
 
@@ -38,7 +38,7 @@ impl Skeleton {
         let preceding = self.record.sole_inclusion(file).and_then(|inclusion| self.body_opened_before(inclusion, edit.start));
         let close = preceding.and_then(|body| self.brace_position(body, 1)).map_or(0, |(_, close)| close);
         let edited = preceding.filter(|_| edit.old_end <= close);
-        if edited.is_none() && (edit.start < close || !self.record.is_layout_edit(file, close, edit, &text)) {
+        if edited.is_none() && (edit.start < close || !self.record.changes_no_token(file, close, edit, &text)) {
             return None;
         }
         self.wear += WEAR_PER_EDIT;

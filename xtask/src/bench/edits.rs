@@ -82,8 +82,14 @@ impl Run {
     fn measure(&mut self, kind: &str, recompile: bool, mut edit: impl FnMut(&mut Run, usize) -> Result<()>) -> Result<()> {
         let mut times = Vec::new();
         for attempt in 0..self.edits * 10 {
+            let before = self.text.clone();
             edit(self, attempt)?;
             let rebuild = self.watcher.save(&self.text)?;
+            if !rebuild.is_ok {
+                // The argument was a null pointer.
+                self.text = before;
+                self.watcher.save(&self.text)?;
+            }
             times.extend((rebuild.is_ok && (rebuild.recompiled > 0 || !recompile)).then_some(rebuild.time));
             if times.len() == self.edits {
                 break;
