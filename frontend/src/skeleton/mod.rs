@@ -139,7 +139,7 @@ impl Skeleton {
     fn declare_all(&mut self, expanded: &Expanded, options: &Options, checker: &mut UnitChecker) -> Vec<Extent> {
         let tokens = &expanded.tokens[..expanded.tokens.len() - 1];
         let (mut extents, mut file_pragmas, mut open_blocks) = (Vec::new(), FilePragmas::default(), Vec::new());
-        let unused = [Warning::UnusedFunction, Warning::UnusedVariable, Warning::UnusedConstVariable];
+        let unused = [Warning::UnusedFunction, Warning::UnusedVariable];
         let counts_uses = unused.into_iter().any(|group| self.record.may_show(DiagnosticKind::Warning(group)));
         let mut first = 0;
         while first < tokens.len() {

@@ -44,11 +44,11 @@ impl UseCounts {
 
     fn add(&mut self, specifiers: &Specifiers, declarator: &Declarator, defines: bool, is_in_main_file: bool) {
         let Some(name) = declarator.declared_name() else { return };
-        let group = match declarator.derivations.iter().find(|it| !matches!(it, Derivation::Array { .. })) {
-            Some(Derivation::Function(_)) => Warning::UnusedFunction,
-            Some(Derivation::Pointer(qualifiers)) if qualifiers.contains(&Keyword::Const) => Warning::UnusedConstVariable,
-            None if specifiers.has(Keyword::Const) || specifiers.has(Keyword::Constexpr) => Warning::UnusedConstVariable,
-            _ => Warning::UnusedVariable,
+        // Constants are exempt, since tables of them are often kept for completeness.
+        let (group, is_constant) = match declarator.derivations.iter().find(|it| !matches!(it, Derivation::Array { .. })) {
+            Some(Derivation::Function(_)) => (Warning::UnusedFunction, false),
+            Some(Derivation::Pointer(qualifiers)) => (Warning::UnusedVariable, qualifiers.contains(&Keyword::Const)),
+            _ => (Warning::UnusedVariable, specifiers.has(Keyword::Const) || specifiers.has(Keyword::Constexpr)),
         };
         let new = Candidate { group, uses: 0, is_defined: false, is_static: false, is_excused: false };
         let candidate = self.0.entry(name).or_insert(new);
@@ -56,7 +56,7 @@ impl UseCounts {
         candidate.uses -= 1;
         candidate.is_defined |= defines;
         candidate.is_static |= specifiers.has(Keyword::Static);
-        candidate.is_excused |= !is_in_main_file || attributes.any(|attribute| EXCUSES.contains(&&*attribute.name.name));
+        candidate.is_excused |= is_constant || !is_in_main_file || attributes.any(|attribute| EXCUSES.contains(&&*attribute.name.name));
     }
 
     /// Ends the declarations. `aliased` are the names that aliases refer to in strings.

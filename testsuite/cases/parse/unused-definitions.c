@@ -2,7 +2,7 @@
 
 static int forgotten(void) { return 1; } // expected-warning {{unused function 'forgotten'}}
 static int spare; // expected-warning {{unused variable 'spare'}}
-static const char *const label = ""; // expected-warning {{unused variable 'label'}}
+static const char *label = ""; // expected-warning {{unused variable 'label'}}
 
 static int called(void);
 static int in_table(void) { return called(); }
