@@ -1,7 +1,6 @@
 //! Analyses of the control-flow graph. Each is a snapshot: it describes the function until an edge changes.
 
 use index_vec::{IndexVec, define_index_type, index_vec};
-use smallvec::SmallVec;
 
 use super::{BlockId, Function};
 
@@ -12,46 +11,57 @@ pub struct Cfg {
     /// Reverse post-order, in which a block comes after its dominators and a branch's first target before its second.
     pub order: Vec<BlockId>,
     position: IndexVec<BlockId, u32>,
-    predecessors: IndexVec<BlockId, SmallVec<[BlockId; 4]>>,
+    /// The predecessors of all blocks, and which of them are each block's.
+    predecessors: Vec<BlockId>,
+    ranges: IndexVec<BlockId, (u32, u32)>,
 }
 
 impl Cfg {
     pub fn new(function: &Function) -> Cfg {
         let mut position = index_vec![UNREACHABLE; function.blocks.len()];
+        let mut ranges: IndexVec<BlockId, (u32, u32)> = index_vec![(0, 0); function.blocks.len()];
         let mut order = Vec::with_capacity(function.blocks.len());
-        let edges = |block: BlockId| function.blocks[block].terminator.edges().iter();
-        let mut stack = vec![(Function::ENTRY, edges(Function::ENTRY))];
+        let edges = |block: BlockId| function.blocks[block].terminator.edges();
+        let mut stack = Vec::with_capacity(function.blocks.len().min(64));
+        stack.push((Function::ENTRY, edges(Function::ENTRY)));
         position[Function::ENTRY] = 0;
         while let Some((block, remaining)) = stack.last_mut() {
-            match remaining.next_back() {
-                Some(edge) if position[edge.target] == UNREACHABLE => {
-                    position[edge.target] = 0;
-                    stack.push((edge.target, edges(edge.target)));
-                }
-                Some(_) => {}
-                None => {
-                    order.push(*block);
-                    stack.pop();
-                }
+            let Some(edge) = remaining.split_off_last() else {
+                order.push(*block);
+                stack.pop();
+                continue;
+            };
+            ranges[edge.target].1 += 1;
+            if std::mem::replace(&mut position[edge.target], 0) == UNREACHABLE {
+                stack.push((edge.target, edges(edge.target)));
             }
         }
         order.reverse();
 
-        let mut predecessors: IndexVec<BlockId, SmallVec<_>> = index_vec![SmallVec::new(); function.blocks.len()];
-        for (index, &block) in order.iter().enumerate() {
-            position[block] = index as u32;
+        let mut edge_count = 0;
+        for range in &mut ranges {
+            let start = edge_count;
+            edge_count += range.1;
+            *range = (start, start);
+        }
+        let mut predecessors = vec![Function::ENTRY; edge_count as usize];
+        for (index, &block) in (0..).zip(&order) {
+            position[block] = index;
             for edge in edges(block) {
-                if predecessors[edge.target].last() != Some(&block) {
-                    predecessors[edge.target].push(block);
+                let (start, end) = &mut ranges[edge.target];
+                if start == end || predecessors[*end as usize - 1] != block {
+                    predecessors[*end as usize] = block;
+                    *end += 1;
                 }
             }
         }
-        Cfg { order, position, predecessors }
+        Cfg { order, position, predecessors, ranges }
     }
 
     /// Each reachable block with an edge to `block`, once, in reverse post-order.
     pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
-        &self.predecessors[block]
+        let (start, end) = self.ranges[block];
+        &self.predecessors[start as usize..end as usize]
     }
 
     pub fn is_reachable(&self, block: BlockId) -> bool {

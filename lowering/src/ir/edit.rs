@@ -4,7 +4,7 @@
 use index_vec::{IndexVec, index_vec};
 
 use super::{
-    Block, BlockId, Cfg, Constant, Definition, Edge, Function, InstId, SlotId, Terminator, Value, ValueId, Values,
+    Block, BlockId, Cfg, Constant, Definition, Edge, Function, Inst, InstId, SlotId, Terminator, Value, ValueId, Values,
 };
 
 /// Values that stand for others.
@@ -133,7 +133,7 @@ impl Function {
         self.blocks.clear();
         self.blocks.raw.reserve_exact(order.len());
         self.values.clear();
-        self.values.raw.reserve(inst_count);
+        self.values.raw.reserve(2 * inst_count);
         self.address_taken = old.address_taken.iter().map(|&block| new_blocks[block]).collect();
 
         let mut import = Import::new(&old);
@@ -148,8 +148,10 @@ impl Function {
             }
             block.terminator.uses_mut().for_each(|value| *value = import.value(&old, *value, self));
             block.terminator.edges_mut().iter_mut().for_each(|edge| edge.target = new_blocks[edge.target]);
+            block.insts.shrink_to_fit();
             self.blocks.push(block);
         }
+        self.values.raw.shrink_to_fit();
     }
 }
 
@@ -187,8 +189,8 @@ impl Import {
     /// Copies an instruction whose operands are defined already. No block lists the copy.
     pub fn inst(&mut self, source: &Function, inst: InstId, into: &mut Function) -> InstId {
         let original = &source.insts[inst];
-        let mut copy = original.clone();
-        copy.args = original.args.iter().map(|&arg| self.value(source, arg, into)).collect::<Values>();
+        let mut copy = Inst { op: original.op.clone(), args: Values::from_slice(&original.args), ..*original };
+        copy.args.iter_mut().for_each(|arg| *arg = self.value(source, *arg, into));
         copy.first_result = into.values.next_idx();
         let definition = Definition::Result(into.insts.next_idx());
         for result in original.results() {

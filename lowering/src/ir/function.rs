@@ -78,7 +78,7 @@ pub struct Inst {
     /// Signed overflow is undefined behaviour, so it may be assumed not to happen.
     pub no_signed_wrap: bool,
     pub(super) first_result: ValueId,
-    result_count: u8,
+    pub(super) result_count: u8,
 }
 
 impl Inst {
@@ -252,6 +252,10 @@ impl Function {
     /// As [`Function::as_bits`], read as a signed number.
     pub fn as_signed(&self, value: ValueId) -> Option<i128> {
         self.as_bits(value).map(|bits| self.ty(value).lane().signed(bits))
+    }
+
+    pub fn constants(&self) -> impl Iterator<Item = (ValueId, &Constant)> {
+        self.constants.iter().map(|((_, constant), &value)| (value, constant))
     }
 
     pub fn is_constant(&self, value: ValueId) -> bool {

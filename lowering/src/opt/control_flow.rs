@@ -4,8 +4,9 @@
 //! that true by leaving its edges alone.
 
 use index_vec::{IndexVec, index_vec};
+use smallvec::SmallVec;
 
-use crate::ir::{Block, BlockId, Cfg, Dominators, Edge, Function, Replacements, Terminator, ValueId};
+use crate::ir::{Block, BlockId, Cfg, Dominators, Edge, Function, Replacements, Terminator, Values};
 
 /// Gives each label that is jumped to by address a block of its own.
 pub fn isolate_labels(function: &mut Function) {
@@ -22,63 +23,64 @@ pub fn isolate_labels(function: &mut Function) {
     }
 }
 
-/// Leaves the blocks that it removes empty and unreachable, and returns the new graph.
-pub fn simplify_control_flow(function: &mut Function) -> Cfg {
-    if function.blocks.len() > 1 {
-        bypass_empty_blocks(function);
-        let cfg = Cfg::new(function);
-        let mut replacements = Replacements::default();
-        remove_redundant_params(function, &cfg, &mut replacements);
-        let has_joined = join_straight_lines(function, &cfg);
-        replacements.apply(function);
-        if !has_joined {
-            return cfg;
-        }
+/// Leaves the blocks that it removes unreachable. Returns the new graph, and whether a parameter of a join turned out
+/// to be constant.
+pub fn simplify_control_flow(function: &mut Function) -> (Cfg, bool) {
+    if function.blocks.len() == 1 {
+        return (Cfg::new(function), false);
     }
-    Cfg::new(function)
+    bypass_empty_blocks(function);
+    let cfg = Cfg::new(function);
+    let mut replacements = Replacements::default();
+    let has_new_constants = remove_redundant_params(function, &cfg, &mut replacements);
+    let has_joined = join_straight_lines(function, &cfg);
+    replacements.apply(function);
+    (if has_joined { Cfg::new(function) } else { cfg }, has_new_constants)
 }
 
 fn bypass_empty_blocks(function: &mut Function) {
     let onward = |function: &Function, block: BlockId| match &function.blocks[block] {
-        empty if !empty.insts.is_empty() || !empty.params.is_empty() || empty.unroll.is_some() => None,
-        Block { terminator: Terminator::Jump(edge), .. } => Some(edge.clone()),
+        Block { terminator: Terminator::Jump(edge), insts, params, unroll: None } if insts.is_empty() && params.is_empty() => Some(edge.clone()),
         _ => None,
     };
-    // In post-order, so that a chain of empty blocks has already been shortened to one.
-    for &block in Cfg::new(function).order.iter().rev() {
-        let mut terminator = function.blocks[block].terminator.clone();
-        if !matches!(terminator, Terminator::IndirectJump { .. }) {
-            for edge in terminator.edges_mut() {
-                if let Some(next) = onward(function, edge.target) {
-                    *edge = next;
-                }
+    // Backward, so that a long chain of empty blocks has mostly been shortened before it is followed.
+    for block in function.blocks.indices().rev() {
+        if matches!(function.blocks[block].terminator, Terminator::IndirectJump { .. }) {
+            continue;
+        }
+        for index in 0..function.blocks[block].terminator.edges().len() {
+            let first = onward(function, function.blocks[block].terminator.edges()[index].target);
+            if let Some(last) = std::iter::successors(first, |edge| onward(function, edge.target)).take(8).last() {
+                function.blocks[block].terminator.edges_mut()[index] = last;
             }
         }
-        function.blocks[block].terminator = simplest(function, terminator);
+        if let Some(edge) = only_way_on(function, &function.blocks[block].terminator) {
+            function.blocks[block].terminator = Terminator::Jump(edge.clone());
+        }
     }
 }
 
-/// A jump in place of a choice that has only one outcome that can be reached.
-fn simplest(function: &Function, terminator: Terminator) -> Terminator {
+/// The edge that a choice must take, because the others are the same or cannot be reached.
+fn only_way_on<'a>(function: &Function, terminator: &'a Terminator) -> Option<&'a Edge> {
     let is_dead_end = |edge: &Edge| {
         let block = &function.blocks[edge.target];
-        block.insts.is_empty() && block.terminator == Terminator::Unreachable
+        block.insts.is_empty() && matches!(block.terminator, Terminator::Unreachable)
     };
-    match &terminator {
-        Terminator::Branch { edges: [first, second], .. } if first == second || is_dead_end(second) && !is_dead_end(first) => Terminator::Jump(first.clone()),
-        Terminator::Branch { edges: [first, second], .. } if is_dead_end(first) => Terminator::Jump(second.clone()),
-        Terminator::Switch { edges, .. } if edges.iter().all(|edge| *edge == edges[0]) => Terminator::Jump(edges[0].clone()),
-        _ => terminator,
+    match terminator {
+        Terminator::Branch { edges: [first, second], .. } if first == second || is_dead_end(second) => Some(first),
+        Terminator::Branch { edges: [first, second], .. } if is_dead_end(first) => Some(second),
+        Terminator::Switch { edges, .. } if edges.iter().all(|edge| *edge == edges[0]) => Some(&edges[0]),
+        _ => None,
     }
 }
 
 /// Replaces each parameter that only ever receives itself and one other value.
-fn remove_redundant_params(function: &mut Function, cfg: &Cfg, replacements: &mut Replacements) {
-    let mut incoming: IndexVec<BlockId, Vec<&[ValueId]>> = index_vec![Vec::new(); function.blocks.len()];
+fn remove_redundant_params(function: &mut Function, cfg: &Cfg, replacements: &mut Replacements) -> bool {
+    let mut incoming: IndexVec<BlockId, SmallVec<[&Values; 4]>> = index_vec![SmallVec::new(); function.blocks.len()];
     for edge in cfg.order.iter().flat_map(|&block| function.blocks[block].terminator.edges()).filter(|edge| !edge.args.is_empty()) {
         incoming[edge.target].push(&edge.args);
     }
-    let mut analyses = None;
+    let (mut analyses, mut has_new_constants) = (None, false);
     loop {
         let mut again = false;
         for &block in &cfg.order[1..] {
@@ -105,15 +107,18 @@ fn remove_redundant_params(function: &mut Function, cfg: &Cfg, replacements: &mu
                 }
                 replacements.set(param, only);
                 again |= incoming[block].len() > 1;
+                has_new_constants |= incoming[block].len() > 1 && function.is_constant(only);
             }
         }
         if !again {
             break;
         }
     }
+    drop(incoming);
     if !replacements.is_empty() {
         function.retain_params(|param| replacements.resolve(param) == param);
     }
+    has_new_constants
 }
 
 fn join_straight_lines(function: &mut Function, cfg: &Cfg) -> bool {

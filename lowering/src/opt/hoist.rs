@@ -14,13 +14,15 @@ const WRITE_LIMIT: usize = 64;
 /// In a loop of more blocks, what runs only sometimes stays: it would hold a register all the time.
 const SPECULATION_LIMIT: usize = 12;
 
+/// Returns whether a load moved, which may now repeat an access before the loop.
 pub fn hoist_invariants(function: &mut Function, context: &Context) -> bool {
     let Some(forest) = LoopForest::with_preheaders(function) else { return false };
     let aliases = Aliases::new(function, &forest.cfg, context.options);
-    let mut hoister = Hoister { homes: function.defining_blocks(), function, context, forest: &forest, aliases, carried: Vec::new() };
+    let mut hoister = Hoister { homes: function.defining_blocks(), function, context, forest: &forest, aliases, carried: Vec::new(), has_hoisted_load: false };
     forest.shapes.iter().for_each(|shape| hoister.visit(shape));
+    let has_moved_load = hoister.has_hoisted_load || !hoister.carried.is_empty();
     hoister.carry_in_values();
-    true
+    has_moved_load
 }
 
 /// A location that only known stores of a loop write, so that its loads can take the value from them.
@@ -37,6 +39,7 @@ struct Hoister<'a> {
     aliases: Aliases,
     homes: IndexVec<ValueId, BlockId>,
     carried: Vec<Carried>,
+    has_hoisted_load: bool,
 }
 
 impl Hoister<'_> {
@@ -80,6 +83,7 @@ impl Hoister<'_> {
                     kept.push(id);
                     updated.push((id, read));
                 } else {
+                    self.has_hoisted_load |= read != Footprint::Nothing;
                     self.function.blocks[preheader].insts.push(id);
                     self.function.insts[id].results().for_each(|result| self.homes[result] = preheader);
                 }

@@ -19,12 +19,15 @@ const NEW_VALUE_LIMIT: usize = 8;
 pub fn reduce_inductions(function: &mut Function, context: &Context) -> bool {
     let Some(forest) = LoopForest::with_preheaders(function).filter(|_| !context.is_gpu()) else { return false };
     let mut replacements = Replacements::default();
+    let inst_count = function.insts.len();
     for_each_loop(function, context, &forest, |reducer| reducer.advance_addresses(&mut replacements));
-    replacements.apply(function);
-    remove_dead_code(function, &forest.cfg);
+    if function.insts.len() > inst_count {
+        replacements.apply(function);
+        remove_dead_code(function, &forest.cfg);
+    }
     let use_counts = function.use_counts();
     for_each_loop(function, context, &forest, |reducer| _ = reducer.replace_counter(&use_counts));
-    true
+    function.insts.len() > inst_count
 }
 
 fn for_each_loop(function: &mut Function, context: &Context, forest: &LoopForest, mut visit: impl FnMut(&mut Reducer)) {

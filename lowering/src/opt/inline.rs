@@ -5,21 +5,26 @@
 use index_vec::IndexVec;
 use smallvec::SmallVec;
 
+use super::loops::has_cycle;
 use super::{Context, Unit};
 use crate::ir::{
     Access, BlockId, Cfg, Constant, Convention, Dominators, Edge, Function, Import, Inlining, Inst, InstId, Linkage,
     Location, Loops, Op, Param, Replacements, Role, Size, Slot, Symbol, Terminator, Type, ValueId,
 };
 use crate::options::Optimization;
-use crate::target::Features;
+use crate::target::{Arch, Features};
 use crate::{Name, Options};
 
-/// The costs up to which a function is inlined: anywhere; if it is `static`; if it is declared `inline`.
-const TINY: u32 = 8;
+/// The costs up to which a function is inlined: anywhere; in a loop; if it is declared `inline`.
+const TINY: u32 = 10;
 const SMALL: u32 = 24;
 const HINTED: u32 = 128;
-/// A call in a loop, or with a constant or a local's address among its arguments, may take this many times as much.
+/// An `inline` function may be this many times as large in a loop or with a constant argument, and so may any function
+/// in a loop if it calls no other.
 const BONUS: u32 = 2;
+/// How often calls are inlined and the result cleaned up, and how often that includes functions that may stay calls.
+pub const ROUNDS: u32 = 32;
+const OPTIONAL_ROUNDS: u32 = 4;
 /// The most bytes that a function which is not `always_inline` may add to its caller's frame.
 const FRAME_LIMIT: u64 = 1024;
 /// A caller of this many instructions takes only tiny and `always_inline` functions, and the second takes none.
@@ -32,6 +37,7 @@ pub struct Summary {
     /// Rounded up to a threshold; zero for `always_inline`, and `None` if no call is inlined.
     cost: Option<u32>,
     is_hinted: bool,
+    is_leaf: bool,
     features: Features,
 }
 
@@ -45,10 +51,12 @@ pub fn summarize(function: &Function, options: &Options) -> Summary {
         _ if options.code.optimization == Optimization::None || !is_worth_considering(function) => None,
         _ => {
             let cost = cost(function);
-            [TINY, SMALL, SMALL * BONUS, HINTED, HINTED * BONUS].into_iter().find(|&threshold| cost <= threshold)
+            let limit = if inlining == Inlining::Hinted || options.target.arch == Arch::Nvptx64 { HINTED } else { SMALL } * BONUS;
+            [TINY, SMALL, SMALL * BONUS, HINTED, HINTED * BONUS].into_iter().find(|&threshold| cost <= threshold && threshold <= limit)
         }
     };
-    Summary { cost, is_hinted: inlining == Inlining::Hinted, features: function.attributes.features }
+    let is_leaf = cost.is_some() && !function.listed_insts().any(|inst| matches!(inst.op, Op::Call(_)));
+    Summary { cost, is_hinted: inlining == Inlining::Hinted, is_leaf, features: function.attributes.features }
 }
 
 fn can_inline(function: &Function) -> bool {
@@ -95,13 +103,10 @@ struct Site {
 }
 
 /// Inlines the calls, and those that arrive with them unless cleaning up first may remove them.
-/// Returns whether anything was inlined. With `only_required`, takes just the `always_inline` functions.
-pub fn inline_calls(function: &mut Function, context: &Context, unit: &dyn Unit, only_required: bool) -> bool {
-    if !function.listed_insts().any(|inst| callee(function, inst).is_some()) {
-        return false;
-    }
-    let mut inliner = Inliner { context, unit, only_required, replacements: Replacements::default(), has_inlined: false };
-    let mut pending = sites(function, |block| block, false, &[function.symbol.name]);
+/// Returns whether anything was inlined.
+pub fn inline_calls(function: &mut Function, context: &Context, unit: &dyn Unit, round: u32) -> bool {
+    let mut inliner = Inliner { context, unit, round, replacements: Replacements::default(), has_inlined: false };
+    let mut pending = inliner.sites(function, Function::ENTRY, false, &[function.symbol.name]);
     while let Some(site) = pending.pop() {
         inliner.visit(function, &site, &mut pending);
     }
@@ -109,23 +114,28 @@ pub fn inline_calls(function: &mut Function, context: &Context, unit: &dyn Unit,
     inliner.has_inlined
 }
 
-/// The blocks of `source`, last first.
-fn sites(source: &Function, rename: impl Fn(BlockId) -> BlockId, is_in_loop: bool, ancestors: &[Name]) -> Vec<Site> {
-    let cfg = Cfg::new(source);
-    let loops = Loops::new(&cfg, &Dominators::new(&cfg));
-    let site = |&block: &BlockId| Site { block: rename(block), is_in_loop: is_in_loop || loops.depth(block) > 0, ancestors: ancestors.into() };
-    cfg.order.iter().rev().map(site).collect()
-}
-
 struct Inliner<'a> {
     context: &'a Context<'a>,
     unit: &'a dyn Unit,
-    only_required: bool,
+    round: u32,
     replacements: Replacements,
     has_inlined: bool,
 }
 
 impl<'a> Inliner<'a> {
+    /// The blocks of `source` that may have a call to inline, last first, as numbered in a copy that starts at `first`.
+    fn sites(&self, source: &Function, first: BlockId, is_in_loop: bool, ancestors: &[Name]) -> Vec<Site> {
+        let is_inlinable = |&inst: &InstId| callee(source, &source.insts[inst]).and_then(|symbol| self.unit.summary(symbol)?.cost).is_some();
+        let blocks: Vec<BlockId> = source.blocks.indices().rev().filter(|&block| source.blocks[block].insts.iter().any(is_inlinable)).collect();
+        let loops = (!blocks.is_empty() && !is_in_loop && source.blocks.len() > 1).then(|| Cfg::new(source)).filter(has_cycle);
+        let loops = loops.map(|cfg| Loops::new(&cfg, &Dominators::new(&cfg)));
+        let site = |block: BlockId| {
+            let is_in_loop = is_in_loop || loops.as_ref().is_some_and(|loops| loops.depth(block) > 0);
+            Site { block: first + block.index(), is_in_loop, ancestors: ancestors.into() }
+        };
+        blocks.into_iter().map(site).collect()
+    }
+
     fn visit(&mut self, function: &mut Function, site: &Site, pending: &mut Vec<Site>) {
         let original = std::mem::take(&mut function.blocks[site.block].insts);
         let terminator = std::mem::take(&mut function.blocks[site.block].terminator);
@@ -138,9 +148,9 @@ impl<'a> Inliner<'a> {
             let has_constant = function.insts[id].args[1..].iter().any(|&arg| function.as_bits(arg).is_some());
             let first = function.blocks.next_idx();
             block = self.expand(function, block, id, body);
-            if (body.blocks.len() == 1 || !has_constant) && body.listed_insts().any(|inst| callee(body, inst).is_some()) {
+            if body.blocks.len() == 1 || !has_constant {
                 let ancestors = [&site.ancestors[..], &[body.symbol.name]].concat();
-                pending.extend(sites(body, |block| first + block.index(), site.is_in_loop, &ancestors));
+                pending.extend(self.sites(body, first, site.is_in_loop, &ancestors));
             }
             self.has_inlined = true;
         }
@@ -150,7 +160,7 @@ impl<'a> Inliner<'a> {
     fn choose(&self, function: &Function, call: &Inst, site: &Site, is_cold: bool) -> Option<&'a Function> {
         let (symbol, Op::Call(signature)) = (callee(function, call)?, &call.op) else { return None };
         let summary = self.unit.summary(symbol).filter(|_| !site.ancestors.contains(&symbol.name))?;
-        if summary.cost? > self.threshold(function, call, &summary, site.is_in_loop, is_cold)
+        if summary.cost? > self.threshold(function, call, &summary, site, is_cold)
             || !function.attributes.features.contains(summary.features)
             || function.insts.len() > RUNAWAY_LIMIT
         {
@@ -162,8 +172,8 @@ impl<'a> Inliner<'a> {
         (agree(signature.params.get(..named)?, &body.signature.params) && agree(&signature.results, &body.signature.results)).then_some(body)
     }
 
-    fn threshold(&self, function: &Function, call: &Inst, summary: &Summary, is_in_loop: bool, is_cold: bool) -> u32 {
-        if self.only_required || !self.context.optimizes {
+    fn threshold(&self, function: &Function, call: &Inst, summary: &Summary, site: &Site, is_cold: bool) -> u32 {
+        if self.round >= OPTIONAL_ROUNDS || !self.context.optimizes {
             return 0;
         }
         if is_cold || function.attributes.cold || function.insts.len() > CALLER_LIMIT || self.context.options.code.optimization == Optimization::Size {
@@ -176,8 +186,16 @@ impl<'a> Inliner<'a> {
             let base = function.defining_inst(arg).filter(|inst| inst.op == Op::PtrAdd).map_or(arg, |inst| inst.args[0]);
             matches!(function.as_constant(base), Some(Constant::Slot(_) | Constant::Bits(_)))
         };
-        let base = if summary.is_hinted { HINTED } else { SMALL };
-        if is_in_loop || call.args[1..].iter().any(is_informative) { base * BONUS } else { base }
+        let has_informative_argument = call.args[1..].iter().any(is_informative);
+        match (summary.is_hinted, summary.is_leaf) {
+            (true, _) if site.is_in_loop || has_informative_argument => HINTED * BONUS,
+            (true, _) => HINTED,
+            (false, true) if site.is_in_loop => SMALL * BONUS,
+            (false, true) if has_informative_argument => SMALL,
+            // What arrives with another body was not counted in its cost.
+            (false, false) if site.is_in_loop && self.round == 0 && site.ancestors.len() == 1 => SMALL,
+            _ => TINY,
+        }
     }
 
     /// Ends `block` with a jump into a copy of the body, and returns the block that its returns lead to.

@@ -27,11 +27,15 @@ pub struct LoopShape {
     pub is_innermost: bool,
 }
 
+pub fn has_cycle(cfg: &Cfg) -> bool {
+    cfg.order.iter().any(|&block| cfg.predecessors(block).last().is_some_and(|&last| cfg.position(last) >= cfg.position(block)))
+}
+
 impl LoopForest {
     /// `None` if there is no loop to work on.
     pub fn new(function: &Function) -> Option<LoopForest> {
         let cfg = Cfg::new(function);
-        if cfg.order.iter().all(|&block| cfg.predecessors(block).last().is_none_or(|&last| cfg.position(last) < cfg.position(block))) {
+        if !has_cycle(&cfg) {
             return None;
         }
         let dominators = Dominators::new(&cfg);

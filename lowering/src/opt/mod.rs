@@ -42,9 +42,6 @@ use crate::ir::{BlockId, CastOp, Cfg, Constant, Data, Effects, Function, Inst, O
 use crate::options::Optimization;
 use crate::target::Arch;
 
-/// How many times ordinary calls are inlined and the result cleaned up, and how many times `always_inline` ones.
-const INLINING_ROUNDS: u32 = 4;
-const REQUIRED_INLINING_ROUNDS: u32 = 32;
 /// How often promotion and combination may enable each other.
 const CLEANING_ROUNDS: u32 = 4;
 
@@ -132,70 +129,100 @@ pub fn simplify(function: &mut Function, options: &Options) {
     debug_verify(function, "lowering");
     let context = Context::new(function, options, None);
     control_flow::isolate_labels(function);
-    clean(function, &context);
+    let cfg = clean(function, &context);
+    function.reorder(&cfg.order);
 }
 
 /// Inlines calls in a simplified function, and optimises the result.
 pub fn optimize(function: &mut Function, options: &Options, unit: &dyn Unit) {
     let mut context = Context::new(function, options, Some(unit));
-    for round in 0..REQUIRED_INLINING_ROUNDS {
-        if !inline::inline_calls(function, &context, unit, round >= INLINING_ROUNDS) {
+    let mut has_inlined = false;
+    for round in 0..inline::ROUNDS {
+        if !inline::inline_calls(function, &context, unit, round) {
             break;
         }
         debug_verify(function, "inlining");
         context = Context::new(function, options, Some(unit));
         clean(function, &context);
+        has_inlined = true;
     }
-    if !context.optimizes {
-        return;
+    if context.optimizes {
+        if !has_inlined && function.listed_insts().any(|inst| reads_constant(function, inst, unit)) {
+            clean(function, &context);
+        }
+        if function.blocks.len() > 1 {
+            improve_control_flow(function, &context);
+        }
+        sink::sink_instructions(function, &context);
+        debug_verify(function, "sinking");
     }
-    // Only now can loads from the unit's constants be folded.
-    let is_global_load = |inst: &Inst| matches!(inst.op, Op::Load(_)) && matches!(function.as_constant(inst.args[0]), Some(Constant::Address(..)));
-    if function.listed_insts().any(is_global_load) {
-        clean(function, &context);
+    if context.optimizes || has_inlined {
+        function.compact();
     }
-    if function.blocks.len() > 1 {
-        improve_control_flow(function, &context);
-    }
-    sink::sink_instructions(function, &context);
-    debug_verify(function, "sinking");
-    function.compact();
+}
+
+/// Whether this is a load that only knowledge of the unit can fold.
+fn reads_constant(function: &Function, inst: &Inst, unit: &dyn Unit) -> bool {
+    matches!(inst.op, Op::Load(_))
+        && matches!(function.as_constant(inst.args[0]), Some(&Constant::Address(symbol, _)) if unit.read_only_data(symbol).is_some())
 }
 
 fn improve_control_flow(function: &mut Function, context: &Context) {
-    let mut run = |name: &str, rounds: u32, pass: fn(&mut Function, &Context) -> bool| {
-        for _ in 0..rounds {
-            if !pass(function, context) {
-                break;
-            }
+    let has_loops = loops::has_cycle(&Cfg::new(function));
+    // Repeats a pass while it finds work, with a clean-up after each time. Returns whether it found any.
+    let mut run = |name: &str, rounds: usize, pass: fn(&mut Function, &Context) -> bool, clean_up: fn(&mut Function, &Context) -> Cfg| {
+        let finds_work = |_: &usize| {
+            let has_changed = pass(function, context);
             debug_verify(function, name);
-            clean(function, context);
-        }
+            has_changed.then(|| clean_up(function, context)).is_some()
+        };
+        (0..rounds).take_while(finds_work).count() > 0
     };
-    run("jump threading", 2, thread::thread_jumps);
-    run("unrolling", 4, unroll::unroll_loops);
-    run("branch removal", 2, branches::remove_branches);
-    run("loop rotation", 1, rotate::rotate_loops);
-    run("hoisting", 1, hoist::hoist_invariants);
-    run("induction", 1, induction::reduce_inductions);
+    let mut needs_cleaning = run("jump threading", 2, thread::thread_jumps, tidy);
+    if has_loops {
+        needs_cleaning &= !run("unrolling", 4, unroll::unroll_loops, clean);
+    }
+    needs_cleaning |= run("branch removal", 2, branches::remove_branches, tidy);
+    needs_cleaning |= has_loops && rotate::rotate_loops(function, context);
+    if needs_cleaning {
+        clean(function, context);
+    }
+    if has_loops {
+        let has_hoisted = hoist::hoist_invariants(function, context);
+        debug_verify(function, "hoisting");
+        let has_reduced = induction::reduce_inductions(function, context);
+        debug_verify(function, "induction");
+        if has_hoisted || has_reduced { clean(function, context) } else { control_flow::simplify_control_flow(function).0 };
+    }
 }
 
-/// Promotes, combines and removes what is dead, until little is left to gain. Leaves the function compact.
-fn clean(function: &mut Function, context: &Context) {
-    let mut cfg = control_flow::simplify_control_flow(function);
-    let mut has_decided_branch = true;
+/// The cheap part of [`clean`].
+fn tidy(function: &mut Function, _: &Context) -> Cfg {
+    let (cfg, _) = control_flow::simplify_control_flow(function);
+    remove_dead_code(function, &cfg);
+    cfg
+}
+
+/// Promotes, combines and removes what is dead, until little is left to gain.
+fn clean(function: &mut Function, context: &Context) -> Cfg {
+    let (mut cfg, mut has_new_constants) = (control_flow::simplify_control_flow(function).0, true);
     for _ in 0..CLEANING_ROUNDS {
         let has_promoted = !function.slots.is_empty() && !context.calls_setjmp && promote::promote_slots(function, &cfg, &context.options.target);
         debug_verify(function, "promotion");
-        if !has_promoted && !has_decided_branch {
+        if !has_promoted && !has_new_constants {
             break;
         }
-        has_decided_branch = combine::combine(function, &cfg, context);
+        combine::combine(function, &cfg, context);
         debug_verify(function, "combination");
-        remove_dead_code(function, &Cfg::new(function));
-        cfg = control_flow::simplify_control_flow(function);
+        remove_dead_code(function, &cfg);
+        (cfg, has_new_constants) = control_flow::simplify_control_flow(function);
         debug_verify(function, "control-flow simplification");
+    }
+    // Each pass has tables as long as the arenas.
+    let listed: usize = cfg.order.iter().map(|&block| function.blocks[block].insts.len() + 1).sum();
+    if context.unit.is_some() && function.insts.len() + function.blocks.len() > 2 * listed {
         function.reorder(&cfg.order);
         cfg = Cfg::new(function);
     }
+    cfg
 }

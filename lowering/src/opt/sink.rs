@@ -4,14 +4,37 @@ use index_vec::{IndexVec, index_vec};
 
 use super::Context;
 use crate::ir::{
-    BlockId, CastOp, Cfg, Definition, Dominators, Effects, Function, InstId, Loops, Op, Replacements, Type, ValueId,
+    BinaryOp, BlockId, CastOp, Cfg, Definition, Dominators, Effects, Function, Inst, InstId, Loops, Op, Replacements, Type, ValueId,
 };
 
 pub fn sink_instructions(function: &mut Function, context: &Context) {
     load_as_used(function);
-    if function.blocks.len() == 1 {
+    if function.blocks.len() > 1 {
+        sink_across_blocks(function, context);
+        function.blocks.indices().for_each(|block| delay_increments(function, block));
+    }
+}
+
+/// Steps a value for the next block only after its last use, so that both can have the same register.
+fn delay_increments(function: &mut Function, block: BlockId) {
+    let terminator = &function.blocks[block].terminator;
+    if terminator.edges().len() > 2 || terminator.edges().iter().all(|edge| edge.args.is_empty() || edge.args.len() > 32) {
         return;
     }
+    let is_increment = |inst: &Inst| {
+        matches!(inst.op, Op::PtrAdd | Op::Binary(BinaryOp::Add)) && function.is_constant(inst.args[1]) && terminator.uses().take(64).any(|value| value == inst.result())
+    };
+    let (mut order, mut waiting) = (Vec::with_capacity(function.blocks[block].insts.len()), Vec::new());
+    for &id in &function.blocks[block].insts {
+        let inst = &function.insts[id];
+        order.extend(waiting.extract_if(.., |&mut increment: &mut InstId| inst.args.contains(&function.insts[increment].result())));
+        if is_increment(inst) { waiting.push(id) } else { order.push(id) }
+    }
+    order.append(&mut waiting);
+    function.blocks[block].insts = order;
+}
+
+fn sink_across_blocks(function: &mut Function, context: &Context) {
     let cfg = Cfg::new(function);
     let dominators = Dominators::new(&cfg);
     let loops = Loops::new(&cfg, &dominators);

@@ -47,11 +47,12 @@ pub struct SlotUses {
 
 impl SlotUses {
     pub fn new(function: &Function, cfg: &Cfg) -> SlotUses {
-        let place = |value| match function.as_constant(value) {
-            Some(&Constant::Slot(slot)) => Some(Place { slot, offset: 0 }),
-            _ => None,
-        };
-        let places = function.values.indices().map(place).collect();
+        let mut places = index_vec![None; function.values.len()];
+        for (value, constant) in function.constants() {
+            if let &Constant::Slot(slot) = constant {
+                places[value] = Some(Place { slot, offset: 0 });
+            }
+        }
         let mut uses = SlotUses { places, shapes: index_vec![Some(Vec::new()); function.slots.len()], block_operations: Vec::new() };
         for block in cfg.order.iter().map(|&block| &function.blocks[block]) {
             block.insts.iter().for_each(|&inst| uses.visit(function, inst));

@@ -60,11 +60,12 @@ impl Programs {
             let scratch = tempfile::tempdir()?;
             let source = scratch.path().join("program.c");
             fs::write(&source, generator.program(seed, scratch.path())?)?;
+            let mut earlier = None;
             for &cpu in Cpu::chosen(&self.cpu) {
                 let level = format!("-O{}", self.level[seed as usize % self.level.len()]);
                 let flags = [generator.flags(), features(generator, cpu, seed)].concat();
                 let trial = Trial { vcc: &vcc, cpu, level: &level, flags: &flags, source: &source };
-                match if matches!(generator, Generator::Calls) { trial.interoperate() } else { trial.compare() }? {
+                match if matches!(generator, Generator::Calls) { trial.interoperate() } else { trial.compare(&mut earlier) }? {
                     Verdict::Same => same += 1,
                     Verdict::Endless => endless += 1,
                     Verdict::Different(how) => {
@@ -85,7 +86,7 @@ impl Programs {
 impl Generator {
     fn program(self, seed: u64, folder: &Path) -> Result<Vec<u8>> {
         match self {
-            Generator::Csmith => output(Command::new("csmith").current_dir(folder).args(["--seed", &seed.to_string()])),
+            Generator::Csmith => output(Command::new("csmith").current_dir(folder).args(["--max-funcs", "5", "--seed", &seed.to_string()])),
             Generator::Calls => Ok(calls::program(&mut Rng::with_seed(seed)).into()),
             Generator::Vectors => Ok(vectors::program(&mut Rng::with_seed(seed)).into()),
         }
@@ -139,9 +140,16 @@ impl Trial<'_> {
         }
     }
 
-    fn compare(&self) -> Result<Verdict> {
+    /// Most programs print the same on every CPU, so clang is asked again only if its answer for another does not fit.
+    fn compare(&self, earlier: &mut Option<Option<Vec<u8>>>) -> Result<Verdict> {
+        match earlier {
+            Some(None) => return Ok(Verdict::Endless),
+            Some(Some(expected)) if matches!(self.verdict(&[], expected), Verdict::Same) => return Ok(Verdict::Same),
+            _ => {}
+        }
         let theirs = self.build(Path::new(CLANG), &[], "theirs")?;
-        Ok(output(&mut self.cpu.execute(&theirs, 1)).map_or(Verdict::Endless, |expected| self.verdict(&[], &expected)))
+        let expected = earlier.insert(output(&mut self.cpu.execute(&theirs, 1)).ok());
+        Ok(expected.as_ref().map_or(Verdict::Endless, |expected| self.verdict(&[], expected)))
     }
 
     /// Builds the callers with one compiler and the callees with the other. The program prints only what goes wrong.

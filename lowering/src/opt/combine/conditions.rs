@@ -120,7 +120,6 @@ impl Combiner<'_> {
         match terminator {
             Terminator::Branch { condition, edges: [if_true, if_false], expected } => {
                 if let Some(holds) = self.known_truth(condition) {
-                    self.has_folded_branch = true;
                     return Terminator::Jump(if holds { if_true } else { if_false });
                 }
                 match self.function.unary_operand(UnaryOp::Not, condition) {
@@ -130,7 +129,6 @@ impl Combiner<'_> {
             }
             Terminator::Switch { value, cases, mut edges } => {
                 if let Some(bits) = self.function.as_bits(value) {
-                    self.has_folded_branch = true;
                     let edge = cases.iter().find(|case| case.0 == bits).map_or(0, |case| case.1);
                     return Terminator::Jump(edges.swap_remove(edge as usize));
                 }

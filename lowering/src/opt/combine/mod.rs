@@ -16,7 +16,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use self::conditions::Facts;
 use self::memory::Memory;
@@ -47,12 +47,12 @@ struct Combiner<'a> {
     facts: Facts,
     memory: Option<Memory>,
     block: BlockId,
+    /// Storage for the instructions of the block that have not been visited.
+    waiting: Vec<InstId>,
     depth: u32,
-    has_folded_branch: bool,
 }
 
-/// Returns whether a branch was decided.
-pub fn combine(function: &mut Function, cfg: &Cfg, context: &Context) -> bool {
+pub fn combine(function: &mut Function, cfg: &Cfg, context: &Context) {
     let mut combiner = Combiner {
         context,
         cfg,
@@ -64,12 +64,17 @@ pub fn combine(function: &mut Function, cfg: &Cfg, context: &Context) -> bool {
         facts: Facts::default(),
         memory: context.optimizes.then(|| Memory::new(function, cfg, context.options)),
         block: Function::ENTRY,
+        waiting: Vec::new(),
         depth: 0,
-        has_folded_branch: false,
         function,
     };
     cfg.order.iter().for_each(|&block| combiner.visit_block(block));
-    combiner.has_folded_branch
+}
+
+fn are_equal(function: &Function, a: &Inst, b: &Inst) -> bool {
+    let is_swapped = || matches!(a.op, Op::Binary(op) if op.is_commutative() && !op.is_float()) && a.args.iter().rev().eq(&b.args);
+    let ty = |result| function.ty(result);
+    a.op == b.op && (a.args == b.args || is_swapped()) && a.results().map(ty).eq(b.results().map(ty))
 }
 
 impl Combiner<'_> {
@@ -93,9 +98,10 @@ impl Combiner<'_> {
         }
         self.enter_memory(if is_complete { &incoming } else { &[] });
 
-        let insts = std::mem::take(&mut self.function.blocks[block].insts);
-        self.function.blocks[block].insts.reserve(insts.len());
-        insts.into_iter().for_each(|inst| self.visit(inst));
+        let mut insts = std::mem::take(&mut self.waiting);
+        insts.append(&mut self.function.blocks[block].insts);
+        insts.drain(..).for_each(|inst| self.visit(inst));
+        self.waiting = insts;
         self.leave_memory();
 
         let mut terminator = std::mem::take(&mut self.function.blocks[block].terminator);
@@ -157,13 +163,13 @@ impl Combiner<'_> {
             return None;
         }
         if inst.results().len() == 1 && !matches!(inst.op, Op::Target(..) | Op::InlineAsm(_)) {
-            let (op, args, ty, no_signed_wrap) = (inst.op.clone(), inst.args.clone(), self.ty(inst.result()), inst.no_signed_wrap);
+            let (op, args, ty, no_signed_wrap) = (inst.op.clone(), Values::from_slice(&inst.args), self.ty(inst.result()), inst.no_signed_wrap);
             self.depth += 1;
             let simpler = fold(self.function, &self.context.options.target, &op, &args, ty)
                 .or_else(|| (self.depth <= DEPTH_LIMIT).then(|| self.apply_rules(&op, &args, ty, no_signed_wrap))?);
             self.depth -= 1;
             if let Some(value) = simpler {
-                return Some(smallvec::smallvec![value]);
+                return Some(smallvec![value]);
             }
         }
         self.reuse(id)
@@ -188,19 +194,16 @@ impl Combiner<'_> {
     /// Places a pure instruction, unless an equal one dominates it.
     fn reuse(&mut self, id: InstId) -> Option<Values> {
         let function = &*self.function;
-        let key = |inst: &Inst| {
-            let mut args = inst.args.clone();
-            if matches!(inst.op, Op::Binary(op) if op.is_commutative() && !op.is_float()) {
-                args.sort_unstable();
-            }
-            (args, inst.results().map(|result| function.ty(result)).collect::<SmallVec<[Type; 2]>>())
-        };
         let inst = &function.insts[id];
-        let (own_key, mut hasher) = (key(inst), FxBuildHasher.build_hasher());
-        (&inst.op, &own_key).hash(&mut hasher);
+        let mut hasher = FxBuildHasher.build_hasher();
+        let operands = match (&inst.op, &inst.args[..]) {
+            (Op::Binary(op), &[a, b]) if op.is_commutative() && !op.is_float() => &[a.min(b), a.max(b)],
+            (_, operands) => operands,
+        };
+        (&inst.op, operands, inst.results().next().map(|result| function.ty(result))).hash(&mut hasher);
         let entry = self.computed.entry(hasher.finish()).or_insert((id, self.block));
         let (known, home) = *entry;
-        if known != id && function.insts[known].op == inst.op && key(&function.insts[known]) == own_key && self.dominators.dominates(home, self.block) {
+        if known != id && are_equal(function, &function.insts[known], inst) && self.dominators.dominates(home, self.block) {
             self.function.insts[known].no_signed_wrap &= self.function.insts[id].no_signed_wrap;
             let results: Values = self.function.insts[known].results().collect();
             for &result in &results {
