@@ -7,5 +7,6 @@ pub mod edits;
 pub mod session;
 pub mod device;
 pub mod gpu;
+pub mod intrinsic_calls;
 pub mod ptx;
 pub mod ptx_run;

@@ -1,6 +1,7 @@
 //! Runs every file under `cases/`.
 //!
-//! The cases find this same program on their `PATH` as `vcc` and `ptx-run`, so they always test the code that was just built.
+//! The cases find this same program on their `PATH` as `vcc`, `ptx-run` and `intrinsic-calls`, so they always test the
+//! code that was just built.
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -8,7 +9,7 @@ use std::{env, io};
 
 use libtest_mimic::{Arguments, Trial};
 use vcc_testsuite::case::discover;
-use vcc_testsuite::ptx_run;
+use vcc_testsuite::{intrinsic_calls, ptx_run};
 
 fn main() -> io::Result<ExitCode> {
     match env::args_os().next().as_deref().map(Path::new).and_then(Path::file_name).and_then(|name| name.to_str()) {
@@ -16,10 +17,14 @@ fn main() -> io::Result<ExitCode> {
         Some("ptx-run") => {
             return ptx_run::main(&env::args().skip(1).collect::<Vec<_>>()).map(|()| ExitCode::SUCCESS).map_err(io::Error::other);
         }
+        Some("intrinsic-calls") => {
+            let arguments: Vec<_> = env::args().skip(1).collect();
+            return intrinsic_calls::main(&arguments).map(|()| ExitCode::SUCCESS).map_err(io::Error::other);
+        }
         _ => {}
     }
     let programs = tempfile::tempdir()?;
-    for name in ["vcc", "ptx-run"] {
+    for name in ["vcc", "ptx-run", "intrinsic-calls"] {
         std::os::unix::fs::symlink(env::current_exe()?, programs.path().join(name))?;
     }
     let inherited = env::var_os("PATH").unwrap_or_default();

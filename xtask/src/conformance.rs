@@ -11,11 +11,11 @@ use clap::ValueEnum;
 
 use crate::cpu::Cpu;
 use crate::crates;
-use crate::process::{compiler, output, workspace};
+use crate::process::{cargo, compiler, output, run, workspace};
 
 #[derive(clap::Args)]
 pub struct Conformance {
-    /// Only the libraries whose name contains this.
+    /// Only the libraries whose name contains this. `intrinsics` compares every intrinsic with clang.
     #[arg(default_value = "")]
     filter: String,
     /// By default, all three.
@@ -56,6 +56,12 @@ impl Conformance {
                     failures += usize::from(result.is_err());
                 }
             }
+        }
+        if "intrinsics".contains(&self.filter) {
+            let mut tests = cargo();
+            tests.args(["test", "--workspace", "--test", "intrinsics", "--test", "cases", "intrinsics"]);
+            count += 1;
+            failures += usize::from(run(tests.env("VCC_EVERY_INTRINSIC", "1")).is_err());
         }
         ensure!(count > 0, "no library's name contains '{}'", self.filter);
         ensure!(failures == 0, "{failures} of {count} builds failed");

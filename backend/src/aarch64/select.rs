@@ -35,7 +35,9 @@ impl Machine for Selection<'_> {
 
     fn expand(&self, cursor: &mut Cursor, id: InstId) -> Option<Values> {
         let inst = cursor.insts[id].clone();
-        let Op::Shuffle(mask) = &inst.op else { return None };
+        let Op::Shuffle(mask) = &inst.op else {
+            return super::sve::expand_division(cursor, &inst).map(|result| Values::from_slice(&[result]));
+        };
         Some(Values::from_slice(&[shuffles::expand(cursor, mask, [inst.args[0], inst.args[1]])]))
     }
 }

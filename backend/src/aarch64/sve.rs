@@ -1,6 +1,7 @@
-//! What the SVE tables cannot say: constants, `movprfx`, and tests whose answer is already in the flags.
+//! What the SVE tables cannot say: constants, narrow division, `movprfx`, and tests whose answer is already in the flags.
 
-use vcc_lowering::ir::{self, Function, Op, Scalar, Type, ValueId};
+use vcc_lowering::ir::{self, BinaryOp, CastOp, Cursor, Effects, Function, Op, Scalar, Type, ValueId};
+use vcc_lowering::name;
 
 use super::forms::{self, FORMS};
 use crate::forms::records::Placement;
@@ -17,6 +18,23 @@ pub fn splat_constant(selector: &mut Selector, lane: Scalar, bits: u128, to: VRe
     let scalar = selector.emit(if bits >> 32 == 0 { forms::CONSTANT_W } else { forms::CONSTANT_X }, inputs![bits as i64]);
     let form = [forms::SVE_DUP_B, forms::SVE_DUP_H, forms::SVE_DUP_S, forms::SVE_DUP_D][lane.bytes().ilog2() as usize];
     selector.emit_to(form, &[to], inputs![scalar]);
+}
+
+/// Division has no instruction for narrow lanes, so each half is widened and divided.
+pub fn expand_division(cursor: &mut Cursor, inst: &ir::Inst) -> Option<ValueId> {
+    let (op, halves) = match inst.op {
+        Op::Binary(op @ (BinaryOp::SDiv | BinaryOp::SRem)) => (op, [name!("sunpklo"), name!("sunpkhi")]),
+        Op::Binary(op @ (BinaryOp::UDiv | BinaryOp::URem)) => (op, [name!("uunpklo"), name!("uunpkhi")]),
+        _ => return None,
+    };
+    let ty @ Type::Scalable(lane @ (Scalar::I8 | Scalar::I16)) = cursor.ty(inst.result()) else { return None };
+    let results = halves.map(|half| {
+        let wide = Type::Scalable(Scalar::int(lane.bits() * 2));
+        let [left, right] = [0, 1].map(|position| cursor.value(Op::Target(half, Effects::Pure), &[inst.args[position]], wide));
+        let result = cursor.binary(op, left, right);
+        cursor.cast(CastOp::Bitcast, result, ty)
+    });
+    Some(cursor.value(Op::Target(name!("uzp1"), Effects::Pure), &results, ty))
 }
 
 fn target_operation(function: &Function, value: ValueId) -> Option<(&'static str, &ir::Inst)> {
