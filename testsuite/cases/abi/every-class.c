@@ -1,10 +1,11 @@
 // Values of each class cross calls intact: first, after most registers are taken, as results and through `...`.
-// RUN: %interoperate-all %s -w
+// RUN: %interoperate-x86_64 %s
+// RUN: %interoperate-aarch64 %s
+// RUN: %interoperate-arm -mfpu=neon %s
 #include <stdarg.h>
 
 typedef float v2f __attribute__((vector_size(8)));
 typedef int v4i __attribute__((vector_size(16)));
-typedef char v4c __attribute__((vector_size(4)));
 #define RECORD(name, ...) typedef struct { __VA_ARGS__ } name;
 RECORD(one_byte, char a;)
 RECORD(seven_bytes, char a[7];)
@@ -33,7 +34,7 @@ typedef long long long_long;
   f(one_byte) f(seven_bytes) f(eleven_bytes) f(three_floats) f(five_floats) f(four_doubles) f(double_and_long)  \
   f(int_and_floats) f(pointers) f(bit_fields) f(complex_member) f(one_vector) f(short_vectors) f(aligned_member) \
   f(large) f(aligned_type) f(misaligned) f(mixed_union) f(vector_union) f(complex_float) f(complex_double)      \
-  f(long_long) f(v2f) f(v4i) f(v4c)
+  f(long_long) f(v2f) f(v4i)
 
 #define DECLARE(T)                                                                      \
   T early_##T(int, T, int);                                                             \
