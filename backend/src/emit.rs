@@ -35,9 +35,12 @@ pub fn emit_function(
 ) -> Result<(), CodegenError> {
     let cfg = Cfg::normalize(&mut function);
     let shape = FrameShape::of(&function, target.stack_alignment());
-    let registers = target.register_file(&function, shape);
+    let first_spill = function.slots.next_idx();
+    let may_realign = shape.may_realign_for_spills(&function);
+    let registers = target.register_file(&function, FrameShape { frame_pointer: shape.frame_pointer || may_realign, ..shape });
     let Allocation { written, figures } = regalloc::allocate(&mut function, &cfg, target, &registers, buffer.has_listing())?;
     let (statistics, loop_indices) = figures.map(|figures| Statistics::new(&function, &cfg, figures)).unzip();
+    let shape = if may_realign { shape.align_spills(&mut function.slots[first_spill..].raw) } else { shape };
     let saves = target.save_area(&function, shape, written & registers.callee_saved);
     let frame = Frame::new(&function, shape, saves, target.stack_alignment());
     if frame.fixed_bytes > LARGEST_FRAME {

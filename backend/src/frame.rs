@@ -12,7 +12,7 @@
 
 use index_vec::IndexVec;
 
-use crate::mir::{Function, Inst, Slot, SlotId, Units};
+use crate::mir::{Function, Inst, RegClass, Slot, SlotId, Units};
 
 /// The prologue must touch the stack at least once in this many bytes, so that it cannot step over a guard page.
 pub const PROBE_INTERVAL: u64 = 4096;
@@ -42,6 +42,24 @@ impl FrameShape {
             frame_pointer: function.frame.frame_pointer || dynamic || realign.is_some(),
             realign,
         }
+    }
+
+    /// Whether to keep the frame pointer free in case a 256-bit register is spilled, which would cross a cache line
+    /// every other time at the stack's own alignment. A moving stack pointer would cost a base pointer as well.
+    pub fn may_realign_for_spills(self, function: &Function) -> bool {
+        let mut operands = function.blocks.iter().flat_map(|block| &block.insts).flat_map(Inst::virtuals);
+        (!self.dynamic || self.base_pointer()) && operands.any(|(_, operand)| operand.class == RegClass::Vector256)
+    }
+
+    /// Aligns the slots of 256-bit registers, and gives the shape that this needs.
+    pub fn align_spills(mut self, spills: &mut [Slot]) -> FrameShape {
+        for slot in spills {
+            if let Slot::Fixed { size: 32, align } = slot {
+                *align = 32;
+                self = FrameShape { frame_pointer: true, realign: self.realign.max(Some(*align)), ..self };
+            }
+        }
+        self
     }
 
     /// Whether the prologue must keep its final stack pointer in a register, as neither other pointer reaches the slots.

@@ -13,10 +13,15 @@ use crate::target::Arch;
 use crate::types::{Length, TagKind, Type, TypeKind};
 use crate::name;
 
-/// The features that libgcc and compiler-rt record in `__cpu_model`, in the order of their bits.
+/// The features that libgcc and compiler-rt record, in the order of their bits: the first 32 in the last word of
+/// `__cpu_model`, and the rest in `__cpu_features2`.
 const CPU_FEATURES: &str = "cmov mmx popcnt sse sse2 sse3 ssse3 sse4.1 sse4.2 avx avx2 sse4a fma4 xop fma avx512f bmi \
     bmi2 aes pclmul avx512vl avx512bw avx512dq avx512cd avx512er avx512pf avx512vbmi avx512ifma avx5124vnniw \
-    avx5124fmaps avx512vpopcntdq avx512vbmi2";
+    avx5124fmaps avx512vpopcntdq avx512vbmi2 gfni vpclmulqdq avx512vnni avx512bitalg avx512bf16 avx512vp2intersect \
+    3dnow 3dnowp adx abm cldemote clflushopt clwb clzero cmpxchg16b cmpxchg8b enqcmd f16c fsgsbase fxsave hle ibt lahf_lm \
+    lm lwp lzcnt movbe movdir64b movdiri mwaitx osxsave pconfig pku prefetchwt1 prfchw ptwrite rdpid rdrnd rdseed rtm \
+    serialize sgx sha shstk tbm tsxldtrk vaes waitpkg wbnoinvd xsave xsavec xsaveopt xsaves amx-tile amx-int8 amx-bf16 \
+    uintr hreset kl aeskle widekl avxvnni avx512fp16 x86-64 x86-64-v2 x86-64-v3 x86-64-v4";
 
 impl Special {
     pub(super) fn takes_syntax(self) -> bool {
@@ -67,9 +72,10 @@ impl Checker<'_> {
         let Some(bit) = CPU_FEATURES.split(' ').position(|known| known.as_bytes() == text) else {
             bail!(self, span, "invalid cpu feature string for builtin");
         };
-        let model = self.global_object(&Global::new(name!("__cpu_model"), Type::UNSIGNED.array(Length::Fixed(4))), span);
-        let word = self.subobject(model, Type::UNSIGNED, 12);
-        let (word, mask) = (self.load(word), self.integer(1 << bit, Type::UNSIGNED, span));
+        let (array, index) = if bit < 32 { (name!("__cpu_model"), 3) } else { (name!("__cpu_features2"), bit / 32 - 1) };
+        let array = self.global_object(&Global::new(array, Type::UNSIGNED.array(Length::Unknown)), span);
+        let word = self.subobject(array, Type::UNSIGNED, 4 * index as u64);
+        let (word, mask) = (self.load(word), self.integer(1 << (bit % 32), Type::UNSIGNED, span));
         let masked = self.binary(BinaryOperator::And, word, mask, span)?;
         Ok(self.convert(masked, Type::BOOL))
     }
