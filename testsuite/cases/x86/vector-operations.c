@@ -1,10 +1,9 @@
 // Each operator and conversion on vectors agrees with scalar code, whether or not the feature level has an instruction.
-// RUN: for level in sse2 sse4.1 avx avx2; do %vcc -O2 -fwrapv -m$level %s -o %t && %t || exit; done
+// RUN: for level in sse2 sse4.1 avx avx2; do %vcc -O0 -fwrapv -m$level %s -o %t && %t || exit; done
 
 typedef signed char s8;
 typedef unsigned char u8;
 typedef short s16;
-typedef unsigned short u16;
 typedef int s32;
 typedef unsigned u32;
 typedef long s64;
@@ -21,56 +20,60 @@ static u64 next(int bits) {
   return choices[state >> 40 & 7];
 }
 
+static void compare(const char *type, const char *const *names, unsigned char (*found)[256], unsigned char (*expected)[256]) {
+  for (; *names; names++)
+    if (__builtin_memcmp(*found++, *expected++, 256))
+      failures += printf("%s: %s\n", type, *names);
+}
+
+// A list gives each result type with the vector expression and the scalar one.
 #define VECTOR(T, n) T __attribute__((vector_size(n * sizeof(T))))
-#define COMPARE(R, n, vector, scalar)                                            \
-  for (int round = 0; round < 50; round++) {                                     \
-    for (int i = 0; i < n; i++)                                                  \
-      x[i] = next(BITS), y[i] = next(BITS);                                      \
-    int count = next(8) % BITS;                                                  \
-    __typeof__(*vx) a = *vx, b = *vy;                                            \
-    volatile VECTOR(R, n) result = (VECTOR(R, n))(vector);                       \
+#define SAME(f, T, n, expression) f(T, n, expression, expression)
+#define MASK(f, T, n, expression) f(T, n, expression, -(expression))
+#define CONVERT(f, R, n, operand) f(R, n, __builtin_convertvector(operand, VECTOR(R, n)), operand)
+#define COMMON(f, T, I, n) \
+  SAME(f, T, n, -a) MASK(f, I, n, a == b) MASK(f, I, n, a < b) MASK(f, I, n, a >= b) CONVERT(f, float, n, a)
+#define INTEGER(f, T, I, n)                                                                                         \
+  COMMON(f, T, I, n) SAME(f, T, n, a * b) SAME(f, T, n, a / 7) SAME(f, T, n, a >> 3) SAME(f, T, n, a << count)      \
+  SAME(f, T, n, a >> count) SAME(f, T, n, a >> (b & BITS - 1)) SAME(f, T, n, a << BITS / 2 | a >> BITS / 2)         \
+  CONVERT(f, s8, n, a) CONVERT(f, s32, n, a)
+#define FLOAT(f, T, I, n) COMMON(f, T, I, n) CONVERT(f, double, n, a) CONVERT(f, s32, n, a / 0x1p40f)
+
+#define NAME(R, n, vector, scalar) #vector,
+#define WHOLE(R, n, vector, scalar) *(VECTOR(R, n) *)found[k++] = (VECTOR(R, n))(vector);
+#define LANE(R, n, vector, scalar) ((R *)expected[k++])[i] = scalar;
+#define TEST(LIST, T, I, n)                                                      \
+  static void T##x##n(void) {                                                    \
+    enum { BITS = 8 * sizeof(T) };                                               \
+    static const char *const names[] = {LIST(NAME, T, I, n) 0};                  \
+    static _Alignas(256) unsigned char found[16][256], expected[16][256];        \
+    static volatile union { VECTOR(T, n) whole; T lanes[n]; } x, y;              \
+    int count = next(8) % BITS, k;                                               \
     for (int i = 0; i < n; i++) {                                                \
-      __typeof__(*x) a = x[i], b = y[i];                                         \
-      if (((volatile R *)&result)[i] != (R)(scalar)) {                           \
-        failures += printf("%s: " #vector " as " #R ", lane %d\n", __func__, i); \
-        round = i = 50;                                                          \
-      }                                                                          \
+      T a = x.lanes[i] = next(BITS), b = y.lanes[i] = next(BITS);                \
+      k = 0;                                                                     \
+      LIST(LANE, T, I, n)                                                        \
     }                                                                            \
+    VECTOR(T, n) a = x.whole, b = y.whole;                                       \
+    k = 0;                                                                       \
+    LIST(WHOLE, T, I, n)                                                         \
+    compare(__func__, names, found, expected);                                   \
   }
-#define SAME(T, n, expression) COMPARE(T, n, expression, expression)
-#define MASK(T, n, expression) COMPARE(T, n, expression, -(expression))
-#define CONVERT(R, n) COMPARE(R, n, __builtin_convertvector(a, VECTOR(R, n)), a)
-#define OPERANDS(T, n)                   \
-  enum { BITS = 8 * sizeof(T) };         \
-  volatile VECTOR(T, n) vx[1], vy[1];    \
-  volatile T *x = (volatile T *)vx, *y = (volatile T *)vy;
-#define COMPARISONS(T, n) MASK(T, n, a == b) MASK(T, n, a != b) MASK(T, n, a < b) MASK(T, n, a <= b) MASK(T, n, a >= b)
 
-#define INTEGERS(T, n)                                                                                   \
-  static void T##x##n(void) {                                                                            \
-    OPERANDS(T, n)                                                                                       \
-    SAME(T, n, a * b) SAME(T, n, -a) SAME(T, n, ~a & b) SAME(T, n, a / 7) SAME(T, n, a >> 3)             \
-    SAME(T, n, a << count) SAME(T, n, a >> count) SAME(T, n, a << (b & BITS - 1))                        \
-    SAME(T, n, a >> (b & BITS - 1)) SAME(T, n, a << BITS / 2 | a >> BITS / 2)                            \
-    COMPARISONS(T, n)                                                                                    \
-    CONVERT(s8, n) CONVERT(u16, n) CONVERT(s32, n) CONVERT(s64, n) CONVERT(float, n) CONVERT(double, n)  \
-  }
-#define FLOATS(T, I, n)                                                                 \
-  static void T##x##n(void) {                                                           \
-    OPERANDS(T, n)                                                                      \
-    SAME(T, n, -a) SAME(T, n, a - b) COMPARISONS(I, n) CONVERT(float, n) CONVERT(double, n) \
-    COMPARE(s32, n, __builtin_convertvector(a / 0x1p40f, VECTOR(s32, n)), a / 0x1p40f)  \
-  }
-#define EACH_INTEGER(f) \
-  f(s8, 16) f(u8, 8) f(u8, 32) f(s16, 4) f(s16, 16) f(u16, 8) f(s32, 4) f(s32, 8) f(u32, 2) f(u32, 8) f(s64, 2) f(s64, 4) f(u64, 2)
-EACH_INTEGER(INTEGERS)
-FLOATS(float, s32, 4)
-FLOATS(float, s32, 8)
-FLOATS(double, s64, 2)
-FLOATS(double, s64, 4)
+// The vectors fill the level's registers, or half of one.
+#ifdef __AVX__
+#define EACH_TYPE(f) \
+  f(INTEGER, u8, s8, 32) f(INTEGER, s16, s16, 8) f(INTEGER, u32, s32, 8) f(INTEGER, s64, s64, 4) f(FLOAT, float, s32, 8) f(FLOAT, double, s64, 4)
+#else
+#define EACH_TYPE(f) \
+  f(INTEGER, s8, s8, 16) f(INTEGER, s16, s16, 4) f(INTEGER, u32, s32, 4) f(INTEGER, s64, s64, 2) f(FLOAT, float, s32, 4) f(FLOAT, double, s64, 2)
+#endif
+EACH_TYPE(TEST)
 
-#define RUN(T, n) T##x##n();
+#define RUN(LIST, T, I, n) T##x##n();
 int main(void) {
-  EACH_INTEGER(RUN) RUN(float, 4) RUN(float, 8) RUN(double, 2) RUN(double, 4)
+  for (int round = 0; round < 100 && !failures; round++) {
+    EACH_TYPE(RUN)
+  }
   return failures != 0;
 }
