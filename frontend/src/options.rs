@@ -56,6 +56,8 @@ pub struct LanguageOptions {
     pub gnu89_inline: bool,
     /// An intrinsic's immediate must be a constant where it is written, as in clang, and never a parameter.
     pub strict_immediates: bool,
+    /// `-msve-vector-bits=`.
+    pub sve_bits: Option<u16>,
     /// `-fsigned-char` or `-funsigned-char`; read it through [`Options::char_is_signed`].
     pub signed_char: Option<bool>,
 }

@@ -48,6 +48,7 @@ const GROUPS: &[(&str, &[Row])] = &[
         ("-march", Value("NAME"), "Architecture, such as x86-64-v3, armv9-a+sve2p1 or sm_90"),
         ("-mcpu", Value("NAME"), "Processor, such as neoverse-v2"),
         ("-mfpu", Value("NAME"), "Floating-point unit on 32-bit ARM, such as neon"),
+        ("-msve-vector-bits", Value("BITS"), "The SVE vector length that arm_sve_vector_bits may assume"),
         ("-m", Suffix("FEATURE"), "Switch a feature on or off, as in -mavx2 and -mno-fma"),
         ("--sysroot", Value("DIR"), "Look for the C library under DIR"),
         ("-mprintf-kind", Value("KIND"), "Device printf: vprintf, or buffered into memory that the host reads"),

@@ -182,6 +182,10 @@ impl Invocation {
 
             "-O" => self.options.code.optimization = settings::optimization(text)?,
             "-mprintf-kind" => self.options.code.buffered_printf = choose("-mprintf-kind=", text, &[("vprintf", false), ("buffered", true)])?,
+            "-msve-vector-bits" => {
+                let lengths = ["scalable", "128", "256", "512", "1024", "2048"].map(|length| (length, length.parse().ok()));
+                self.options.language.sve_bits = choose("-msve-vector-bits=", text, &lengths)?;
+            }
             "-f" => self.apply_setting(text)?,
             "-g" => {
                 let levels = ["", "0", "1", "2", "3", "gdb", "gdb3", "dwarf", "dwarf-4", "dwarf-5", "line-tables-only"];

@@ -239,9 +239,8 @@ impl Parser<'_> {
 
     fn enumeration(&mut self) -> Result<Box<EnumSpecifier>> {
         let span = self.span();
-        if self.is_cxx() && matches!(self.nth_text(1), "class" | "struct") {
-            return Err(self.unsupported("scoped enumerations"));
-        }
+        let is_scoped = self.is_cxx() && matches!(self.nth_text(1), "class" | "struct");
+        self.position += usize::from(is_scoped);
         let mut attributes = Vec::new();
         let tag = self.tag(&mut attributes)?;
         // In `_Generic(x, enum e: 1)` and in a bit-field, the colon is followed by an expression.
@@ -252,10 +251,11 @@ impl Parser<'_> {
         }
         let mut enumerators = None;
         if self.at(Punctuator::OpenBrace) {
-            enumerators = Some(self.nested(Self::enumerators)?);
+            let parse = |this: &mut Self| this.nested(Self::enumerators);
+            enumerators = Some(if is_scoped { self.scoped(parse) } else { parse(self) }?);
             self.trailing_attributes(&mut attributes)?;
         }
-        Ok(Box::new(EnumSpecifier { tag, base, enumerators, attributes, span }))
+        Ok(Box::new(EnumSpecifier { tag, is_scoped, base, enumerators, attributes, span }))
     }
 
     fn enumerators(&mut self) -> Result<Vec<Enumerator>> {

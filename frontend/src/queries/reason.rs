@@ -21,7 +21,7 @@ pub enum Reason {
 impl Reason {
     pub(super) fn for_key(key: Key) -> Self {
         match key {
-            Key::Ordinary(name) | Key::Symbol(name) | Key::Contents(name) => Self::Declaration(name),
+            Key::Ordinary(name) | Key::Symbol(name) | Key::Contents(name) | Key::Body(name) => Self::Declaration(name),
             Key::Tag(name) => Self::Type(name.to_string()),
             Key::Definition(tag) => Self::Type(tag.to_string()),
             Key::Catalogues => Self::Headers,

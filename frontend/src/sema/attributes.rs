@@ -9,7 +9,7 @@ use crate::syntax::{Attribute, Expr, ExprKind, Identifier};
 use crate::target::{Arch, Features};
 use crate::types::{FloatKind, Type, VectorFlavor};
 
-const IMPLEMENTED: &str = "aarch64_vector_pcs alias aligned always_inline cleanup cold common constant constructor \
+const IMPLEMENTED: &str = "aarch64_vector_pcs alias aligned always_inline arm_sve_vector_bits cleanup cold common constant constructor \
     deprecated destructor device ext_vector_type fallthrough format global gnu_inline host launch_bounds may_alias maybe_unused \
     mode neon_polyvector_type neon_vector_type nocommon nodiscard noinline noreturn _Noreturn overloadable packed pcs \
     returns_twice section shared target tls_model transparent_union unavailable unused used vector_size visibility \
@@ -25,7 +25,7 @@ const HINTS: &str = "access align_value alloc_align alloc_size analyzer_noreturn
     uninitialized unlikely unsequenced warning convergent grid_constant";
 
 /// These change behaviour in ways that vcc does not implement.
-const REFUSED: &str = "aarch64_sve_pcs address_space arm_sve_vector_bits cmse_nonsecure_call cmse_nonsecure_entry \
+const REFUSED: &str = "aarch64_sve_pcs address_space cmse_nonsecure_call cmse_nonsecure_entry \
     cpu_dispatch cpu_specific enable_if ifunc interrupt managed matrix_type ms_abi ms_struct musttail naked \
     no_caller_saved_registers pass_object_size patchable_function_entry preserve_all preserve_most regcall \
     scalar_storage_order swiftcall symver target_clones target_version vectorcall force_align_arg_pointer";
@@ -48,7 +48,7 @@ pub(super) struct Attributes {
     pub may_alias: bool,
     pub transparent_union: bool,
     pub mode: Option<Identifier>,
-    /// The operand is a size in bytes for `Gnu`, and otherwise a number of lanes.
+    /// The operand is a size in bytes for `Gnu` and in bits for `FixedSve`, and otherwise a number of lanes.
     pub vector: Option<(VectorFlavor, u64, Span)>,
     pub convention: Option<Convention>,
     pub unused: bool,
@@ -178,6 +178,7 @@ impl Checker<'_> {
             "vector_size" => into.vector = Some((VectorFlavor::Gnu, self.number_argument(attribute, 0)?, span)),
             "ext_vector_type" => into.vector = Some((VectorFlavor::Extended, self.number_argument(attribute, 0)?, span)),
             "neon_vector_type" => into.vector = Some((VectorFlavor::Neon, self.number_argument(attribute, 0)?, span)),
+            "arm_sve_vector_bits" => into.vector = Some((VectorFlavor::FixedSve, self.number_argument(attribute, 0)?, span)),
             "neon_polyvector_type" => {
                 into.vector = Some((VectorFlavor::NeonPolynomial, self.number_argument(attribute, 0)?, span));
             }
@@ -356,7 +357,9 @@ impl Checker<'_> {
             ty = self.type_with_mode(ty, mode)?.qualified(ty.qualifiers());
         }
         let Some((flavor, operand, span)) = attributes.vector else { return Ok(ty) };
-        if !ty.is_real() || ty.is_bool() || ty.tag().is_some() {
+        if flavor == VectorFlavor::FixedSve {
+            return self.fixed_length_type(ty, operand, span);
+        } else if !ty.is_real() || ty.is_bool() || ty.tag().is_some() {
             bail!(self, span, "invalid vector element type {ty}");
         }
         let size = self.size_of(ty);

@@ -10,8 +10,8 @@ use smallvec::SmallVec;
 
 use super::attributes::Usage;
 use crate::Name;
-use crate::hir::{Initializer, Symbol};
-use crate::intrinsics::{Catalogues, Judge};
+use crate::hir::{Function, Initializer, Symbol};
+use crate::intrinsics::{Catalogues, Direct, Judge};
 use crate::types::{Record, TagId, Type};
 
 /// All that checking a function body may ask.
@@ -36,6 +36,8 @@ pub enum Key {
     Symbol(Name),
     /// The contents of the constant object with this identity.
     Contents(Name),
+    /// The body of the `constexpr` function with this link name.
+    Body(Name),
     /// The intrinsic catalogues whose headers have been included.
     Catalogues,
 }
@@ -48,6 +50,7 @@ pub enum Binding {
     Enum(Arc<Enumeration>),
     Symbol(Symbol),
     Contents(Arc<Initializer>),
+    Body(Arc<Function>),
     Catalogues(Catalogues),
 }
 
@@ -120,6 +123,21 @@ impl FileScope {
     /// Binds a fact about the whole unit, which every position sees.
     pub(super) fn bind_throughout(&mut self, key: Key, binding: Binding) {
         self.histories.insert(key, SmallVec::from_buf([(Position::default(), binding)]));
+    }
+}
+
+/// The scope as far as it has been read.
+impl Environment for FileScope {
+    fn lookup(&self, key: Key) -> Option<Binding> {
+        self.lookup(key, self.end)
+    }
+
+    fn line(&self, _: u32) -> u32 {
+        unreachable!("a body that uses __LINE__ is not checked during the skeleton pass")
+    }
+
+    fn judge(&self) -> &dyn Judge {
+        &Direct
     }
 }
 

@@ -141,7 +141,8 @@ impl Checker<'_> {
             self.warn_about_falling_off(root, body.close);
             self.warn_about_unused_variables();
         }
-        let result = self.represent(signature.result);
+        let returned = self.passed_type(signature.result);
+        let result = self.represent(returned);
         let Body { exprs, stmts, locals, data, .. } = std::mem::replace(&mut self.body, Body::new(function.link_name));
         Ok(hir::Function {
             symbol,
@@ -199,6 +200,7 @@ impl Checker<'_> {
 
     /// The local that a parameter arrives in. Where it is passed as another type than it has, that is copied to `local`.
     fn receive(&mut self, local: LocalId, ty: Type, passed: Type, span: Span, statements: &mut Vec<StmtId>) -> LocalId {
+        let passed = self.passed_type(passed);
         let (passed, stored) = match self.record_of(ty).filter(|record| record.is_transparent) {
             Some(record) => (record.fields[0].ty, record.fields[0].ty),
             None if self.represent(passed) == self.body.locals[local].ty => return local,
@@ -207,7 +209,8 @@ impl Checker<'_> {
         let incoming = self.new_local(passed);
         let value = self.local_object(incoming, passed, span);
         let value = self.load(value);
-        let (value, target) = (self.convert(value, stored), self.local_object(local, stored, span));
+        let value = self.sve_conversion(value, stored).unwrap_or_else(|| self.convert(value, stored));
+        let target = self.local_object(local, stored, span);
         let store = self.store(target, value).id;
         statements.push(self.body.stmts.push(Stmt::Expr(store)));
         incoming

@@ -12,7 +12,7 @@ use crate::diagnostics::{Anchor, Diagnostic};
 use crate::hir::{Alias, Data, FunctionAttributes, Initializer, PieceValue};
 use crate::intrinsics::Catalogues;
 use crate::symbol::{AddressSpace, Linkage, Symbol, SymbolKind, TlsModel, Visibility};
-use crate::syntax::{Declarator, ExternalDeclaration, Identifier, Language, Specifiers, TypeSpecifier};
+use crate::syntax::{Block, Declarator, ExternalDeclaration, FunctionHead, Identifier, Language, Specifiers, TypeSpecifier};
 use crate::types::{Length, TagOrigin, Type};
 use crate::{Name, Options, name};
 
@@ -139,6 +139,16 @@ impl<'a> UnitChecker<'a> {
             }
         }
         None
+    }
+
+    /// Lets constant expressions call the `constexpr` function just declared. Faults in its body are left for
+    /// [`super::check_function`] to report. The body must not use `__LINE__`.
+    pub fn define_constexpr(&mut self, function: &DefinedFunction, head: &FunctionHead, body: &Block) {
+        let options = self.0.options;
+        let scope = &mut self.0.unit().scope;
+        if let Some(tree) = super::check_function(options, scope, function, head, body).hir {
+            scope.bind(Key::Body(function.link_name), Binding::Body(Arc::new(tree)));
+        }
     }
 
     pub fn is_type_name(&self, name: Name) -> bool {

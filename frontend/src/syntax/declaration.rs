@@ -163,6 +163,8 @@ pub struct FieldDeclarator {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EnumSpecifier {
     pub tag: Option<Identifier>,
+    /// `enum class`.
+    pub is_scoped: bool,
     pub base: Option<Specifiers>,
     pub enumerators: Option<Vec<Enumerator>>,
     pub attributes: Vec<Attribute>,

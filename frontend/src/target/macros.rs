@@ -221,6 +221,9 @@ impl Macros {
     }
 
     fn machine(&mut self, options: &Options) {
+        if let Some(bits) = options.language.sve_bits.filter(|_| options.target.has(Feature::Sve)) {
+            self.define("__ARM_FEATURE_SVE_BITS", bits);
+        }
         let target = &options.target;
         self.list("__ORDER_LITTLE_ENDIAN__=1234 __ORDER_BIG_ENDIAN__=4321 __ORDER_PDP_ENDIAN__=3412");
         self.list_if(target.big_endian, "__BYTE_ORDER__=__ORDER_BIG_ENDIAN__ __BIG_ENDIAN__");
@@ -253,6 +256,7 @@ impl Macros {
             self.list("__ARM_PCS_AAPCS64 __ARM_ALIGN_MAX_STACK_PWR=4 __ARM_FP=0xE __ARM_NEON_FP=0xE");
             self.list("__ARM_FEATURE_DIV __ARM_FEATURE_IDIV __ARM_FEATURE_FMA __FP_FAST_FMA __FP_FAST_FMAF");
             self.list("__ARM_FEATURE_NUMERIC_MAXMIN __ARM_FEATURE_DIRECTED_ROUNDING");
+            self.list_if(has(Feature::Sve), "__ARM_FEATURE_SVE_VECTOR_OPERATORS=2");
             self.list_if(has(Feature::Sve) && has(Feature::Bf16), "__ARM_FEATURE_SVE_BF16");
             self.list_if(has(Feature::Sve) && has(Feature::I8mm), "__ARM_FEATURE_SVE_MATMUL_INT8");
             return;

@@ -70,6 +70,11 @@ impl Builder<'_> {
                 let mask = self.compare(comparison, left, right);
                 self.resize(mask, self.value_type(ty), true)
             }
+            ExprKind::Compare(comparison, left, right) if matches!(ty, Type::Scalable { .. }) => {
+                let (active, ty) = (self.compare(comparison, left, right), self.value_type(ty));
+                let operands = [active, self.int(ty, -1), self.int(ty, 0)];
+                self.emit(ir::Op::Target(crate::Name::new("sel"), ir::Effects::Pure), &operands, ty)
+            }
             ExprKind::Compare(..) | ExprKind::Not(_) | ExprKind::And(..) | ExprKind::Or(..) => self.truth_as(id, ty),
             ExprKind::Conditional { condition, then, otherwise } => {
                 return self.conditional(condition, [then, otherwise], ty);

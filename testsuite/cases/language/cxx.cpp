@@ -27,6 +27,15 @@ static int &assigned(int &n) { return n = 40; }
 static int scaled(int n, int by = 2, float plus = 0.5f) { return n * by + int(plus * 2); }
 inline int twice(int n) { return 2 * n; }
 constexpr int squared(int n) { return n * n; }
+constexpr int factorial(int n) { return n < 2 ? 1 : n * factorial(n - 1); }
+constexpr unsigned next_power(unsigned n) {
+  unsigned power = 1;
+  for (int i = 0; power < n; i++) power <<= 1;
+  switch (n) { case 0: return 0; default: break; }
+  return power;
+}
+static_assert(factorial(5) == 120 && next_power(33) == 64 && next_power(0) == 0, "");
+constexpr int tile = squared(4);
 
 namespace geometry {
 constexpr int sides = 4;
@@ -51,6 +60,9 @@ int main() {
   CHECK(&bumped(a) == &a && a == 10 && &assigned(b) == &b && b == 40);
   CHECK(scaled(3) == 7 && scaled(3, 3) == 10 && scaled(3, 3, 2) == 13 && twice(squared(3)) == 18);
   CHECK(perimeter(Box{5}) == 20 && geometry::detail::level() == 5 && ::counter == 3);
+  constexpr int padded = next_power(tile + 1);
+  static char cells[padded];
+  CHECK(sizeof cells == 32);
   alias = 6;
   CHECK(table[1] == 6 && sizeof table == 32);
   auto &same = a;

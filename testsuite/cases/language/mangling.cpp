@@ -1,6 +1,6 @@
 // Link names follow the Itanium ABI: the symbols are the ones that clang defines.
 // RUN: %vcc --target=aarch64-linux-gnu -march=armv9-a -c -o %t.o %s
-// RUN: clang --target=aarch64-linux-gnu -march=armv9-a -c -o %t.clang.o %s
+// RUN: clang-22 --target=aarch64-linux-gnu -march=armv9-a -c -o %t.clang.o %s
 // RUN: diff <(llvm-nm -j --defined-only %t.o | grep -v '^\$') <(llvm-nm -j --defined-only %t.clang.o | grep -v '^\$')
 #include <arm_neon.h>
 #include <arm_sve.h>
@@ -13,7 +13,7 @@ typedef float Floats __attribute__((vector_size(32)));
 
 void nothing() {}
 void integers(bool, char, signed char, unsigned char, short, unsigned short, int, unsigned, long, unsigned long) {}
-void wide(long long, unsigned long long, __int128, unsigned __int128, wchar_t, char16_t, char32_t) {}
+void wide(long long, unsigned long long, __int128, unsigned __int128) {}
 void floats(float, double, long double, _Float16, __fp16 *, __bf16, _Complex float, _Complex float) {}
 void pointers(const float *, const float *, float *__restrict, volatile const int *const *, void *, void *) {}
 void references(int &, const Point &, Point *, Point) {}

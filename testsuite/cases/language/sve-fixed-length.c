@@ -1,7 +1,7 @@
 // Vectors of the length that -msve-vector-bits promises are sized types, and are passed as the sizeless ones are.
 // RUN: %vcc --target=aarch64-linux-gnu -march=armv9-a -msve-vector-bits=256 -O2 -c -DCALLEE -o %t.o %s
-// RUN: clang --target=aarch64-linux-gnu -march=armv9-a -msve-vector-bits=256 -static -o %t %s %t.o
-// RUN: QEMU_CPU=max,sve-default-vector-length=32 %run-aarch64 %t
+// RUN: clang-22 --target=aarch64-linux-gnu -march=armv9-a -msve-vector-bits=256 -static -o %t %s %t.o
+// RUN: SVE_BYTES=32 %run-aarch64 %t
 // RUN: not %vcc --target=aarch64-linux-gnu -march=armv9-a -fsyntax-only %s 2>&1 | FileCheck %s
 #include <arm_sve.h>
 

@@ -6,6 +6,7 @@
 mod float;
 mod image;
 mod integer;
+mod interpret;
 
 use std::sync::Arc;
 
@@ -178,6 +179,7 @@ impl Checker<'_> {
                 let both = [self.lanes(first)?, self.lanes(second)?].concat();
                 Constant::Lanes(lanes.iter().map(|lane| lane.map_or(0, |lane| both[usize::from(lane)])).collect())
             }
+            ExprKind::Call(ref call) => Constant::Bits(self.call_constant(call)?),
             ExprKind::Builtin(builtin, ref arguments) => Constant::Bits(self.builtin_constant(builtin, arguments, ty)?),
             _ => return None,
         })
@@ -296,15 +298,19 @@ impl Checker<'_> {
         Some(Bits(truth.into()))
     }
 
-    fn builtin_constant(&self, builtin: Builtin, arguments: &[ExprId], ty: &Type) -> Option<u128> {
+    fn builtin_constant(&self, operation: Builtin, arguments: &[ExprId], ty: &Type) -> Option<u128> {
         let values: Vec<u128> = arguments.iter().map(|&argument| self.bits(argument)).collect::<Option<_>>()?;
-        let (operand, result) = (self.element(self.type_at(*arguments.last()?))?, self.element(ty)?);
-        let bits = match operand {
-            Scalar::Int(int) => integer::builtin(builtin, int, &values)?,
-            Scalar::Float(format) => float::builtin(builtin, format, &values)?,
-        };
-        Some(if let Scalar::Int(int) = result { integer::wrap(bits, int) } else { bits })
+        builtin(operation, self.element(self.type_at(*arguments.last()?))?, self.element(ty)?, &values)
     }
+}
+
+/// `operand` is the type of the last argument.
+fn builtin(operation: Builtin, operand: Scalar, result: Scalar, arguments: &[u128]) -> Option<u128> {
+    let bits = match operand {
+        Scalar::Int(int) => integer::builtin(operation, int, arguments)?,
+        Scalar::Float(format) => float::builtin(operation, format, arguments)?,
+    };
+    Some(if let Scalar::Int(int) = result { integer::wrap(bits, int) } else { bits })
 }
 
 fn is_zero(element: Scalar, bits: u128) -> bool {

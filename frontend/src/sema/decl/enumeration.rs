@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::Name;
 use crate::sema::attributes::Attributes;
 use crate::sema::environment::{Entity, Enumeration};
 use crate::sema::{Binding, Checker, File, Key, Result};
@@ -10,7 +11,7 @@ use crate::types::{IntKind, TagKind, Type, TypeKind};
 
 impl Checker<'_> {
     pub(super) fn enum_specifier(&mut self, specifier: &EnumSpecifier) -> Result<Type> {
-        let is_definition = specifier.enumerators.is_some() || specifier.base.is_some();
+        let is_definition = specifier.enumerators.is_some() || specifier.base.is_some() || specifier.is_scoped;
         let declared = self.tagged_type(TagKind::Enum, specifier.tag, is_definition)?;
         let (Some(tag), true) = (declared.tag(), is_definition) else { return Ok(declared) };
         let fixed = match specifier.base.as_ref().map(|base| (self.specifiers(base).ty, base.span)) {
@@ -18,7 +19,7 @@ impl Checker<'_> {
                 bail!(self, span, "non-integral type {base} is an invalid underlying type")
             }
             Some((base, _)) => base.and_then(Type::int_kind),
-            None => None,
+            None => specifier.is_scoped.then_some(IntKind::Int),
         };
         let with_underlying = |kind| Type::new(TypeKind::Enum(tag, Some(kind)));
         if let (Some(name), Some(kind)) = (specifier.tag, fixed) {
@@ -28,19 +29,23 @@ impl Checker<'_> {
         if let (Some(name), Some(_)) = (specifier.tag, self.enumeration(tag)) {
             bail!(self, name.span, "redefinition of '{}'", name.name);
         }
-        if written.is_empty() && !self.is_cxx() {
-            self.error(specifier.span, "use of empty enum");
-        }
         let mut attributes = Attributes::default();
         self.read_attributes(&specifier.attributes, &mut attributes);
-        let values = self.enumerators(written, fixed);
+        let values = match specifier.is_scoped {
+            true => self.scoped(|checker| checker.enumerators(written, fixed)),
+            false => self.enumerators(written, fixed),
+        };
         let kind = fixed.unwrap_or_else(|| self.underlying_type(&values, attributes.packed));
         let mut ty = self.apply_type_attributes(Type::int(kind), &attributes)?.int_kind().map_or(declared, with_underlying);
         if let Some(align) = attributes.aligned {
             ty = ty.aligned(align);
         }
         for &(name, value) in &values {
-            if fixed.is_some() || self.is_cxx() || !self.model.fits(value, IntKind::Int) {
+            if let Some(scope) = specifier.tag.filter(|_| self.is_cxx()) {
+                let qualified = Name::new(&format!("{}::{}", scope.name, name.name));
+                self.bind(Identifier { name: qualified, ..name }, Entity::Enumerator(ty, value));
+            }
+            if !specifier.is_scoped && (fixed.is_some() || self.is_cxx() || !self.model.fits(value, IntKind::Int)) {
                 self.bind(name, Entity::Enumerator(ty, value));
             }
         }

@@ -166,8 +166,19 @@ impl Checker<'_> {
         self.body.locals[local].align = self.object_alignment(ty, attributes.aligned);
         if let Some(plan) = plan {
             let value = plan.scalar().filter(|_| is_read_only(ty) && ty.is_real());
-            self.scopes.variables[index].value = value.and_then(|value| self.known_bits(value.id));
-            self.initialize_local(local, plan, statements)?;
+            let is_evaluated = specified.constexpr || self.is_cxx();
+            let bits = value.and_then(|value| if is_evaluated { self.scalar_value(value) } else { self.known_bits(value.id) });
+            if specified.constexpr && ty.is_real() && bits.is_none() {
+                bail!(self, name.span, "constexpr variable '{}' must be initialized by a constant expression", name.name);
+            }
+            self.scopes.variables[index].value = bits;
+            if let Some(bits) = bits {
+                let (object, value) = (self.local_object(local, ty, name.span), self.make(ExprKind::Constant(bits), ty, name.span));
+                let store = self.store(object, value).id;
+                statements.push(self.body.stmts.push(Stmt::Expr(store)));
+            } else {
+                self.initialize_local(local, plan, statements)?;
+            }
         }
         if let Some(cleanup) = attributes.cleanup {
             let object = self.variable(index, name.span);

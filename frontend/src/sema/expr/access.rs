@@ -166,6 +166,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn take_address(&mut self, object: Value, written: &Expr, span: Span) -> Result<Value> {
+        let object = self.assigned_object(object);
         match object.place.filter(|_| object.is_lvalue()).map(|place| place.part) {
             None => bail!(self, span, "cannot take the address of an rvalue of type {}", object.ty),
             Some(Part::BitField(_)) => bail!(self, span, "address of bit-field requested"),

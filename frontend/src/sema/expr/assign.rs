@@ -1,7 +1,7 @@
 //! Assignment, compound assignment, increment and decrement.
 
 use super::{Assignment, Value};
-use crate::hir::{ExprKind, Update};
+use crate::hir::{ExprKind, Part, Update};
 use crate::sema::{Checker, Result};
 use crate::source::Span;
 use crate::syntax::{self, BinaryOperator, Expr, UnaryOperator};
@@ -56,6 +56,26 @@ impl Checker<'_> {
         let update = Update { place: self.place(object), operand, compute, yields_old };
         let width = object.width.filter(|_| !yields_old);
         Ok(Value { width, ..self.make(ExprKind::Update(Box::new(update)), ty, span) })
+    }
+
+    /// In C++ an assignment or a prefix increment designates its target. That is seldom wanted, so the address is kept
+    /// only here, once it turns out to be.
+    pub(super) fn assigned_object(&mut self, value: Value) -> Value {
+        let mut kind = self.body.exprs[value.id].kind.clone();
+        let place = match &mut kind {
+            ExprKind::Store(place, _) => place,
+            ExprKind::Update(update) if !update.yields_old => &mut update.place,
+            _ => return value,
+        };
+        if !self.is_cxx() || value.place.is_some() || place.part != Part::Whole {
+            return value;
+        }
+        let mut before = Vec::new();
+        let kept = self.reusable(Value { id: place.address, ty: value.ty.pointer(), width: None, ..value }, &mut before);
+        place.address = self.after(before, kept).id;
+        let align = place.align;
+        let assignment = self.make(kind, value.ty, value.span).id;
+        Value::object(self.after(vec![assignment], kept).id, value.ty, align, value.span)
     }
 
     fn require_modifiable(&mut self, object: Value, written: &Expr) -> Result<()> {

@@ -131,14 +131,16 @@ impl Checker<'_> {
         }
         let call = hir::Call {
             callee: callee.id,
-            arguments: converted.iter().map(|argument| argument.id).collect(),
+            arguments: converted.iter().map(|&argument| self.as_passed(argument).id).collect(),
             fixed_arguments: function.variadic.then_some(function.parameters.len() as u32),
             has_prototype: function.prototyped,
             convention: function.convention,
             is_noreturn: usage.noreturn,
             returns_twice: usage.returns_twice || declaration.is_some_and(|global| returns_twice(&global.identity)),
         };
-        let result = self.make(ExprKind::Call(Box::new(call)), function.result.unqualified(), span);
+        let returned = self.passed_type(function.result.unqualified());
+        let result = self.make(ExprKind::Call(Box::new(call)), returned, span);
+        let result = self.sve_conversion(result, function.result).unwrap_or(result);
         Ok(self.through_reference(result))
     }
 

@@ -135,6 +135,7 @@ impl Checker<'_> {
             (_, TypeKind::Pointer(_)) if from.is_integer() => {
                 Some((Warning::IntConversion, "incompatible integer to pointer conversion ", ""))
             }
+            _ if let Some(converted) = self.sve_conversion(value, to) => return Ok(converted),
             _ if let Some(converted) = self.implicit_vector_conversion(value, to) => return Ok(converted),
             _ => bail!(self, span, "{}", why.describe(from, to, "incompatible ")),
         };
@@ -188,6 +189,7 @@ impl Checker<'_> {
 
     /// The address that a reference to `referent` takes.
     fn bind_reference(&mut self, value: Value, referent: Type, why: Assignment) -> Result<Value> {
+        let value = self.assigned_object(value);
         let (from, span) = (value.ty, value.span);
         let is_whole = value.is_lvalue() && value.place.is_some_and(|place| place.part == Part::Whole);
         match from.plain() == referent.plain() {
@@ -226,6 +228,7 @@ impl Checker<'_> {
         match (from.kind(), to.kind()) {
             (_, TypeKind::Record(_) | TypeKind::Scalable(_)) if from.plain() == to.plain() => {}
             (_, TypeKind::Record(_)) if let Some(union) = self.cast_to_union(value, to) => return Ok(union),
+            _ if let Some(converted) = self.sve_conversion(value, to) => return Ok(converted),
             (TypeKind::Vector(_), _) | (_, TypeKind::Vector(_)) => return self.vector_cast(value, to),
             _ if !to.is_scalar() => bail!(self, span, "used type {to} where arithmetic or pointer type is required"),
             _ if !from.is_scalar() => {

@@ -37,8 +37,12 @@ impl<'a> Checker<'a> {
         let (arguments, span) = (self.arguments(written)?, name.span);
         // A name with one meaning resolves whatever its arguments, so their types are kept out of the question.
         let is_overloaded = scope.candidates(&name.name).nth(1).is_some();
-        let types = arguments.iter().filter(|_| is_overloaded).map(|argument| self.catalogue_type(decayed(argument.ty)));
-        let intrinsic = self.judge().resolve(Call { name: name.name, scope, arguments: types.collect() }).map_err(|error| {
+        let types = arguments.iter().filter(|_| is_overloaded).map(|argument| {
+            let ty = self.passed_type(decayed(argument.ty));
+            self.catalogue_type(ty)
+        });
+        let types = types.collect();
+        let intrinsic = self.judge().resolve(Call { name: name.name, scope, arguments: types }).map_err(|error| {
             let reported = self.error(span, error.message);
             error.note.map_or(reported, |note| self.note(error.argument.map_or(span, |index| arguments[index].span), note))
         })?;

@@ -5,6 +5,7 @@ mod assign;
 mod call;
 mod conditional;
 mod convert;
+mod fixed_sve;
 mod intrinsic;
 mod lint;
 mod literal;

@@ -210,7 +210,7 @@ impl Checker<'_> {
             let (kind, name) = (if variable.is_parameter { "parameter" } else { "local variable" }, variable.name.name);
             warning!(self, ReturnStackAddress, value.span, "address of stack memory associated with {kind} '{name}' returned");
         }
-        Ok(Stmt::Return(Some(value.id)))
+        Ok(Stmt::Return(Some(self.as_passed(value).id)))
     }
 
     /// `({ … })`, whose value is that of its last statement.
