@@ -59,9 +59,6 @@ impl Parser<'_> {
         let left = self.conditional_expression()?;
         let Some(operator) = assignment_operator(self.kind()) else { return Ok(left) };
         let span = self.advance();
-        if self.is_cxx() && self.at(Punctuator::OpenBrace) {
-            return Err(self.unsupported("braced lists without a type"));
-        }
         let right = self.nested(Self::assignment_expression)?;
         Ok(Expr { kind: ExprKind::Assign(operator, Box::new(left), Box::new(right)), span })
     }

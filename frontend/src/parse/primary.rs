@@ -40,6 +40,7 @@ impl Parser<'_> {
                     false => ExprKind::Parenthesized(Box::new(this.expression()?)),
                 })
             })?,
+            TokenKind::Punctuator(Punctuator::OpenBrace) if self.is_cxx() => ExprKind::Braced(self.initializer_list()?),
             TokenKind::Punctuator(Punctuator::OpenBracket) if self.is_cxx() => {
                 let reported = self.unsupported("lambdas");
                 self.skip_until(&[Punctuator::Semicolon, Punctuator::Comma, Punctuator::CloseParen]);

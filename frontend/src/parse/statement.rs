@@ -116,7 +116,6 @@ impl Parser<'_> {
             Reserved::Goto if self.eat(Punctuator::Star) => (StatementKind::ComputedGoto(self.expression()?), "after goto statement"),
             Reserved::Goto => (StatementKind::Goto(self.identifier()?), "after goto statement"),
             Reserved::Label => (StatementKind::LocalLabels(self.separated(Self::identifier)?), "at end of declaration"),
-            _ if self.is_cxx() && self.at(Punctuator::OpenBrace) => return Err(self.unsupported("braced lists without a type")),
             _ => {
                 let value = (!self.at(Punctuator::Semicolon)).then(|| self.expression()).transpose()?;
                 (StatementKind::Return(value), "after return statement")

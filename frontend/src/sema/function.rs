@@ -139,7 +139,7 @@ impl Checker<'_> {
         let root = self.body.stmts.push(Stmt::Block(statements));
         if !self.diagnostics.iter().any(Diagnostic::is_error) {
             self.warn_about_falling_off(root, body.close);
-            self.warn_about_unused_variables();
+            self.warn_about_variables();
         }
         let returned = self.passed_type(signature.result);
         let result = self.represent(returned);
@@ -191,7 +191,7 @@ impl Checker<'_> {
             self.bind_variable(Variable {
                 is_parameter: true,
                 is_register: parameter.is_some_and(|parameter| parameter.specifiers.has(Keyword::Register)),
-                is_used: parameter.is_some_and(is_marked_unused),
+                may_be_unused: parameter.is_some_and(is_marked_unused),
                 ..Variable::new(name, ty, local)
             });
         }
@@ -214,15 +214,5 @@ impl Checker<'_> {
         let store = self.store(target, value).id;
         statements.push(self.body.stmts.push(Stmt::Expr(store)));
         incoming
-    }
-
-    fn warn_about_unused_variables(&mut self) {
-        for Variable { name, is_parameter, is_used, .. } in std::mem::take(&mut self.scopes.variables) {
-            match (is_used, is_parameter) {
-                (true, _) => {}
-                (false, true) => warning!(self, UnusedParameter, name.span, "unused parameter '{}'", name.name),
-                (false, false) => warning!(self, UnusedVariable, name.span, "unused variable '{}'", name.name),
-            }
-        }
     }
 }

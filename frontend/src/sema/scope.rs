@@ -38,7 +38,20 @@ pub(super) struct Variable {
     pub register: Option<Name>,
     /// The bits of a `const` arithmetic variable with a constant initialiser.
     pub value: Option<u128>,
-    pub is_used: bool,
+    /// An attribute excuses it from warnings about how it is used.
+    pub may_be_unused: bool,
+    pub is_initialized: bool,
+    pub uses: Uses,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Uses {
+    pub mentions: u32,
+    /// How many of the mentions only read it, and the first of those.
+    pub reads: u32,
+    pub first_read: Option<Span>,
+    /// How many are the target of an assignment statement.
+    pub writes: u32,
 }
 
 pub(super) struct ScopedMap<T> {
@@ -85,7 +98,18 @@ impl<T> ScopedMap<T> {
 
 impl Variable {
     pub fn new(name: Identifier, ty: Type, local: LocalId) -> Self {
-        Self { name, ty, local, is_parameter: false, is_register: false, register: None, value: None, is_used: false }
+        Self {
+            name,
+            ty,
+            local,
+            is_parameter: false,
+            is_register: false,
+            register: None,
+            value: None,
+            may_be_unused: false,
+            is_initialized: true,
+            uses: Uses::default(),
+        }
     }
 }
 

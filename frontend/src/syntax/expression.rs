@@ -46,6 +46,8 @@ pub enum ExprKind {
     Cast(Box<TypeName>, Box<Expr>),
     /// Also C++'s `T{...}` and `T()`.
     CompoundLiteral(Box<TypeName>, InitializerList),
+    /// C++'s `{...}` as an argument, a returned value or the right side of an assignment.
+    Braced(InitializerList),
     Sizeof(Box<TypeOrExpr>),
     Alignof(Box<TypeOrExpr>),
     /// The `default` association has no type.

@@ -25,6 +25,7 @@ static int &larger(int &a, int &b) { return a > b ? a : b; }
 static int &bumped(int &n) { return ++n; }
 static int &assigned(int &n) { return n = 40; }
 static int scaled(int n, int by = 2, float plus = 0.5f) { return n * by + int(plus * 2); }
+static Pair flipped(const Pair &pair) { return {pair.second, pair.first}; }
 inline int twice(int n) { return 2 * n; }
 constexpr int squared(int n) { return n * n; }
 constexpr int factorial(int n) { return n < 2 ? 1 : n * factorial(n - 1); }
@@ -74,6 +75,8 @@ int main() {
   CHECK(static_cast<int>(Lane::High) == 200 && int(Side::High) == 8 && Side::Low != Side::High && Mode::FAST == 1);
   Pair pair{3, 4}, zeroed = {}, copied{pair};
   CHECK(copied.second == 4 && zeroed.first == 0);
+  pair = {5, flipped({6, 7}).first};
+  CHECK(pair.first == 5 && pair.second == 7);
   char text[8];
   snprintf(text, sizeof text, "%d", abs(-12));
   CHECK(strcmp(text, "12") == 0 && strchr(text, '2') == text + 1);

@@ -146,7 +146,8 @@ impl Checker<'_> {
         let index = self.bind_variable(Variable {
             is_register,
             register: item.asm_label.as_ref().filter(|_| is_register).map(label_name),
-            is_used: attributes.unused || attributes.cleanup.is_some(),
+            may_be_unused: attributes.unused || attributes.cleanup.is_some() || item.asm_label.is_some(),
+            is_initialized: item.initializer.is_some(),
             ..Variable::new(name, *ty, local)
         });
         if ty.is_variable_length() {

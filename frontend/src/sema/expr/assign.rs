@@ -15,7 +15,8 @@ impl Checker<'_> {
         source: &Expr,
         span: Span,
     ) -> Result<Value> {
-        let (object, value) = (self.expr(target), self.expr(source));
+        let object = self.expr(target);
+        let value = self.expr_for(source, object.ok().map(|object| object.ty));
         let (object, value) = (object?.at(span), value?);
         self.require_modifiable(object, target)?;
         if let Some(operator) = operator {

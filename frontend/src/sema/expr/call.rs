@@ -16,6 +16,20 @@ fn returns_twice(name: &str) -> bool {
     matches!(name.trim_start_matches('_'), "setjmp" | "sigsetjmp" | "savectx" | "vfork" | "getcontext")
 }
 
+/// The type of a parameter, if every function of this name that takes `count` arguments agrees on it.
+fn parameter_type(callee: &Entity, count: usize, index: usize) -> Option<Type> {
+    let candidates = match callee {
+        Entity::Global(global) => std::slice::from_ref(global),
+        Entity::Overloads(set) => set,
+        _ => return None,
+    };
+    let mut types = candidates.iter().filter_map(|global| {
+        let parameters = &global.ty.as_function()?.parameters;
+        parameters.get(index).filter(|_| (count..=count + global.defaults.len()).contains(&parameters.len()))
+    });
+    types.next().copied().filter(|first| types.all(|other| other.same(*first)))
+}
+
 impl Checker<'_> {
     pub(super) fn call(&mut self, callee: &Expr, arguments: &[Expr], close: Span) -> Result<Value> {
         let syntax::ExprKind::Identifier(name) = callee.without_parentheses().kind else {
@@ -29,7 +43,7 @@ impl Checker<'_> {
             Some(entity) => entity,
             None => self.implicit_declaration(name).inspect_err(|_| drop(self.arguments(arguments)))?,
         };
-        let arguments = self.arguments(arguments)?;
+        let arguments = self.arguments_for(arguments, |index| parameter_type(&entity, arguments.len(), index))?;
         let global = match &entity {
             Entity::Overloads(set) => self.resolve_overload(name, set, &arguments)?,
             Entity::Global(global) => global.clone(),
@@ -55,9 +69,14 @@ impl Checker<'_> {
 
     /// Checks every argument, leaving lvalues as they are.
     pub(in crate::sema) fn arguments(&mut self, written: &[Expr]) -> Result<Vec<Value>> {
+        self.arguments_for(written, |_| None)
+    }
+
+    fn arguments_for(&mut self, written: &[Expr], wanted: impl Fn(usize) -> Option<Type>) -> Result<Vec<Value>> {
         let mut values = Vec::with_capacity(written.len());
-        for argument in written {
-            values.extend(self.expr(argument).map(|value| value.at(argument.start())));
+        for (index, argument) in written.iter().enumerate() {
+            let wanted = matches!(argument.kind, syntax::ExprKind::Braced(_)).then(|| wanted(index)).flatten();
+            values.extend(self.expr_for(argument, wanted).map(|value| value.at(argument.start())));
         }
         if values.len() == written.len() { Ok(values) } else { Err(Reported) }
     }

@@ -42,7 +42,7 @@ impl Checker<'_> {
         }
         let (one, other) = (first.place?, second.place?);
         let address = ExprKind::Conditional { condition: test.id, then: first.id, otherwise: second.id };
-        let place = Location { align: one.align.min(other.align), may_alias: one.may_alias || other.may_alias, ..one };
+        let place = Location { align: one.align.min(other.align), may_alias: one.may_alias || other.may_alias, variable: None, ..one };
         let object = Value { id: self.node(address, hir::Type::Pointer), place: Some(place), ..first };
         Some(Value { ty: first.ty.qualified(second.ty.qualifiers()), ..object })
     }

@@ -5,8 +5,9 @@ use crate::hir::{BinaryOp, ExprKind};
 use crate::sema::Checker;
 use crate::sema::attributes::Format;
 use crate::sema::environment::Entity;
+use crate::sema::scope::Variable;
 use crate::source::Span;
-use crate::syntax::{self, BinaryOperator, Expr, UnaryOperator};
+use crate::syntax::{self, BinaryOperator, Expr, Identifier, UnaryOperator};
 use crate::types::Type;
 
 fn comparison_spelling(operator: BinaryOperator) -> Option<&'static str> {
@@ -26,11 +27,36 @@ fn top_operator(expr: &Expr) -> Option<BinaryOperator> {
 }
 
 impl Checker<'_> {
+    /// Warns about the variables of a function that are never used, never read or never given a value.
+    pub(in crate::sema) fn warn_about_variables(&mut self) {
+        for variable in std::mem::take(&mut self.scopes.variables) {
+            let Variable { name: Identifier { name, span }, ty, uses, is_parameter, .. } = variable;
+            let is_plain = !ty.is_volatile() && ty.referent().is_none();
+            match uses.first_read {
+                _ if variable.may_be_unused => {}
+                _ if uses.mentions == 0 && is_parameter => warning!(self, UnusedParameter, span, "unused parameter '{name}'"),
+                _ if uses.mentions == 0 => warning!(self, UnusedVariable, span, "unused variable '{name}'"),
+                _ if uses.writes == uses.mentions && is_plain && !is_parameter => {
+                    warning!(self, UnusedButSetVariable, span, "variable '{name}' set but not used");
+                }
+                Some(read) if uses.reads == uses.mentions && is_plain && !variable.is_initialized => {
+                    warning!(self, Uninitialized, read, "variable '{name}' is uninitialized when used here");
+                }
+                _ => {}
+            }
+        }
+    }
+
     /// Warns about a discarded expression whose whole point is its result.
     pub(super) fn warn_about_unused_result(&mut self, written: &Expr, value: Value) {
         use BinaryOperator::{Comma, Equal, LogicalAnd, LogicalOr, NotEqual};
         use UnaryOperator::{Address, Complement, Minus, Not, Plus};
         use syntax::ExprKind as Syntax;
+        if let Syntax::Assign(None, target, _) = &written.kind
+            && let Some(index) = self.variable_index(target)
+        {
+            self.scopes.variables[index].uses.writes += 1;
+        }
         if value.ty.is_void() || value.ty.is_volatile() || self.mode.dead {
             return;
         }

@@ -60,6 +60,7 @@ impl Checker<'_> {
                 checker.cast(operand, ty, span)
             }),
             Syntax::CompoundLiteral(name, list) => self.with_type(name, |checker, ty| checker.compound_literal(ty, list, span)),
+            Syntax::Braced(_) => bail!(self, span, "cannot tell the type of this braced list; write the type before it"),
             Syntax::Sizeof(operand) => self.size_of_operand(operand, span),
             Syntax::Alignof(operand) => self.align_of_operand(operand, span),
             Syntax::Generic(selector, associations) => self.generic_selection(selector, associations, span),
@@ -80,6 +81,16 @@ impl Checker<'_> {
             Syntax::ConvertVector(operand, name) => self.with_type(name, |checker, ty| checker.convert_vector(operand, ty, span)),
             Syntax::BitCast(name, operand) => self.with_type(name, |checker, ty| checker.bit_cast(operand, ty, span)),
             Syntax::Error => Err(Reported),
+        }
+    }
+
+    /// Checks an expression that will be converted to `wanted`, which a braced list takes as its type.
+    pub(super) fn expr_for(&mut self, expr: &Expr, wanted: Option<Type>) -> Result<Value> {
+        match (&expr.kind, wanted) {
+            (syntax::ExprKind::Braced(list), Some(ty)) => {
+                self.compound_literal(ty.referent().unwrap_or(ty).unqualified(), list, expr.span)
+            }
+            _ => self.expr(expr),
         }
     }
 

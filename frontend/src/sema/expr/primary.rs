@@ -56,22 +56,27 @@ impl Checker<'_> {
     }
 
     pub(in crate::sema) fn variable(&mut self, index: usize, span: Span) -> Value {
-        self.scopes.variables[index].is_used = true;
+        self.scopes.variables[index].uses.mentions += 1;
         let Variable { ty, local, value, .. } = self.scopes.variables[index];
         if ty.is_variable_length() {
             let pointer = self.local_object(local, ty.pointer(), span);
             let pointer = self.load(pointer);
             return self.dereference(pointer);
         }
-        let object = self.local_object(local, ty, span);
+        let mut object = self.local_object(local, ty, span);
+        object.place.iter_mut().filter(|_| ty.is_scalar() || ty.is_vector()).for_each(|place| place.variable = Some(index as u32));
         self.holding(object, value)
     }
 
     /// The variable that an expression names, if it is no more than a name.
     pub(in crate::sema) fn named_variable(&self, expr: &Expr) -> Option<Variable> {
+        Some(self.scopes.variables[self.variable_index(expr)?])
+    }
+
+    pub(super) fn variable_index(&self, expr: &Expr) -> Option<usize> {
         let syntax::ExprKind::Identifier(name) = expr.without_parentheses().kind else { return None };
         let &Entity::Variable(index) = self.scopes.ordinary.get(name.name)? else { return None };
-        Some(self.scopes.variables[index])
+        Some(index)
     }
 
     /// Finishes a named object: one that is `const` is read without a load, and a reference is followed.

@@ -29,6 +29,8 @@ pub(in crate::sema) struct Location {
     pub is_temporary: bool,
     /// The constant that a `const` variable is known to hold.
     pub contents: Option<ExprId>,
+    /// The scalar or vector variable that this is, by index.
+    pub variable: Option<u32>,
 }
 
 impl Value {
@@ -42,7 +44,7 @@ impl Value {
 
     /// The object of type `ty` at an address.
     pub fn object(address: ExprId, ty: Type, align: u32, span: Span) -> Value {
-        let place = Location { align, part: Part::Whole, may_alias: ty.may_alias(), is_temporary: false, contents: None };
+        let place = Location { align, part: Part::Whole, may_alias: ty.may_alias(), is_temporary: false, contents: None, variable: None };
         Value { id: address, ty, span, place: Some(place), width: None }
     }
 }
@@ -164,6 +166,12 @@ impl Checker<'_> {
         let (ty, span) = (value.ty.unqualified(), value.span);
         if ty.is_array() || ty.is_function() {
             return Value { ty: decayed(value.ty), place: None, ..value };
+        }
+        if let Some(variable) = location.variable.and_then(|index| self.scopes.variables.get_mut(index as usize))
+            && !self.mode.dead
+        {
+            variable.uses.reads += 1;
+            variable.uses.first_read.get_or_insert(span);
         }
         if let Some(id) = location.contents.or_else(|| self.materialized(value).filter(|_| location.part == Part::Whole)) {
             return Value { id, ty, place: None, ..value };

@@ -152,7 +152,7 @@ impl Checker<'_> {
             return Ok(Value { place: lane.place.map(|place| Location { may_alias: true, ..place }), ..lane });
         };
         let part = Part::Lane { index, lanes: fixed.lanes as u16 };
-        let place = vector.place.map(|place| Location { part, may_alias: true, ..place });
+        let place = vector.place.map(|place| Location { part, may_alias: true, variable: None, ..place });
         Ok(Value { ty: ty.qualified(vector.ty.qualifiers()), place, span, ..vector })
     }
 

@@ -194,7 +194,7 @@ impl Checker<'_> {
             }
             return Ok(Stmt::Return(None));
         };
-        let value = self.expr(written)?;
+        let value = self.expr_for(written, Some(result))?;
         if result.is_void() {
             if !value.ty.is_void() {
                 warning!(self, ReturnMismatch, span, "void function '{name}' should not return a value");
