@@ -3,7 +3,16 @@
 #define __FLOAT_H
 
 #define FLT_RADIX __FLT_RADIX__
-#define FLT_ROUNDS (__builtin_flt_rounds())
+/* The rounding mode in the control register, renumbered as C17 5.2.4.2.2 asks. */
+#if defined __x86_64__
+#define FLT_ROUNDS __extension__({ unsigned __mode; __asm__ __volatile__("stmxcsr %0" : "=m"(__mode)); 0x2D >> (__mode >> 12 & 6) & 3; })
+#elif defined __aarch64__
+#define FLT_ROUNDS __extension__({ unsigned long __mode; __asm__ __volatile__("mrs %0, fpcr" : "=r"(__mode)); (int)((__mode >> 22) + 1 & 3); })
+#elif defined __arm__
+#define FLT_ROUNDS __extension__({ unsigned __mode; __asm__ __volatile__("vmrs %0, fpscr" : "=r"(__mode)); (int)((__mode >> 22) + 1 & 3); })
+#else
+#define FLT_ROUNDS 1
+#endif
 #define FLT_EVAL_METHOD __FLT_EVAL_METHOD__
 #define DECIMAL_DIG __DECIMAL_DIG__
 
