@@ -177,8 +177,11 @@ impl<'a> UnitChecker<'a> {
         let (mut data, mut aliases) = (Vec::new(), Vec::new());
         for entry in linked {
             let symbol = symbols[&entry.identity];
-            if symbol != checker.foreign_symbol(entry.identity, entry.ty) {
-                checker.unit().scope.bind_throughout(Key::Symbol(entry.identity), Binding::Symbol(symbol));
+            // The optimiser takes two symbols for two objects, so code reaches an aliased object by one name.
+            let is_strong = |symbol: &Symbol| symbol.linkage != Linkage::Weak && symbol.kind != SymbolKind::Function;
+            let aliased = entry.link.alias.and_then(|target| symbols.get(&target)).filter(|it| is_strong(it) && is_strong(&symbol));
+            if symbol != checker.foreign_symbol(entry.identity, entry.ty) || aliased.is_some() {
+                checker.unit().scope.bind_throughout(Key::Symbol(entry.identity), Binding::Symbol(*aliased.unwrap_or(&symbol)));
             }
             match entry.link.alias {
                 Some(target) if !entry.link.weak_reference => aliases.push(Alias { symbol, target }),

@@ -22,7 +22,7 @@ use crate::{
     pp::{Brace, Expanded, FixedLine, Located, Record, StateId},
     sema::{CheckedUnit, DefinedFunction, Position, UnitChecker},
     source::{FileSystem, InclusionId, Origin, Span},
-    syntax::ExternalDeclaration,
+    syntax::{ExternalDeclaration, Keyword},
     token::{Token, TokenKind},
 };
 
@@ -87,6 +87,16 @@ struct Extent {
     function: DefinedFunction,
     position: Position,
     pragmas: Pragmas,
+    /// Later declarations may depend on such a body, so an edit to it cannot be patched in.
+    is_constexpr: bool,
+}
+
+/// Reads the body of a `constexpr` function at once, so that constant expressions can call it.
+fn define_constexpr(checker: &mut UnitChecker, function: &DefinedFunction, tokens: &[Token], options: &Options, pragmas: &Pragmas) {
+    let parsed = parse::function(tokens, options, pragmas, &|name| checker.is_type_name(name));
+    if let Some((head, body)) = parsed.syntax.filter(|_| tokens.iter().all(|token| token.kind != TokenKind::Line)) {
+        checker.define_constexpr(function, &head, &body);
+    }
 }
 
 /// The states that hold over a range of tokens, with indices counted from its start.
@@ -158,7 +168,11 @@ impl Skeleton {
                     _ => {}
                 }
                 if let (Some(function), Some(body)) = (checker.declare(declaration), step.body.clone()) {
-                    extents.push(Extent { first, body, function, position: checker.position(), pragmas: pragmas.clone() });
+                    let is_constexpr = matches!(declaration, ExternalDeclaration::Function(head) if head.specifiers.has(Keyword::Constexpr));
+                    if is_constexpr {
+                        define_constexpr(checker, &function, &tokens[first..body.end], options, &pragmas);
+                    }
+                    extents.push(Extent { first, body, function, position: checker.position(), pragmas: pragmas.clone(), is_constexpr });
                 }
             }
             step.diagnostics.append(&mut checker.take_diagnostics());
@@ -196,7 +210,7 @@ impl Skeleton {
     }
 
     fn cut_out(&mut self, expanded: &Expanded, extent: Extent) -> Definition {
-        let Extent { first, body, function, position, pragmas } = extent;
+        let Extent { first, body, function, position, pragmas, is_constexpr } = extent;
         let (mut tokens, origins) = (expanded.tokens[first..body.end].to_vec(), expanded.origins[first..body.end].to_vec());
         let head_length = body.start - first;
         let brace = |token: usize| {
@@ -206,7 +220,7 @@ impl Skeleton {
         // A body that runs to the end of the unit may be unclosed, whatever its last token is.
         let depth = |token: &Token| isize::from(token.is_open_brace()) - isize::from(token.is_close_brace());
         let is_closed = body.end + 1 < expanded.tokens.len() || tokens[head_length..].iter().map(depth).sum::<isize>() == 0;
-        let braces = brace(body.start).zip(brace(body.end - 1)).filter(|(open, close)| is_closed && open.pairs_with(close));
+        let braces = brace(body.start).zip(brace(body.end - 1)).filter(|(open, close)| is_closed && !is_constexpr && open.pairs_with(close));
         self.bodies.push(Body {
             first_token: first as u32,
             head_length,

@@ -64,6 +64,15 @@ impl Builder<'_> {
                 return self.convert(operand, &self.hir.exprs[value].ty, ty);
             }
             ExprKind::Bitcast(value) => return self.bitcast(value, ty),
+            ExprKind::Unary(_, value) if matches!(ty, Type::Predicate { .. }) => self.predicate_logic("eor_z", value, None),
+            ExprKind::Binary(op, left, right) if matches!(ty, Type::Predicate { .. }) => {
+                let name = match op {
+                    vcc_frontend::hir::BinaryOp::And => "and_z",
+                    vcc_frontend::hir::BinaryOp::Or => "orr_z",
+                    _ => "eor_z",
+                };
+                self.predicate_logic(name, left, Some(right))
+            }
             ExprKind::Unary(op, value) => return self.unary_operator(op, value, ty),
             ExprKind::Binary(op, left, right) => return self.binary_operator(op, left, right, ty),
             ExprKind::Compare(comparison, left, right) if matches!(ty, Type::Vector { .. }) => {
@@ -163,6 +172,14 @@ impl Builder<'_> {
 
     pub(super) fn innermost_update(&self) -> UpdateValues {
         *self.updates.last().expect("an update's values are used only inside it")
+    }
+
+    /// An SVE operation on every bit of two predicates, of which the second is all ones if it is left out.
+    fn predicate_logic(&mut self, name: &str, left: ExprId, right: Option<ExprId>) -> ValueId {
+        let left = self.value(left);
+        let all = self.int(self.ty(left), 1);
+        let right = right.map_or(all, |right| self.value(right));
+        self.emit(ir::Op::Target(crate::Name::new(name), ir::Effects::Pure), &[all, left, right], self.ty(left))
     }
 
     fn bitcast(&mut self, id: ExprId, to: &Type) -> Operand {

@@ -145,7 +145,8 @@ impl Aliases {
     fn origin(&self, function: &Function, pointer: ValueId) -> Origin {
         match function.as_constant(pointer) {
             Some(&Constant::Slot(slot)) => Origin::Slot(slot),
-            Some(Constant::Address(symbol, _)) => Origin::Symbol(symbol.name),
+            // A weak symbol may be another name for any other.
+            Some(Constant::Address(symbol, _)) if symbol.linkage != vcc_frontend::symbol::Linkage::Weak => Origin::Symbol(symbol.name),
             Some(_) => Origin::Escaped,
             None => self.origins.get(pointer).copied().flatten().unwrap_or(Origin::Any),
         }

@@ -7,7 +7,7 @@
 int main(void) {
   svbool_t all = svptrue_b8(), three = svwhilelt_b8(0, 3), five = svwhilelt_b8(0, 5);
   CHECK(svcntp_b8(all, five & ~three) == 2 && svcntp_b8(all, five | three) == 5 && svcntp_b8(all, five ^ three) == 2);
-  svint32_t steps = svindex_s32(1, 1), result = (steps * steps - 1 << 1) / 2 | 64;
+  svint32_t steps = svindex_s32(1, 1), result = ((steps * steps - 1) << 1) / 2 | 64;
   CHECK(result[0] == 64 && result[3] == 79 && (-steps)[1] == -2 && (steps % 2)[2] == 1);
   result[1] = 5;
   result += steps;

@@ -185,7 +185,7 @@ impl Checker<'_> {
     }
 
     fn nan_payload(&self, text: Value) -> Option<Option<u128>> {
-        let text = String::from_utf8(self.literal_text(text)?).ok()?;
+        let text = String::from_utf8(self.literal_text(text)?).ok()?.to_lowercase();
         match text.strip_prefix("0x") {
             _ if text.is_empty() => Some(None),
             Some(digits) => u128::from_str_radix(digits, 16).ok().map(Some),

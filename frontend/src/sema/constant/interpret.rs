@@ -33,7 +33,10 @@ struct Frame<'f, 'a> {
 impl Checker<'_> {
     pub(super) fn call_constant(&self, call: &Call) -> Option<u128> {
         let ExprKind::SymbolAddress(callee) = self.body.exprs[call.callee].kind else { return None };
-        let arguments = self.is_cxx().then(|| call.arguments.iter().map(|&argument| self.bits(argument)).collect())??;
+        if !self.is_cxx() {
+            return None;
+        }
+        let arguments = call.arguments.iter().map(|&argument| self.bits(argument)).collect::<Option<_>>()?;
         self.interpret(callee.name, arguments, &mut 0, 0)
     }
 
