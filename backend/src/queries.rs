@@ -1,8 +1,10 @@
 //! The back end's salsa queries, and the entry that writes a whole unit.
 
-use rustc_hash::FxHashSet;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Database;
-use vcc_lowering::queries::{self as lowering, Function, Initializer, Unit, function_named, optimized_ir};
+use vcc_lowering::queries::{self as lowering, Function, Influence, Initializer, Unit, function_named, optimized_ir};
 use vcc_lowering::{LoweringError, Name, ir};
 
 use crate::module::{self, CompiledFunction, Hook, HookTime, Module};
@@ -38,19 +40,19 @@ fn code_of(db: &dyn Database, function: Function) -> Result<&ir::Function, Codeg
 
 /// Allocates a function's registers, builds its frame and encodes it.
 #[salsa::tracked]
-pub fn emit_function(db: &dyn Database, function: Function) -> Result<CompiledFunction, CodegenError> {
+pub fn emit_function(db: &dyn Database, function: Function) -> Result<Arc<CompiledFunction>, CodegenError> {
     emit(db, function, Format::Object)
 }
 
 /// As [`emit_function`], and prints it too.
 #[salsa::tracked]
-pub fn emit_function_text(db: &dyn Database, function: Function) -> Result<CompiledFunction, CodegenError> {
+pub fn emit_function_text(db: &dyn Database, function: Function) -> Result<Arc<CompiledFunction>, CodegenError> {
     emit(db, function, Format::Assembly)
 }
 
-fn emit(db: &dyn Database, function: Function, format: Format) -> Result<CompiledFunction, CodegenError> {
+fn emit(db: &dyn Database, function: Function, format: Format) -> Result<Arc<CompiledFunction>, CodegenError> {
     let selected = select_instructions(db, function).as_ref().map_err(Clone::clone)?;
-    pipeline::emit(selected, function.unit(db).options(db), format == Format::Assembly)
+    pipeline::emit(selected, function.unit(db).options(db), format == Format::Assembly).map(Arc::new)
 }
 
 #[salsa::tracked]
@@ -112,7 +114,10 @@ pub fn write_unit(db: &dyn Database, unit: Unit, format: Format, out: &mut Vec<u
     let reachable = lowering::module(db, unit).as_ref().map_err(|error| vec![blame(error)])?;
     let (all, options) = (&reachable.functions, unit.options(db));
     let text = match format {
-        Format::Object | Format::Assembly => return write_machine_code(db, unit, reachable, format, out),
+        Format::Object | Format::Assembly => {
+            let code = gather(all, |function| machine_code(db, function, format))?;
+            return write_machine_code(db, unit, reachable, code, format, out);
+        }
         Format::Ptx => ptx::write_module(reachable, &gather(all, |function| emit_ptx_function(db, function))?, unit.assembly(db), options),
         Format::Ir => all.iter().map(|&function| Ok(format!("{}\n", code_of(db, function)?))).collect(),
         Format::Llvm => llvm::write_module(reachable, &gather(all, |function| emit_llvm_function(db, function))?, unit.assembly(db), options),
@@ -121,13 +126,22 @@ pub fn write_unit(db: &dyn Database, unit: Unit, format: Format, out: &mut Vec<u
     Ok(None)
 }
 
-fn write_machine_code(db: &dyn Database, unit: Unit, reachable: &lowering::Module, format: Format, out: &mut Vec<u8>) -> Result<Option<String>, Vec<Failure>> {
-    let query = if format == Format::Object { emit_function } else { emit_function_text };
-    let functions = gather(&reachable.functions, |function| query(db, function))?;
+fn machine_code(db: &dyn Database, function: Function, format: Format) -> &Result<Arc<CompiledFunction>, CodegenError> {
+    if format == Format::Object { emit_function(db, function) } else { emit_function_text(db, function) }
+}
+
+fn write_machine_code<'a>(
+    db: &dyn Database,
+    unit: Unit,
+    reachable: &lowering::Module,
+    functions: impl IntoIterator<Item = &'a Arc<CompiledFunction>>,
+    format: Format,
+    out: &mut Vec<u8>,
+) -> Result<Option<String>, Vec<Failure>> {
     let module = Module {
         options: unit.options(db),
         source_name: unit.file_name(db),
-        functions,
+        functions: functions.into_iter().map(Arc::as_ref).collect(),
         data: &reachable.data,
         aliases: &reachable.aliases,
         undefined: &reachable.undefined,
@@ -141,6 +155,43 @@ fn write_machine_code(db: &dyn Database, unit: Unit, reachable: &lowering::Modul
         _ => module::write_assembly(&module, out),
     };
     written.map(|()| None).map_err(|error| vec![(None, error)])
+}
+
+/// Writes a unit's machine code again after edits of its bodies, asking only about the functions that they can reach.
+pub struct Rewriter {
+    unit: Unit,
+    format: Format,
+    module: Arc<lowering::Module>,
+    influence: Influence,
+    /// The code of the module's functions, and where each one's is.
+    code: Vec<Arc<CompiledFunction>>,
+    positions: FxHashMap<Function, usize>,
+}
+
+impl Rewriter {
+    /// Remembers what [`write_unit`] has just written, if that was machine code.
+    pub fn new(db: &dyn Database, unit: Unit, format: Format) -> Option<Rewriter> {
+        matches!(format, Format::Object | Format::Assembly).then_some(())?;
+        let module = lowering::module(db, unit).clone().ok()?;
+        let code = module.functions.iter().map(|&function| machine_code(db, function, format).clone().ok()).collect::<Option<_>>()?;
+        let positions = module.functions.iter().copied().zip(0..).collect();
+        Some(Rewriter { unit, format, influence: Influence::new(db, unit, &module)?, module, code, positions })
+    }
+
+    /// The functions to compile if only these bodies have changed, unless the edits may change more than code.
+    pub fn affected(&self, db: &dyn Database, edited: &[Function]) -> Option<Vec<Function>> {
+        self.influence.affected(db, edited)
+    }
+
+    /// Does what [`write_unit`] would. If it returns nothing, that must be called after all.
+    pub fn write(mut self, db: &dyn Database, affected: &[Function], out: &mut Vec<u8>) -> Option<Rewriter> {
+        for &function in affected {
+            self.influence.refresh(db, function).then_some(())?;
+            self.code[self.positions[&function]] = machine_code(db, function, self.format).clone().ok()?;
+        }
+        let written = write_machine_code(db, self.unit, &self.module, &self.code, self.format, out);
+        matches!(written, Ok(None)).then_some(self)
+    }
 }
 
 fn hooks(initializers: &[Initializer], time: HookTime) -> impl Iterator<Item = Hook> {

@@ -134,7 +134,7 @@ impl QueryLog {
             let keys = self.ran.iter().filter(|key| db.ingredient_debug_name(key.ingredient_index()) == query);
             keys.map(|key| key.key_index()).collect()
         };
-        let (checked, optimized) = (executed("check_function"), executed("optimized_ir"));
+        let (checked, optimized) = (executed("check_function"), executed("optimization"));
         let line = |function: &Function| {
             let (name, id) = (function.name(db), function.as_id());
             let reason = match reasons.get(&name) {

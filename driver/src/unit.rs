@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 use salsa::Database as _;
-use vcc_backend::queries::{self as backend, Failure, Format};
+use vcc_backend::queries::{self as backend, Failure, Format, Rewriter};
 use vcc_frontend::diagnostics::{Report, Severity};
 use vcc_frontend::options::Language;
-use vcc_frontend::queries::{Engine, function_hir};
+use vcc_frontend::queries::{Engine, Function, function_hir};
 use vcc_frontend::source::{Dependency, FileSystem};
 use vcc_frontend::target::Arch;
 use vcc_frontend::{Name, STACK_SIZE, preprocess};
@@ -20,8 +20,6 @@ use crate::output::folder_of;
 use crate::render::unplaced;
 use crate::{Error, internal_error};
 
-/// Up to this many changed functions are compiled on one thread, which saves a pass over the unit.
-const FEW_FUNCTIONS: usize = 3;
 /// Syntax trees are dropped after this many functions are checked, so that the next ones reuse their memory.
 const CHECKING_BATCH: usize = 512;
 
@@ -39,8 +37,9 @@ pub struct Unit {
 struct Memory {
     db: Database,
     engine: Engine,
-    /// How many functions have changed since code was last generated.
-    backlog: usize,
+    /// Whether there may be another build.
+    is_resident: bool,
+    rewriter: Option<Rewriter>,
     /// Whether the last build ran to its end.
     is_finished: bool,
     /// The assembly text that made the last build leave its object to the system's assembler.
@@ -123,7 +122,7 @@ impl Unit {
                 let memory = self.memory.get_or_insert_with(|| {
                     let mut db = Database::new(self.logging);
                     let engine = Engine::open(&mut db, files, &invocation.options_for(language), &path);
-                    Memory { db, engine, backlog: 0, is_finished: false, beyond_tables: None }
+                    Memory { db, engine, is_resident: !files.may_map, rewriter: None, is_finished: false, beyond_tables: None }
                 });
                 let compiled = memory.compile(invocation, interrupt, &mut self.output, &mut outcome);
                 memory.is_finished = compiled.is_ok();
@@ -165,30 +164,19 @@ impl Memory {
         let Memory { db, engine, .. } = self;
         let unit = engine.unit();
         let edited = engine.unchecked_functions();
-        self.backlog += edited.len();
         for batch in edited.chunks(CHECKING_BATCH) {
             db.spread(batch, interrupt, |db, function| _ = function_hir(db, function));
             interrupt.check()?;
             db.trigger_lru_eviction();
         }
-        let db = &*db;
         outcome.reports = engine.reports(db);
 
         let format = format_of(invocation);
         if outcome.is_ok() && invocation.stage > Stage::Check {
-            if self.backlog > FEW_FUNCTIONS {
-                backend::reach_in_waves(db, unit, |wave| {
-                    db.spread(wave, interrupt, |db, function| backend::prepare_function(db, function, format));
-                    interrupt.check()
-                })?;
-            }
-            self.backlog = 0;
-            match backend::write_unit(db, unit, format, output) {
-                Ok(cause) => self.beyond_tables = cause,
-                Err(failures) => outcome.reports.extend(failures.into_iter().map(|failure| describe(db, failure))),
-            }
+            outcome.reports.extend(self.generate(invocation, interrupt, output)?);
         }
 
+        let Memory { db, engine, .. } = self;
         let log = db.take_log();
         outcome.recompiled = log.recompiled(db);
         if invocation.print_queries {
@@ -203,6 +191,34 @@ impl Memory {
             engine.clear_reasons();
         }
         Ok(format != Format::Object || self.beyond_tables.is_some())
+    }
+
+    /// Writes the output of a unit that has no errors, or says why not.
+    fn generate(&mut self, invocation: &Invocation, interrupt: &Interrupt, output: &mut Vec<u8>) -> Result<Vec<Report>, Interrupted> {
+        let (db, unit, format) = (&self.db, self.engine.unit(), format_of(invocation));
+        let prepare = |functions: &[Function]| {
+            db.spread(functions, interrupt, |db, function| backend::prepare_function(db, function, format));
+            interrupt.check()
+        };
+        let edited = self.engine.edited_bodies(db);
+        if let Some(affected) = self.rewriter.as_ref().zip(edited).and_then(|(rewriter, edited)| rewriter.affected(db, &edited)) {
+            prepare(&affected)?;
+            self.rewriter = self.rewriter.take().and_then(|rewriter| rewriter.write(db, &affected, output));
+            if self.rewriter.is_some() {
+                return Ok(Vec::new());
+            }
+        }
+        self.rewriter = None;
+        backend::reach_in_waves(db, unit, prepare)?;
+        match backend::write_unit(db, unit, format, output) {
+            Ok(cause) => self.beyond_tables = cause,
+            Err(failures) => return Ok(failures.into_iter().map(|failure| describe(db, failure)).collect()),
+        }
+        // `--print-queries` is to show what salsa finds for every function.
+        if self.is_resident && self.beyond_tables.is_none() && !invocation.print_queries {
+            self.rewriter = Rewriter::new(db, unit, format);
+        }
+        Ok(Vec::new())
     }
 }
 

@@ -412,6 +412,14 @@ fn punctuator(text: &[u8]) -> Option<(Punctuator, usize)> {
     })
 }
 
+/// The text with a newline for each carriage return that ends a line by itself, if it has any.
+pub fn replace_bare_returns(text: &[u8]) -> Option<Vec<u8>> {
+    let mut bare = memchr::memchr_iter(b'\r', text).filter(|&at| byte(text, at + 1) != b'\n').peekable();
+    let mut replaced = bare.peek().map(|_| text.to_vec())?;
+    bare.for_each(|at| replaced[at] = b'\n');
+    Some(replaced)
+}
+
 /// The text with its trigraphs replaced, if it has any.
 pub fn replace_trigraphs(text: &[u8]) -> Option<Vec<u8>> {
     let (mut replaced, mut copied, mut at) = (Vec::new(), 0, 0);

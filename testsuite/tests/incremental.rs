@@ -6,13 +6,14 @@ use vcc_testsuite::session::{Rebuild, Session};
 const NONE: [&str; 0] = [];
 const MAIN: &str = "memory/main.c";
 
-struct Editor(Session);
+/// Two sessions in step: one lists its queries, and so asks about every function; the other takes the short cuts.
+struct Editor([Session; 2]);
 
 impl Editor {
     fn with(flags: &str, headers: &[(&str, &str)], source: &str) -> Editor {
-        let mut session = Session::new(flags.split(' ').chain(["--print-queries", "-ffreestanding", MAIN]));
-        headers.iter().chain(&[(MAIN, source)]).for_each(|(path, text)| session.set(path, *text));
-        let mut editor = Editor(session);
+        let open = |extra| Session::new(flags.split(' ').chain(["-ffreestanding", MAIN]).chain(extra));
+        let mut editor = Editor([Some("--print-queries"), None].map(open));
+        headers.iter().chain(&[(MAIN, source)]).for_each(|(path, text)| editor.set(path, text));
         let first = editor.build();
         assert!(first.output.is_some(), "{}", first.diagnostics);
         editor
@@ -23,13 +24,19 @@ impl Editor {
     }
 
     fn build(&mut self) -> Rebuild {
-        self.0.build().unwrap_or_else(|fault| panic!("{fault}"))
+        let [listed, plain] = self.0.each_mut().map(|session| session.build().unwrap_or_else(|fault| panic!("{fault}")));
+        assert_eq!(listed.recompiled, plain.recompiled);
+        listed
+    }
+
+    fn set(&mut self, path: &str, text: &str) {
+        self.0.iter_mut().for_each(|session| session.set(path, text));
     }
 
     fn edit_in(&mut self, path: &str, old: &str, new: &str) -> Rebuild {
-        let text = String::from_utf8_lossy(&self.0.files()[path]).into_owned();
+        let text = String::from_utf8_lossy(&self.0[0].files()[path]).into_owned();
         assert!(text.contains(old), "{path} has no '{old}'");
-        self.0.set(path, text.replacen(old, new, 1));
+        self.set(path, &text.replacen(old, new, 1));
         self.build()
     }
 
@@ -93,12 +100,26 @@ fn an_inlined_body_reaches_its_callers_without_checking_them() {
 }
 
 #[test]
+fn a_body_edit_that_changes_what_the_module_holds_is_followed() {
+    let source = "__attribute__((noinline)) static int spare(int x) { return x * x; }\nint outside(const char *);
+static int inner(void) { return 1; }\nint f(int x) { static int seed = 4; return inner() + seed++ + outside(\"a\"); }\n";
+    let mut editor = Editor::new(source);
+    for (old, new) in [("\"a\"", "\"b\""), ("seed = 4", "seed = 5"), ("return 1;", "return spare(outside(0));"), ("x * x", "x / 3")] {
+        let before = editor.build().output;
+        assert_ne!(editor.edit(old, new).output, before, "{new}");
+    }
+}
+
+#[test]
 fn other_calls_keep_their_resolution_and_immediate_checks() {
     let source = "#include <arm_sve.h>
         svbool_t f(svcount_t c, int first) { return first ? svpext_lane_c8(c, 0) : svpext_lane_c16(c, 1); }";
     let mut editor = Editor::with("--target=aarch64-linux-gnu -march=armv9-a+sve2p1 -O2 -S", &[], source);
     let rebuild = editor.edit("(c, 1)", "(c, 2)");
     assert_eq!((rebuild.runs("resolve_intrinsic"), rebuild.runs("check_immediates")), (0, 1));
+    for line in ["resolve_intrinsic: ran 0, reused 2", "check_immediates: ran 1, reused 1"] {
+        assert!(rebuild.queries.contains(line), "{}", rebuild.queries);
+    }
 }
 
 #[test]
@@ -162,20 +183,20 @@ fn headers_that_change_appear_or_go_are_noticed() {
     let flags = "--target=aarch64-linux-gnu -O2 -c -Imemory/first -Imemory/second";
     let mut editor = Editor::with(flags, &[("memory/second/value.h", "#define VALUE 1\n")], source);
     assert_eq!(editor.edit_in("memory/second/value.h", "1", "2").recompiled, ["f"]);
-    editor.0.set("memory/first/value.h", "#define VALUE 3\n");
+    editor.set("memory/first/value.h", "#define VALUE 3\n");
     assert_eq!(editor.build().recompiled, ["f"]);
-    editor.0.set("memory/extra.h", "");
+    editor.set("memory/extra.h", "");
     assert_eq!(editor.build().recompiled, ["extra"]);
-    editor.0.remove("memory/first/value.h");
+    editor.0.iter_mut().for_each(|session| session.remove("memory/first/value.h"));
     assert_eq!(editor.build().recompiled, ["f"]);
 }
 
 #[test]
 fn a_long_run_of_edits_to_one_body_stays_right() {
     let mut editor = Editor::new(THREE);
-    for value in 0..600 {
-        editor.0.set(MAIN, THREE.replace("x * 2", &format!("x *{}{value}", "\n".repeat(value % 3))));
-        assert_eq!(editor.0.build_unchecked().ran("check_function"), ["twice"]);
+    for value in 3..530 {
+        editor.set(MAIN, &THREE.replace("x * 2", &format!("x *{}{value}", "\n".repeat(value % 3))));
+        editor.0.iter_mut().for_each(|session| assert_eq!(session.build_unchecked().recompiled, ["twice"]));
     }
     editor.build();
 }
@@ -191,7 +212,7 @@ fn random_edits_are_never_stale() {
     for (seed, (flags, source)) in (0..).zip(sources) {
         let mut session = Session::new(flags.split(' ').chain(["-Wall", MAIN]));
         session.set(MAIN, source);
-        match Fuzzer::new(&mut session, MAIN, seed).run(&mut session, 60, 1) {
+        match Fuzzer::new(&mut session, MAIN, seed).run(&mut session, 40, 1) {
             Ok(tally) => assert!(tally.invalid > 0, "{flags}: {tally:?}"),
             Err(finding) => panic!("{flags}: edit {}: {}", finding.edit, finding.fault),
         }

@@ -49,7 +49,7 @@ impl Preprocessor<'_> {
     }
 
     fn resource(&mut self, file: FileId) -> SourceBytes {
-        self.record.headers.embedded.insert(file);
+        self.record.headers.opaque.insert(file);
         self.record.sources.text(file).clone()
     }
 

@@ -19,7 +19,7 @@ use crate::{
     diagnostics::{DiagnosticKind, Warning},
     intrinsics, lex,
     options::{Language, MacroOption, Options, Standard},
-    source::{Dependency, FileId, FileSystem, Inclusion, Location, Origin, SourceBytes},
+    source::{Dependency, Edit, FileId, FileSystem, Inclusion, Location, Origin, SourceBytes},
     target,
     token::{Punctuator, TokenKind},
 };
@@ -38,8 +38,8 @@ pub struct Headers {
     /// The identities of the files that said `#pragma once`.
     once: FxHashSet<PathBuf>,
     identities: FxHashMap<FileId, PathBuf>,
-    /// Files whose bytes were used for something other than one inclusion.
-    pub embedded: FxHashSet<FileId>,
+    /// Files that were embedded, or translated before the lexer read them.
+    pub opaque: FxHashSet<FileId>,
 }
 
 /// The operand of `#include`.
@@ -77,7 +77,7 @@ impl Headers {
             guards: FxHashMap::default(),
             once: FxHashSet::default(),
             identities: FxHashMap::default(),
-            embedded: FxHashSet::default(),
+            opaque: FxHashSet::default(),
         }
     }
 }
@@ -153,10 +153,18 @@ impl Record {
         Ok(file)
     }
 
-    /// Whether the lexer reads a translation of each file, not the file itself.
-    pub(super) fn has_trigraphs(&self) -> bool {
+    /// What the lexer reads in place of this text, if that differs (C17 5.1.1.2, phase 1).
+    fn translate(&self, text: &[u8]) -> Option<Vec<u8>> {
         let options = self.options.language;
-        options.strict_iso && options.standard < Standard::C23 && !options.language.is_cxx()
+        let has_trigraphs = options.strict_iso && options.standard < Standard::C23 && !options.language.is_cxx();
+        let replaced = lex::replace_bare_returns(text);
+        has_trigraphs.then(|| lex::replace_trigraphs(replaced.as_deref().unwrap_or(text))).flatten().or(replaced)
+    }
+
+    /// Whether the lexer alone reads a file, just as it is, both before and after an edit.
+    pub fn is_read_as_written(&self, file: FileId, edit: Edit, new: &[u8]) -> bool {
+        let line_end = new[edit.new_end..].iter().position(|&byte| byte == b'\n').map_or(new.len(), |at| edit.new_end + at + 1);
+        !self.headers.opaque.contains(&file) && self.translate(&new[edit.start.saturating_sub(2)..line_end]).is_none()
     }
 
     fn open(&mut self, mut file: FileId, included_from: Option<Location>, is_system: bool) -> Result<OpenFile, String> {
@@ -165,7 +173,8 @@ impl Record {
             let (order, path) = (order.1, self.sources.path(file).display());
             return Err(format!("UTF-16 ({order}) byte order mark detected in '{path}', but encoding is not supported"));
         }
-        if let Some(translated) = self.has_trigraphs().then(|| lex::replace_trigraphs(&text)).flatten() {
+        if let Some(translated) = self.translate(&text) {
+            self.headers.opaque.insert(file);
             text = SourceBytes::new(translated);
             file = self.sources.add_file(self.sources.path(file).to_owned(), text.clone());
         }

@@ -13,9 +13,7 @@ impl Record {
     /// `anchor` is the start of the file or of a token before the edit that is outside any directive.
     pub fn changes_no_token(&self, file: FileId, anchor: usize, edit: Edit, new: &[u8]) -> bool {
         let old = self.sources.text(file);
-        !self.has_trigraphs()
-            && !self.headers.embedded.contains(&file)
-            && (self.lies_in_skipped_group(file, edit, new).or_else(|| lies_between_lines(old, new, anchor, edit, self.dialect))).is_some()
+        self.lies_in_skipped_group(file, edit, new).or_else(|| lies_between_lines(old, new, anchor, edit, self.dialect)).is_some()
     }
 
     fn lies_in_skipped_group(&self, file: FileId, edit: Edit, new: &[u8]) -> Option<()> {

@@ -54,11 +54,11 @@ impl Preprocessor<'_> {
 }
 
 impl Record {
-    /// The inclusion of a file, if that is the only use of its text, so that an edit there affects nothing else.
+    /// The inclusion of a file, if it has only one, so that an edit there affects nothing else.
     pub fn sole_inclusion(&self, file: FileId) -> Option<InclusionId> {
         let mut inclusions = self.sources.inclusions.iter_enumerated().filter(|(_, inclusion)| inclusion.file == file);
         let (first, _) = inclusions.next()?;
-        (inclusions.next().is_none() && !self.headers.embedded.contains(&file)).then_some(first)
+        inclusions.next().is_none().then_some(first)
     }
 
     /// Replays a pair of braces in the present text of their file.
@@ -67,7 +67,7 @@ impl Record {
         let (_, last) = self.sources.position(close.location);
         let text = self.sources.text(self.sources.inclusions[inclusion].file).clone();
         let is_plain = text.get(start) == Some(&b'{') && text.get(last) == Some(&b'}');
-        if !is_plain || self.has_trigraphs() && crate::lex::replace_trigraphs(&text[start..last]).is_some() {
+        if !is_plain {
             return None;
         }
         let first = self.sources.add_region(inclusion, start, last + 1 - start)?;

@@ -37,6 +37,8 @@ pub struct Engine {
     retired: FxHashMap<Name, (Function, u64)>,
     passes: u64,
     reasons: FxHashMap<Name, Reason>,
+    /// Whether the skeleton pass has not run since the reasons were cleared.
+    is_only_patched: bool,
 }
 
 struct Current {
@@ -87,7 +89,7 @@ impl Engine {
         let unit = Unit::builder(options.clone(), main.as_os_str().as_bytes().to_vec()).durability(Durability::HIGH).new(db);
         let (skeleton, definitions, checked) = Skeleton::build(files, &options, main);
         let (retired, reasons) = Default::default();
-        let mut engine = Self { unit, options, main: main.to_owned(), skeleton, current: Vec::new(), retired, passes: 0, reasons };
+        let mut engine = Self { unit, options, main: main.to_owned(), skeleton, current: Vec::new(), retired, passes: 0, reasons, is_only_patched: false };
         engine.adopt(db, definitions, checked, None);
         engine
     }
@@ -149,7 +151,9 @@ impl Engine {
         }
         for body in patch.moved {
             let current = &mut self.current[body];
-            if set_if_changed!(db, current.function, lines, set_lines, self.skeleton.lines(body)) {
+            if set_if_changed!(db, current.function, lines, set_lines, self.skeleton.lines(body))
+                && current.function.view(db).needs_lines()
+            {
                 current.diagnostics = None;
                 self.reasons.entry(current.function.name(db)).or_insert(Reason::Line);
             }
@@ -159,6 +163,7 @@ impl Engine {
     /// Brings the inputs into line with a new skeleton.
     fn adopt(&mut self, db: &mut dyn Database, definitions: Vec<Definition>, checked: CheckedUnit, old: Option<&Skeleton>) {
         self.passes += 1;
+        self.is_only_patched = false;
         let CheckedUnit { scope, data, aliases, asm, .. } = checked;
         let scope = Arc::new(scope);
         let previous = self.current.drain(..).enumerate();
@@ -264,6 +269,13 @@ impl Engine {
 
     pub fn clear_reasons(&mut self) {
         self.reasons = FxHashMap::default();
+        self.is_only_patched = true;
+    }
+
+    /// The functions that have a reason, if no other input has changed but the values of lines that are only data.
+    pub fn edited_bodies(&self, db: &dyn Database) -> Option<Vec<Function>> {
+        let index = self.unit.function_index(db);
+        self.is_only_patched.then(|| self.reasons.keys().map(|name| index[name]).collect())
     }
 
     /// The files that were read, the main file first, and the paths that were tried and missing.

@@ -6,7 +6,7 @@
 //! apart, and the view is pointed at it without salsa's knowledge. Otherwise the function is given a new view.
 
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     sync::{Arc, Mutex, MutexGuard},
 };
 
@@ -28,6 +28,8 @@ struct Seen {
     position: Position,
     /// For each reader, the look-ups behind its memoized result.
     reads: [Vec<(Key, Option<Binding>)>; 2],
+    /// Whether a check has ever needed the value of a `__LINE__`.
+    needs_lines: bool,
 }
 
 /// The queries that look through a view.
@@ -43,11 +45,12 @@ struct Recorder<'db> {
     scope: Arc<FileScope>,
     position: Position,
     reads: RefCell<FxHashMap<Key, Option<Binding>>>,
+    needs_lines: Cell<bool>,
 }
 
 impl View {
     pub fn new(scope: Arc<FileScope>, position: Position) -> Self {
-        Self(Mutex::new(Seen { scope, position, reads: Default::default() }))
+        Self(Mutex::new(Seen { scope, position, reads: Default::default(), needs_lines: false }))
     }
 
     fn seen(&self) -> MutexGuard<'_, Seen> {
@@ -60,9 +63,11 @@ impl View {
             let seen = self.seen();
             (seen.scope.clone(), seen.position)
         };
-        let recorder = Recorder { judge: Memoized(db), function, scope, position, reads: RefCell::default() };
+        let recorder = Recorder { judge: Memoized(db), function, scope, position, reads: RefCell::default(), needs_lines: Cell::new(false) };
         let result = run(&recorder);
-        self.seen().reads[reader as usize] = recorder.reads.into_inner().into_iter().collect();
+        let mut seen = self.seen();
+        seen.needs_lines |= recorder.needs_lines.get();
+        seen.reads[reader as usize] = recorder.reads.into_inner().into_iter().collect();
         result
     }
 
@@ -73,6 +78,10 @@ impl View {
         (seen.scope, seen.position) = (scope.clone(), position);
         let changed = seen.reads.iter().flatten().filter(|(key, binding)| scope.lookup(*key, position) != *binding);
         changed.map(|&(key, _)| key).collect()
+    }
+
+    pub fn needs_lines(&self) -> bool {
+        self.seen().needs_lines
     }
 
     /// Lets go of the scope while the function is out of the unit.
@@ -87,6 +96,7 @@ impl Environment for Recorder<'_> {
     }
 
     fn line(&self, index: u32) -> u32 {
+        self.needs_lines.set(true);
         self.function.lines(self.judge.0)[index as usize]
     }
 

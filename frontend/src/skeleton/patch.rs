@@ -34,7 +34,7 @@ pub struct Replayed {
 impl Skeleton {
     /// Gives a file its new text. If that returns nothing, the skeleton is spoilt and must be built again.
     pub fn patch(&mut self, path: &Path, edit: Edit, text: SourceBytes) -> Option<Patch> {
-        let file = self.record.loaded(path)?.filter(|_| !self.record.is_rigid)?;
+        let file = self.record.loaded(path)?.filter(|&file| !self.record.is_rigid && self.record.is_read_as_written(file, edit, &text))?;
         let preceding = self.record.sole_inclusion(file).and_then(|inclusion| self.body_opened_before(inclusion, edit.start));
         let close = preceding.and_then(|body| self.brace_position(body, 1)).map_or(0, |(_, close)| close);
         let edited = preceding.filter(|_| edit.old_end <= close);

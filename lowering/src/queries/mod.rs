@@ -3,15 +3,19 @@
 //! Each step is keyed by the function and gives plain data, so a step that gives what it gave before stops an edit from
 //! spreading. No query here calls itself: an inliner reads its callees only as far as [`simplified_ir`].
 
+mod influence;
 mod reachability;
 mod wrappers;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use salsa::Database;
 pub use vcc_frontend::queries::{Function, Unit, function_named};
 use vcc_frontend::queries::{data_named, function_hir};
 
+pub use self::influence::Influence;
 pub use self::reachability::{Initializer, Module, callees, module, roots};
 use crate::build::{Lowered, lower_data, lower_function};
 use crate::{LoweringError, Name, expand, flatten, ir, opt};
@@ -51,15 +55,30 @@ pub fn simplified_ir(db: &dyn Database, function: Function) -> Ir {
 /// The function as the back ends get it.
 #[salsa::tracked]
 pub fn optimized_ir(db: &dyn Database, function: Function) -> Ir {
-    let unit = function.unit(db);
+    optimization(db, function).ir.clone()
+}
+
+struct Optimization {
+    ir: Ir,
+    /// The functions whose summary or code the optimiser asked for.
+    consulted: Vec<Function>,
+}
+
+#[salsa::tracked(no_eq)]
+fn optimization(db: &dyn Database, function: Function) -> Optimization {
+    let definitions = Definitions { db, unit: function.unit(db), consulted: RefCell::default() };
+    Optimization { ir: optimize(db, function, &definitions), consulted: Vec::from_iter(definitions.consulted.take()) }
+}
+
+fn optimize(db: &dyn Database, function: Function, definitions: &Definitions) -> Ir {
     let simplified = simplified_ir(db, function).as_ref().map_err(Clone::clone)?;
     let mut ir = ir::Function::clone(simplified);
-    let (options, definitions) = (unit.options(db), Definitions { db, unit });
-    opt::optimize(&mut ir, options, &definitions);
+    let options = definitions.unit.options(db);
+    opt::optimize(&mut ir, options, definitions);
     if expand::has_postponed_calls(&ir) {
         expand::expand_postponed_calls(&mut ir, &options.target).map_err(|error| wrappers::blame(db, function, &error))?;
         opt::simplify(&mut ir, options);
-        opt::optimize(&mut ir, options, &definitions);
+        opt::optimize(&mut ir, options, definitions);
     }
     Ok(if ir == **simplified { simplified.clone() } else { Arc::new(ir) })
 }
@@ -86,15 +105,22 @@ pub fn object(db: &dyn Database, unit: Unit, symbol: ir::Symbol) -> Option<&ir::
 struct Definitions<'db> {
     db: &'db dyn Database,
     unit: Unit,
+    consulted: RefCell<FxHashSet<Function>>,
+}
+
+impl Definitions<'_> {
+    fn consult(&self, symbol: ir::Symbol) -> Option<Function> {
+        function_named(self.db, self.unit, symbol.name).inspect(|&function| _ = self.consulted.borrow_mut().insert(function))
+    }
 }
 
 impl opt::Unit for Definitions<'_> {
     fn summary(&self, symbol: ir::Symbol) -> Option<opt::Summary> {
-        inlining_summary(self.db, function_named(self.db, self.unit, symbol.name)?)
+        inlining_summary(self.db, self.consult(symbol)?)
     }
 
     fn simplified(&self, symbol: ir::Symbol) -> Option<&ir::Function> {
-        simplified_ir(self.db, function_named(self.db, self.unit, symbol.name)?).as_deref().ok()
+        simplified_ir(self.db, self.consult(symbol)?).as_deref().ok()
     }
 
     fn read_only_data(&self, symbol: ir::Symbol) -> Option<&ir::Data> {

@@ -1,5 +1,7 @@
 //! Which definitions the output holds: those that other units can see, and whatever they reach after optimisation.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 use salsa::Database;
 use vcc_frontend::hir::Alias;
@@ -33,7 +35,7 @@ pub struct Initializer {
 
 /// What a function's declaration says about its place in the output. An edit of the body leaves this equal.
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Declaration {
+pub(super) struct Declaration {
     symbol: Symbol,
     is_root: bool,
     constructor: Option<u16>,
@@ -47,7 +49,7 @@ fn is_exported(symbol: Symbol) -> bool {
 }
 
 #[salsa::tracked(returns(as_ref))]
-fn declaration(db: &dyn Database, function: Function) -> Option<Declaration> {
+pub(super) fn declaration(db: &dyn Database, function: Function) -> Option<Declaration> {
     let checked = function_hir(db, function)?;
     let (constructor, destructor) = (checked.attributes.constructor, checked.attributes.destructor);
     Some(Declaration {
@@ -61,7 +63,7 @@ fn declaration(db: &dyn Database, function: Function) -> Option<Declaration> {
 
 /// The symbols that the optimised function refers to, by name.
 #[salsa::tracked]
-fn references(db: &dyn Database, function: Function) -> Result<Vec<Symbol>, LoweringError> {
+pub(super) fn references(db: &dyn Database, function: Function) -> Result<Arc<[Symbol]>, LoweringError> {
     let ir = optimized_ir(db, function).as_ref().map_err(Clone::clone)?;
     let address = |value| match ir.as_constant(value) {
         Some(Constant::Address(symbol, _)) => Some(*symbol),
@@ -70,10 +72,10 @@ fn references(db: &dyn Database, function: Function) -> Result<Vec<Symbol>, Lowe
     let mut symbols: Vec<Symbol> = ir.values.indices().filter_map(address).collect();
     symbols.sort_by_key(|symbol| symbol.name);
     symbols.dedup_by_key(|symbol| symbol.name);
-    Ok(symbols)
+    Ok(symbols.into())
 }
 
-fn possible_roots(db: &dyn Database, unit: Unit) -> impl Iterator<Item = Function> {
+pub(super) fn possible_roots(db: &dyn Database, unit: Unit) -> impl Iterator<Item = Function> {
     unit.functions(db).iter().copied().filter(move |function| !function.is_bundled(db))
 }
 
@@ -86,12 +88,12 @@ pub fn roots(db: &dyn Database, unit: Unit) -> Vec<Function> {
 /// The functions that are in the [`module`] if this one is.
 pub fn callees(db: &dyn Database, function: Function) -> Vec<Function> {
     let is_emitted = |symbol: &&Symbol| symbol.kind == SymbolKind::Function && symbol.linkage != Linkage::InlineOnly;
-    let symbols = references(db, function).iter().flatten().filter(is_emitted);
+    let symbols = references(db, function).iter().flat_map(|symbols| symbols.iter()).filter(is_emitted);
     symbols.filter_map(|symbol| function_named(db, function.unit(db), symbol.name)).collect()
 }
 
 #[salsa::tracked]
-pub fn module(db: &dyn Database, unit: Unit) -> Result<Module, LoweringError> {
+pub fn module(db: &dyn Database, unit: Unit) -> Result<Arc<Module>, LoweringError> {
     let mut module = Module::default();
     let mut walk = Walk { db, unit, pending: Vec::new(), reached: FxHashSet::default(), owners: FxHashSet::default() };
     for declaration in possible_roots(db, unit).filter_map(|function| declaration(db, function)) {
@@ -124,7 +126,7 @@ pub fn module(db: &dyn Database, unit: Unit) -> Result<Module, LoweringError> {
         let objects = objects_of(db, unit, owner).iter();
         module.data.extend(objects.filter(|data| emitted.contains(&data.symbol.name)).cloned());
     }
-    Ok(module)
+    Ok(Arc::new(module))
 }
 
 struct Walk<'db> {
@@ -149,7 +151,7 @@ impl Walk<'_> {
                 declaration(db, *function).is_none_or(|declaration| declaration.symbol.linkage != Linkage::InlineOnly)
             };
             let Some(function) = function_named(db, unit, symbol.name).filter(is_emitted) else { return Ok(false) };
-            self.reach(references(db, function).clone()?);
+            self.reach(references(db, function).clone()?.iter().copied());
             return Ok(true);
         }
         let Some(data) = super::object(db, unit, symbol) else { return Ok(false) };

@@ -9,15 +9,15 @@ use crate::ir::{Constant, Inlining, Op};
 use crate::{LoweringError, Name};
 
 /// What a search for postponed intrinsic calls needs of one function. Most edits leave it equal.
-#[derive(Debug, Default, PartialEq, Eq)]
-struct Links {
-    is_inline: bool,
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Links {
+    pub is_inline: bool,
     has_postponed_calls: bool,
     callees: Vec<Name>,
 }
 
 #[salsa::tracked]
-fn immediate_links(db: &dyn Database, function: Function) -> Links {
+pub(super) fn immediate_links(db: &dyn Database, function: Function) -> Links {
     let Ok(ir) = flatten_results(db, function) else { return Links::default() };
     let calls = ir.listed_insts().filter(|inst| matches!(inst.op, Op::Call(_)));
     let callee = |call: &crate::ir::Inst| match ir.as_constant(call.args[0])? {

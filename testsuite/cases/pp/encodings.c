@@ -1,6 +1,7 @@
 // Line endings, marks and stray bytes give the code of the clean file, and so does the file's preprocessed text.
 // RUN: cp %s a.c && %vcc -O1 -S a.c -o clean.s
 // RUN: sed 's/$/\r/' %s > a.c && %vcc -Werror -O1 -S a.c -o - | cmp - clean.s
+// RUN: tr '\n' '\r' < %s > a.c && %vcc -Werror -O1 -S a.c -o - | cmp - clean.s
 // RUN: { printf '\357\273\277/* caf\351 */\f'; head -c -1 %s; } > a.c && %vcc -Werror -O1 -S a.c -o - | cmp - clean.s
 // RUN: sed 's/\\$/\\  /' %s > a.c && %vcc -O1 -S a.c -o - | cmp - clean.s
 // RUN: cp %s a.c && %vcc -E a.c -o b.c && mv b.c a.c && %vcc -O1 -S a.c -o - | cmp - clean.s
