@@ -46,16 +46,28 @@ pub fn carriers(pieces: &[Param], target: &Target) -> Vec<Carrier> {
     carriers
 }
 
-/// The carriers of a signature's parameters, with padding.
+/// The carriers of a signature's parameters, with padding. They keep their order if they can; otherwise they take that
+/// of their locations, since LLVM cannot go back to a register that it has passed.
 pub fn parameters(signature: &Signature, target: &Target) -> Result<Vec<Carrier>, CodegenError> {
-    let mut state = Assignment { target, list: Vec::new(), position: 0, integers: 0, vectors: 0, stack: 0 };
-    for carrier in carriers(&signature.params, target) {
-        state.position = carrier.pieces.start;
-        let placed = signature.params[carrier.pieces.clone()].iter().try_for_each(|piece| state.place(piece));
-        placed.ok_or_else(|| CodegenError::new("LLVM IR cannot express how these arguments are passed"))?;
-        state.list.push(carrier);
-    }
-    Ok(state.list)
+    let assign = |list: Vec<Carrier>| {
+        let mut state = Assignment { target, list: Vec::new(), position: 0, integers: 0, vectors: 0, stack: 0 };
+        for carrier in list {
+            state.position = carrier.pieces.start;
+            signature.params[carrier.pieces.clone()].iter().try_for_each(|piece| state.place(piece))?;
+            state.list.push(carrier);
+        }
+        Some(state.list)
+    };
+    let by_location = || {
+        let mut list = carriers(&signature.params, target);
+        list.sort_by_key(|carrier| match signature.params[carrier.pieces.start] {
+            Param { location: Location::Vector(number), ty, .. } if target.arch == Arch::Arm => (1, u64::from(number) * ty.fixed_size().unwrap_or(0).max(4)),
+            Param { location: Location::Stack(_), .. } => (2, 0),
+            _ => (0, 0),
+        });
+        signature.variadic.map_or_else(|| assign(list), |_| None)
+    };
+    assign(carriers(&signature.params, target)).or_else(by_location).ok_or_else(|| CodegenError::new("LLVM IR cannot express how these arguments are passed"))
 }
 
 /// What LLVM has handed out so far.
