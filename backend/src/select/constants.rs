@@ -124,6 +124,17 @@ impl Selector<'_> {
         vreg
     }
 
+    /// Has `emit` compute something that depends on nothing, outside the loops that constants are kept out of.
+    pub fn before_loops(&mut self, emit: impl FnOnce(&mut Self) -> VReg) -> VReg {
+        let (home, start) = (self.constants.home(self.here.block), self.out.len());
+        let vreg = emit(self);
+        if home != self.here.block {
+            let (before, insts) = (self.ir.blocks[home].insts.len() as u32, self.out.split_off(start));
+            self.constants.pending[home].push(Pending { before, insts, vreg, calls_after: 0 });
+        }
+        vreg
+    }
+
     fn build_constant(&mut self, value: ValueId) -> VReg {
         let to = self.temporary(self.class_of(value));
         let was_building = std::mem::replace(&mut self.constants.is_building, true);

@@ -107,7 +107,7 @@ impl SelectTarget for X86<'_> {
     }
 
     fn jump_table(&self, selector: &mut Selector, index: VReg, table: Operand) {
-        let start = selector.emit(forms::LEA_SYMBOL, inputs![table]);
+        let start = selector.before_loops(|selector| selector.emit(forms::LEA_SYMBOL, inputs![table]));
         let distance = selector.emit(forms::MOVSLQ_M, inputs![start, index, 4, 0]);
         let target = selector.emit(forms::ADD_Q, inputs![start, distance]);
         selector.emit_to(forms::JUMP_THROUGH_TABLE, &[], inputs![target, table]);

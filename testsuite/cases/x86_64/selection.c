@@ -45,6 +45,14 @@ unsigned rotate(unsigned x, unsigned n) { return __builtin_rotateleft32(x, n); }
 // CHECK-NOT: call
 unsigned long high_half(unsigned long a, unsigned long b) { return (unsigned __int128)a * b >> 64; }
 
+// CHECK-LABEL: limb:
+// CHECK: shrdq $51,
+unsigned long limb(unsigned __int128 a) { return a >> 51; }
+
+// CHECK-LABEL: add_carry:
+// CHECK: adcq $0,
+unsigned long add_carry(unsigned long sum, unsigned long a, unsigned long b) { return sum + (a < b); }
+
 // CHECK-LABEL: forward:
 // CHECK-NOT: rsp
 // CHECK: jmp other@PLT
