@@ -3,6 +3,7 @@
 mod neon;
 mod sve;
 mod sve_memory;
+mod x86;
 
 use vcc_lowering::ir::{Inst, Scalar, Type, ValueId};
 use vcc_lowering::target::Arch;
@@ -64,7 +65,8 @@ impl Printer<'_> {
         let parts = match self.target.arch {
             Arch::AArch64 => (!is_scalable).then(|| self.neon(&operation)).flatten().or_else(|| self.sve(operation)),
             Arch::Arm => self.neon(&operation),
-            Arch::X86_64 | Arch::Nvptx64 => None,
+            Arch::X86_64 => self.x86(operation),
+            Arch::Nvptx64 => None,
         };
         let parts = parts.ok_or_else(|| CodegenError::new(format!("-emit-llvm knows no LLVM intrinsic for the operation '{name}'")))?;
 
