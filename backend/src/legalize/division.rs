@@ -26,7 +26,10 @@ impl Legalizer<'_> {
         if !magnitude.is_power_of_two() {
             let multiply = if op.is_signed() { BinaryOp::SMulHigh } else { BinaryOp::UMulHigh };
             let is_shorter_as_it_is = self.optimization == Optimization::Size && self.selects(Op::Binary(op), &[x, divisor], ty);
-            if ty.lane().bits() > 64 || is_shorter_as_it_is || !ty.is_scalar() && !self.selects(Op::Binary(multiply), &[x, x], ty) {
+            // A machine can put the high half of narrow lanes' product together from wider multiplications.
+            let can_multiply =
+                ty.is_scalar() || ty.is_vector() && ty.lane().bits() <= 32 || self.selects(Op::Binary(multiply), &[x, x], ty);
+            if ty.lane().bits() > 64 || is_shorter_as_it_is || !can_multiply {
                 return None;
             }
         }

@@ -36,8 +36,9 @@ static void compare(const char *type, const char *const *names, unsigned char (*
 #define INTEGER(f, T, I, n)                                                                                         \
   COMMON(f, T, I, n) SAME(f, T, n, a * b) SAME(f, T, n, a / 7) SAME(f, T, n, a >> 3) SAME(f, T, n, a << count)      \
   SAME(f, T, n, a >> count) SAME(f, T, n, a >> (b & BITS - 1)) SAME(f, T, n, a << BITS / 2 | a >> BITS / 2)         \
-  CONVERT(f, s8, n, a) CONVERT(f, s32, n, a)
-#define FLOAT(f, T, I, n) COMMON(f, T, I, n) CONVERT(f, double, n, a) CONVERT(f, s32, n, a / 0x1p40f)
+  SAME(f, T, n, a << (b & BITS - 1)) CONVERT(f, s8, n, a) CONVERT(f, s32, n, a) CONVERT(f, double, n, a)
+#define FLOAT(f, T, I, n) COMMON(f, T, I, n) CONVERT(f, double, n, a) CONVERT(f, s32, n, a / 0x1p40f) \
+  CONVERT(f, s16, n, a / 0x1p50f) CONVERT(f, u32, n, (a / 0x1p64f) * (a / 0x1p64f) * 0x1.fp31f)
 
 #define NAME(R, n, vector, scalar) #vector,
 #define WHOLE(R, n, vector, scalar) *(VECTOR(R, n) *)found[k++] = (VECTOR(R, n))(vector);
@@ -46,7 +47,7 @@ static void compare(const char *type, const char *const *names, unsigned char (*
   static void T##x##n(void) {                                                    \
     enum { BITS = 8 * sizeof(T) };                                               \
     static const char *const names[] = {LIST(NAME, T, I, n) 0};                  \
-    static _Alignas(256) unsigned char found[16][256], expected[16][256];        \
+    static _Alignas(256) unsigned char found[20][256], expected[20][256];        \
     static volatile union { VECTOR(T, n) whole; T lanes[n]; } x, y;              \
     int count = next(8) % BITS, k;                                               \
     for (int i = 0; i < n; i++) {                                                \
@@ -63,10 +64,12 @@ static void compare(const char *type, const char *const *names, unsigned char (*
 // The vectors fill the level's registers, or half of one.
 #ifdef __AVX__
 #define EACH_TYPE(f) \
-  f(INTEGER, u8, s8, 32) f(INTEGER, s16, s16, 8) f(INTEGER, u32, s32, 8) f(INTEGER, s64, s64, 4) f(FLOAT, float, s32, 8) f(FLOAT, double, s64, 4)
+  f(INTEGER, u8, s8, 32) f(INTEGER, s16, s16, 8) f(INTEGER, u32, s32, 8) f(INTEGER, s64, s64, 4) \
+  f(INTEGER, u64, s64, 4) f(INTEGER, s32, s32, 8) f(INTEGER, u32, s32, 4) f(FLOAT, float, s32, 8) f(FLOAT, double, s64, 4)
 #else
 #define EACH_TYPE(f) \
-  f(INTEGER, s8, s8, 16) f(INTEGER, s16, s16, 4) f(INTEGER, u32, s32, 4) f(INTEGER, s64, s64, 2) f(FLOAT, float, s32, 4) f(FLOAT, double, s64, 2)
+  f(INTEGER, s8, s8, 16) f(INTEGER, s16, s16, 4) f(INTEGER, u32, s32, 4) f(INTEGER, s64, s64, 2) \
+  f(INTEGER, u64, s64, 2) f(INTEGER, s32, s32, 4) f(INTEGER, u32, s32, 2) f(FLOAT, float, s32, 4) f(FLOAT, double, s64, 2)
 #endif
 EACH_TYPE(TEST)
 

@@ -29,11 +29,16 @@ impl Expander<'_, '_> {
             }
             (Op::IntCompare(condition), _) => self.compare_integers(*condition, args[0], args[1])?,
             (Op::Binary(BinaryOp::Mul), _) => self.multiply(args[0], args[1]),
-            (&Op::Binary(op @ (BinaryOp::SMulHigh | BinaryOp::UMulHigh)), Scalar::I32) => {
-                self.multiply_high(op, args[0], args[1])?
+            (&Op::Binary(op @ (BinaryOp::SMulHigh | BinaryOp::UMulHigh)), Scalar::I8 | Scalar::I32) => {
+                self.multiply_high(op == BinaryOp::SMulHigh, args[0], args[1])
             }
             (&Op::Binary(op @ (BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr)), _) => {
                 self.shift_lanes(op, args[0], args[1])?
+            }
+            (&Op::Binary(op @ (BinaryOp::UMin | BinaryOp::UMax)), Scalar::I16) => {
+                let excess = self.cursor.binary(BinaryOp::USubSat, args[0], args[1]);
+                let (op, base) = if op == BinaryOp::UMin { (BinaryOp::Sub, args[0]) } else { (BinaryOp::Add, args[1]) };
+                self.cursor.binary(op, base, excess)
             }
             (Op::Binary(BinaryOp::RotateRight), _) => self.rotate_lanes(args[0], args[1])?,
             (Op::Unary(UnaryOp::Popcount), _) => self.count_ones(args[0])?,
@@ -168,15 +173,31 @@ impl Expander<'_, '_> {
         }
     }
 
-    fn multiply_high(&mut self, op: BinaryOp, a: ValueId, b: ValueId) -> Option<ValueId> {
-        let name = if op == BinaryOp::UMulHigh {
-            name!("pmuludq")
-        } else {
-            self.has(Feature::Sse41).then(|| name!("pmuldq"))?
-        };
-        let odd_lanes = [a, b].map(|factor| self.binary_with(BinaryOp::LShr, Scalar::I64, factor, 32));
+    /// Multiplies the even and the odd lanes as wider ones.
+    fn multiply_high(&mut self, is_signed: bool, a: ValueId, b: ValueId) -> ValueId {
+        use BinaryOp::*;
+        if self.ty(a).lane() == Scalar::I8 {
+            let [even, odd] = [(Shl, 8), (And, 0xff00)].map(|(op, number)| {
+                let [a, b] = [a, b].map(|factor| self.binary_with(op, Scalar::I16, factor, number));
+                self.cursor.binary(if is_signed { SMulHigh } else { UMulHigh }, a, b)
+            });
+            let (even, odd) =
+                (self.binary_with(LShr, Scalar::I16, even, 8), self.binary_with(And, Scalar::I16, odd, 0xff00));
+            return self.cursor.binary(Or, even, odd);
+        }
+        if is_signed && !self.has(Feature::Sse41) {
+            // A negative factor, read as unsigned, adds the other factor to the high half.
+            let unsigned = self.multiply_high(false, a, b);
+            return [(a, b), (b, a)].into_iter().fold(unsigned, |high, (factor, other)| {
+                let sign = self.binary_with(AShr, Scalar::I32, factor, 31);
+                let excess = self.cursor.binary(And, sign, other);
+                self.cursor.binary(Sub, high, excess)
+            });
+        }
+        let name = if is_signed { name!("pmuldq") } else { name!("pmuludq") };
+        let odd_lanes = [a, b].map(|factor| self.binary_with(LShr, Scalar::I64, factor, 32));
         let [even, odd] = [[a, b], odd_lanes].map(|factors| self.instruction(name, Scalar::I64, &factors, None));
-        Some(self.interleave(even, odd, 1))
+        self.interleave(even, odd, 1)
     }
 
     /// The scalar that is in every lane of a shift count, as a quadword in a vector.
@@ -202,13 +223,19 @@ impl Expander<'_, '_> {
             let flipped = self.cursor.binary(BinaryOp::Xor, shifted, sign);
             return Some(self.cursor.binary(BinaryOp::Sub, flipped, sign));
         }
-        let Some(count) = self.uniform_count(counts) else { return self.shift_bit_by_bit(op, value, counts) };
         let direction = match op {
             BinaryOp::Shl => "ll",
             BinaryOp::LShr => "rl",
             _ => "ra",
         };
         let name = Name::new(&format!("ps{direction}{}", ['w', 'w', 'd', 'q'][lane.bytes().ilog2() as usize]));
+        let Some(count) = self.uniform_count(counts) else {
+            return Some(match lane {
+                Scalar::I32 | Scalar::I64 => self.shift_by_each_count(name, value, counts),
+                Scalar::I16 if self.has(Feature::Avx2) => self.shift_as_doublewords(op, value, counts),
+                _ => self.shift_bit_by_bit(op, value, counts),
+            });
+        };
         let shifted = self.instruction(name, Scalar::I64, &[value, count], None);
         if lane != Scalar::I8 {
             return Some(shifted);
@@ -221,11 +248,41 @@ impl Expander<'_, '_> {
         Some(self.binary(BinaryOp::And, Scalar::I8, shifted, kept))
     }
 
-    /// Shifts narrow lanes by each power of two where the count has that bit. Wide lanes are few enough to go singly.
-    fn shift_bit_by_bit(&mut self, op: BinaryOp, value: ValueId, counts: ValueId) -> Option<ValueId> {
+    /// Shifts a whole block once for each lane's count, and keeps that lane.
+    fn shift_by_each_count(&mut self, name: Name, value: ValueId, counts: ValueId) -> ValueId {
         let ty = self.ty(value);
-        let lane = Some(ty.lane()).filter(|lane| lane.bits() <= 16)?;
-        Some((0..lane.bits().ilog2()).fold(value, |value, bit| {
+        let (lanes, zeros) = (ty.lane_count() as u16, self.cursor.int(ty, 0));
+        (0..lanes).fold(value, |result, lane| {
+            let alone: Vec<_> =
+                (0..lanes).map(|at| (at < lanes / 2).then_some(if at == 0 { lane } else { lanes })).collect();
+            let count = self.shuffle(&alone, [counts, zeros], ty);
+            let shifted = self.instruction(name, Scalar::I64, &[value, count], None);
+            let shifted = self.bitcast(shifted, ty);
+            let blend: Vec<_> =
+                (0..lanes).map(|at| (at <= lane).then_some(if at == lane { lanes + at } else { at })).collect();
+            self.shuffle(&blend, [result, shifted], ty)
+        })
+    }
+
+    /// Shifts the odd words where they are, in the upper halves of doublewords, and the even ones after moving them there.
+    fn shift_as_doublewords(&mut self, op: BinaryOp, value: ValueId, counts: ValueId) -> ValueId {
+        use BinaryOp::*;
+        let ty = self.ty(value);
+        let [even, odd] = [[(Shl, 16), (And, 0xffff)], [(And, 0xffff_0000), (LShr, 16)]].map(|[to_top, to_bottom]| {
+            let words = self.binary_with(to_top.0, Scalar::I32, value, to_top.1);
+            let counts = self.binary_with(to_bottom.0, Scalar::I32, counts, to_bottom.1);
+            let shifted = self.cursor.binary(op, words, counts);
+            self.bitcast(shifted, ty)
+        });
+        let lanes = ty.lane_count() as u16;
+        let upper_halves: Vec<_> = (0..lanes).map(|at| Some((at | 1) + at % 2 * lanes)).collect();
+        self.shuffle(&upper_halves, [even, odd], ty)
+    }
+
+    /// Shifts by each power of two in the lanes whose count has that bit.
+    fn shift_bit_by_bit(&mut self, op: BinaryOp, value: ValueId, counts: ValueId) -> ValueId {
+        let (ty, lane) = (self.ty(value), self.ty(value).lane());
+        (0..lane.bits().ilog2()).fold(value, |value, bit| {
             let tested = self.binary_with(BinaryOp::And, lane, counts, 1 << bit);
             let wanted = self.cursor.int(ty, 1 << bit);
             let is_set = self.compare(IntCondition::Eq, lane, tested, wanted);
@@ -233,7 +290,7 @@ impl Expander<'_, '_> {
             let change = self.cursor.binary(BinaryOp::Xor, shifted, value);
             let change = self.cursor.binary(BinaryOp::And, change, is_set);
             self.cursor.binary(BinaryOp::Xor, value, change)
-        }))
+        })
     }
 
     /// A rotation by whole bytes is a shuffle.
