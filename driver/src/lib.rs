@@ -16,6 +16,7 @@ mod printf_decoder;
 mod project;
 mod render;
 mod signals;
+mod timing;
 mod toolchain;
 mod unit;
 mod verify;

@@ -12,12 +12,14 @@ use vcc_frontend::queries::{Engine, Function, function_hir};
 use vcc_frontend::source::{Dependency, FileSystem};
 use vcc_frontend::target::Arch;
 use vcc_frontend::{Name, STACK_SIZE, preprocess};
+use vcc_lowering::queries::{flatten_results, optimized_ir, simplified_ir};
 
 use crate::arguments::{Invocation, Source, SourceKind, Stage};
 use crate::database::{Database, Interrupt, Interrupted, Logging};
 use crate::files::Files;
 use crate::output::folder_of;
 use crate::render::unplaced;
+use crate::timing::{Step, Timings};
 use crate::{Error, internal_error};
 
 /// Syntax trees are dropped after this many functions are checked, so that the next ones reuse their memory.
@@ -37,6 +39,7 @@ pub struct Unit {
 struct Memory {
     db: Database,
     engine: Engine,
+    timings: Timings,
     /// Whether there may be another build.
     is_resident: bool,
     rewriter: Option<Rewriter>,
@@ -50,7 +53,7 @@ struct Memory {
 pub struct Outcome {
     pub reports: Vec<Report>,
     pub recompiled: Vec<String>,
-    /// The text of `--print-queries`.
+    /// The text of `--print-queries` and `-ftime-report`.
     pub queries: String,
 }
 
@@ -116,13 +119,13 @@ impl Unit {
                 true
             }
             SourceKind::Preprocessable(language) => {
-                if let Some(Memory { db, engine, is_finished, .. }) = &mut self.memory {
-                    (engine.update(db, files, touched) || !*is_finished).then_some(())?;
+                if let Some(Memory { db, engine, is_finished, timings, .. }) = &mut self.memory {
+                    (timings.measure(Step::Skeleton, || engine.update(db, files, touched)) || !*is_finished).then_some(())?;
                 }
                 let memory = self.memory.get_or_insert_with(|| {
-                    let mut db = Database::new(self.logging);
-                    let engine = Engine::open(&mut db, files, &invocation.options_for(language), &path);
-                    Memory { db, engine, is_resident: !files.may_map, rewriter: None, is_finished: false, beyond_tables: None }
+                    let (mut db, timings, options) = (Database::new(self.logging), Timings::default(), invocation.options_for(language));
+                    let engine = timings.measure(Step::Skeleton, || Engine::open(&mut db, files, &options, &path));
+                    Memory { db, engine, timings, is_resident: !files.may_map, rewriter: None, is_finished: false, beyond_tables: None }
                 });
                 let compiled = memory.compile(invocation, interrupt, &mut self.output, &mut outcome);
                 memory.is_finished = compiled.is_ok();
@@ -161,11 +164,11 @@ impl Memory {
 
     /// Checks the unit and, if it has no errors, generates its code. Returns whether the output is text.
     fn compile(&mut self, invocation: &Invocation, interrupt: &Interrupt, output: &mut Vec<u8>, outcome: &mut Outcome) -> Result<bool, Interrupted> {
-        let Memory { db, engine, .. } = self;
+        let Memory { db, engine, timings, .. } = self;
         let unit = engine.unit();
         let edited = engine.unchecked_functions();
         for batch in edited.chunks(CHECKING_BATCH) {
-            db.spread(batch, interrupt, |db, function| _ = function_hir(db, function));
+            db.spread(batch, interrupt, |db, function| _ = timings.measure(Step::Check, || function_hir(db, function)));
             interrupt.check()?;
             db.trigger_lru_eviction();
         }
@@ -190,27 +193,45 @@ impl Memory {
         if outcome.is_ok() {
             engine.clear_reasons();
         }
+        if invocation.time_report {
+            outcome.queries += &self.timings.take_report();
+        }
         Ok(format != Format::Object || self.beyond_tables.is_some())
     }
 
     /// Writes the output of a unit that has no errors, or says why not.
     fn generate(&mut self, invocation: &Invocation, interrupt: &Interrupt, output: &mut Vec<u8>) -> Result<Vec<Report>, Interrupted> {
         let (db, unit, format) = (&self.db, self.engine.unit(), format_of(invocation));
+        let timings = &self.timings;
         let prepare = |functions: &[Function]| {
-            db.spread(functions, interrupt, |db, function| backend::prepare_function(db, function, format));
+            db.spread(functions, interrupt, |db, function| {
+                timings.measure(Step::Optimize, || optimized_ir(db, function));
+                if matches!(format, Format::Object | Format::Assembly) {
+                    timings.measure(Step::Select, || backend::select_instructions(db, function));
+                }
+                timings.measure(Step::Emit, || backend::prepare_function(db, function, format));
+            });
             interrupt.check()
         };
+        if invocation.time_report {
+            // Otherwise a function is lowered when its first caller is optimised, and counted there.
+            let own: Vec<_> = unit.functions(db).iter().copied().filter(|function| !function.is_bundled(db)).collect();
+            db.spread(&own, interrupt, |db, function| {
+                timings.measure(Step::Lower, || flatten_results(db, function));
+                timings.measure(Step::Simplify, || simplified_ir(db, function));
+            });
+        }
         let edited = self.engine.edited_bodies(db);
         if let Some(affected) = self.rewriter.as_ref().zip(edited).and_then(|(rewriter, edited)| rewriter.affected(db, &edited)) {
             prepare(&affected)?;
-            self.rewriter = self.rewriter.take().and_then(|rewriter| rewriter.write(db, &affected, output));
+            self.rewriter = self.rewriter.take().and_then(|rewriter| timings.measure(Step::Write, || rewriter.write(db, &affected, output)));
             if self.rewriter.is_some() {
                 return Ok(Vec::new());
             }
         }
         self.rewriter = None;
         backend::reach_in_waves(db, unit, prepare)?;
-        match backend::write_unit(db, unit, format, output) {
+        match timings.measure(Step::Write, || backend::write_unit(db, unit, format, output)) {
             Ok(cause) => self.beyond_tables = cause,
             Err(failures) => return Ok(failures.into_iter().map(|failure| describe(db, failure)).collect()),
         }
