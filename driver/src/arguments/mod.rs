@@ -67,6 +67,7 @@ pub struct Invocation {
     pub watch: bool,
     pub json: bool,
     pub print_queries: bool,
+    pub time_report: bool,
     /// The prefixes of `-verify`'s comments.
     pub verify: Option<Vec<String>>,
     /// Warnings about the command line itself.
