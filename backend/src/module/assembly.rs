@@ -46,6 +46,13 @@ pub fn write_assembly(module: &Module, out: &mut Vec<u8>) -> Result<(), CodegenE
     Ok(())
 }
 
+/// Which assemblers are to see a directive.
+#[derive(Clone, Copy)]
+enum Assemblers {
+    All,
+    Gnu,
+}
+
 struct Writer<'a> {
     module: &'a Module<'a>,
     sections: &'a Sections,
@@ -112,6 +119,7 @@ impl Writer<'_> {
         use Feature::*;
         const VERSIONS: [(Feature, &str); 8] =
             [(V9, "9"), (V86, "8.6"), (V85, "8.5"), (V84, "8.4"), (V83, "8.3"), (V82, "8.2"), (V81, "8.1"), (V8, "8")];
+        let is_first = self.features.is_none();
         if self.features.replace(features) == Some(features) || self.arch == Arch::X86_64 {
             return;
         }
@@ -131,16 +139,25 @@ impl Writer<'_> {
         // LLVM's assembler has no names for these extensions, so they are asked for by a version that includes them.
         let including = [(I8mm, V86), (Bf16, V86), (DotProd, V84), (Fp16Fml, V84), (Fcma, V83), (Fp16, V82), (Rdm, V81)];
         let needed = including.iter().filter(|row| features.has(row.0)).fold(features, |all, row| all.enable(row.1, Arch::Arm));
-        match VERSIONS[1..].iter().find(|row| needed.has(row.0)) {
-            Some((_, version)) => self.line(format_args!(".arch\tarmv{version}-a")),
-            None => self.line(format_args!(".arch\tarmv7{}", if features.has(Idiv) { "ve" } else { "-a" })),
-        }
+        let version = VERSIONS[1..].iter().find(|row| needed.has(row.0)).map_or("7", |row| row.1);
+        // In LLVM's assembler `.arch` discards the features of the command line, which suit the unit as a whole.
+        self.directive_for(if is_first { Assemblers::Gnu } else { Assemblers::All }, format_args!(".arch\tarmv{version}-a"));
         self.line(format_args!(".fpu\t{}", arm_attributes::fpu_name(features)));
-        for feature in [Crc, Fp16].into_iter().filter(|&feature| features.has(feature)) {
-            self.line(format_args!(".arch_extension\t{}", feature.name()));
+        let extensions = [
+            ("idiv", features.has(Idiv) && version == "7", Assemblers::All),
+            ("crc", features.has(Crc), Assemblers::All),
+            ("fp16", features.has(Fp16), Assemblers::All),
+            ("i8mm", features.has(I8mm), Assemblers::Gnu),
+        ];
+        for (name, _, assemblers) in extensions.into_iter().filter(|extension| extension.1) {
+            self.directive_for(assemblers, format_args!(".arch_extension\t{name}"));
         }
-        if features.has(I8mm) {
-            self.line(format_args!(".ifdef\t.gasversion.\n\t.arch_extension\ti8mm\n\t.endif"));
+    }
+
+    fn directive_for(&mut self, assemblers: Assemblers, text: std::fmt::Arguments) {
+        match assemblers {
+            Assemblers::All => self.line(text),
+            Assemblers::Gnu => self.line(format_args!(".ifdef\t.gasversion.\n\t{text}\n\t.endif")),
         }
     }
 

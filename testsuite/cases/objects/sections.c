@@ -1,8 +1,8 @@
 // Each definition gets its section, binding and visibility, alike from -c and from assembling -S.
-// RUN: for target in x86_64-linux-gnu aarch64-linux-gnu arm-linux-gnueabihf armeb-linux-gnueabihf; do \
+// RUN: for target in x86_64-linux-gnu aarch64-linux-gnu armv7a-linux-gnueabihf armeb-linux-gnueabihf; do \
 // RUN:   flags="--target=$target -O2 -ffunction-sections -fdata-sections -fcommon"; \
 // RUN:   %vcc $flags -c -o direct.o %s && %vcc $flags -S -o text.s %s || exit; \
-// RUN:   llvm-mc -triple=$target -filetype=obj -o text.o text.s || exit; \
+// RUN:   llvm-mc -triple=${target/armeb/armebv7a} -filetype=obj -o text.o text.s || exit; \
 // RUN:   for object in direct.o text.o; do llvm-objdump -t $object | FileCheck %s || exit; done; \
 // RUN: done
 
