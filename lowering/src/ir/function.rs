@@ -39,6 +39,8 @@ pub struct Attributes {
     pub features: Features,
     pub inlining: Inlining,
     pub cold: bool,
+    /// The unit gives some object a second name, so two symbols are not sure to be two objects.
+    pub sees_aliases: bool,
     pub align: Option<u32>,
     pub placement: Placement,
     /// `__launch_bounds__`: the most threads per block, and the fewest blocks per multiprocessor.

@@ -6,7 +6,7 @@
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Access, Cfg, Constant, Effects, Function, Inst, Op, Role, Scalar, SlotId, Type, ValueId};
+use crate::ir::{Access, Cfg, Constant, Effects, Function, Inst, Linkage, Op, Role, Scalar, SlotId, Type, ValueId};
 use crate::target::Arch;
 use crate::{Name, Options};
 
@@ -146,7 +146,7 @@ impl Aliases {
         match function.as_constant(pointer) {
             Some(&Constant::Slot(slot)) => Origin::Slot(slot),
             // A weak symbol may be another name for any other.
-            Some(Constant::Address(symbol, _)) if symbol.linkage != vcc_frontend::symbol::Linkage::Weak => Origin::Symbol(symbol.name),
+            Some(Constant::Address(symbol, _)) if symbol.linkage != Linkage::Weak && !function.attributes.sees_aliases => Origin::Symbol(symbol.name),
             Some(_) => Origin::Escaped,
             None => self.origins.get(pointer).copied().flatten().unwrap_or(Origin::Any),
         }

@@ -27,7 +27,15 @@ pub type Ir = Result<Arc<ir::Function>, LoweringError>;
 #[salsa::tracked]
 pub fn function_ir(db: &dyn Database, function: Function) -> Result<Lowered, LoweringError> {
     let invalid = || LoweringError { function: function.name(db), message: "the function has errors".into() };
-    lower_function(function_hir(db, function).ok_or_else(invalid)?, function.unit(db).options(db))
+    let unit = function.unit(db);
+    let mut lowered = lower_function(function_hir(db, function).ok_or_else(invalid)?, unit.options(db))?;
+    Arc::make_mut(&mut lowered.function).attributes.sees_aliases = has_data_aliases(db, unit);
+    Ok(lowered)
+}
+
+#[salsa::tracked(returns(copy))]
+fn has_data_aliases(db: &dyn Database, unit: Unit) -> bool {
+    unit.aliases(db).iter().any(|alias| alias.symbol.kind != ir::SymbolKind::Function)
 }
 
 /// The function with each SVE or NEON tuple replaced by its parts.
