@@ -40,7 +40,10 @@ fn arm_field(token: &str, form: &Form) -> Result<ArmPiece, String> {
             let (high, low) = slice.split_once(':').unwrap_or((slice, slice));
             (source, number(high), number(low))
         }
-        None => token.split_once(':').map(|(source, width)| (source, number(width).map(|width| width - 1), Some(0))).ok_or_else(malformed)?,
+        None => token
+            .split_once(':')
+            .map(|(source, width)| (source, number(width).map(|width| width - 1), Some(0)))
+            .ok_or_else(malformed)?,
     };
     let (high, low) = high.zip(low).filter(|(high, low)| high >= low).ok_or_else(malformed)?;
     let (low, width) = (low as u8, (high - low + 1) as u8);
@@ -64,12 +67,19 @@ pub fn x86(text: &str, form: &Form) -> Result<Vec<X86Encoding>, String> {
 }
 
 fn x86_instruction(text: &str, form: &Form) -> Result<X86Encoding, String> {
-    let mut encoding =
-        X86Encoding { vvvv: NONE, added_to_opcode: NONE, reg: NONE, rm: NONE, immediate: NONE, ..X86Encoding::default() };
+    let mut encoding = X86Encoding {
+        vvvv: NONE,
+        added_to_opcode: NONE,
+        reg: NONE,
+        rm: NONE,
+        immediate: NONE,
+        ..X86Encoding::default()
+    };
     let mut prefix_count = 0;
     let mut tokens = text.split_ascii_whitespace().peekable();
     while let Some(token) = tokens.next() {
-        let (head, argument) = token.split_once([':', '+', ',']).map_or((token, None), |(head, rest)| (head, Some(rest)));
+        let (head, argument) =
+            token.split_once([':', '+', ',']).map_or((token, None), |(head, rest)| (head, Some(rest)));
         let argument = argument.map_or(Ok(NONE), |name| operand(form, name))?;
         match head {
             "VEX128" | "VEX256" => (encoding.vex, encoding.vvvv) = (if head == "VEX128" { 1 } else { 2 }, argument),
@@ -77,7 +87,10 @@ fn x86_instruction(text: &str, form: &Form) -> Result<X86Encoding, String> {
             "W0" => {}
             "ib" | "is4" | "iw" | "id" | "iq" | "rel" => {
                 encoding.immediate = argument;
-                encoding.immediate_bytes = [("iw", 2), ("id", 4), ("rel", 4), ("iq", 8)].into_iter().find(|size| size.0 == head).map_or(1, |size| size.1);
+                encoding.immediate_bytes = [("iw", 2), ("id", 4), ("rel", 4), ("iq", 8)]
+                    .into_iter()
+                    .find(|size| size.0 == head)
+                    .map_or(1, |size| size.1);
             }
             "66" | "F2" | "F3" | "F0" | "64" | "65" if encoding.opcode_length == 0 && tokens.peek().is_some() => {
                 encoding.prefixes |= hex_byte(head)? << (8 * prefix_count);
@@ -105,5 +118,8 @@ fn x86_instruction(text: &str, form: &Form) -> Result<X86Encoding, String> {
 }
 
 fn hex_byte(token: &str) -> Result<u32, String> {
-    u32::from_str_radix(token, 16).ok().filter(|_| token.len() == 2).ok_or_else(|| format!("cannot read `{token}` in the bits"))
+    u32::from_str_radix(token, 16)
+        .ok()
+        .filter(|_| token.len() == 2)
+        .ok_or_else(|| format!("cannot read `{token}` in the bits"))
 }

@@ -216,7 +216,8 @@ impl Expander {
 }
 
 fn inline_choices(names: &[String], list: &str) -> Result<Vec<Vec<(String, Binding)>>, String> {
-    let range = list.trim().split_once("..").and_then(|(low, high)| Some(low.parse::<i64>().ok()?..=high.parse().ok()?));
+    let range =
+        list.trim().split_once("..").and_then(|(low, high)| Some(low.parse::<i64>().ok()?..=high.parse().ok()?));
     let rows: Vec<Vec<String>> = match range {
         Some(range) => range.map(|value| vec![value.to_string()]).collect(),
         None => list.split(" | ").map(words).collect(),

@@ -105,16 +105,18 @@ impl Form {
             if self.take_memory {
                 let bytes = memory_bytes(memory).ok_or_else(|| format!("`{memory}` is not a memory kind"))?;
                 let legacy_needs_alignment = memory == "m128";
-                self.folded_load = role.is_empty().then(|| FoldedLoad { name: name.into(), bytes, legacy_needs_alignment });
+                self.folded_load =
+                    role.is_empty().then(|| FoldedLoad { name: name.into(), bytes, legacy_needs_alignment });
             }
         }
         if let Some((record, count, stride)) = register(kind, kinds)? {
             return self.declare_registers(role, name, record, count, stride);
         }
-        let (kind, argument) = match kind.split_once('/').and_then(|(memory, index)| Some((memory, kinds.register(index)?))) {
-            Some((memory, index)) => (memory, index.into()),
-            None => (kind, NONE.into()),
-        };
+        let (kind, argument) =
+            match kind.split_once('/').and_then(|(memory, index)| Some((memory, kinds.register(index)?))) {
+                Some((memory, index)) => (memory, index.into()),
+                None => (kind, NONE.into()),
+            };
         let (tag, kind) = (fixup(kind, kinds).or_else(|| Some((OperandTag::Immediate, kinds.immediate(kind)?))))
             .or_else(|| Some((OperandTag::Memory, memory_bytes(kind)?)))
             .ok_or_else(|| format!("unknown operand kind `{kind}`"))?;
@@ -127,7 +129,14 @@ impl Form {
         Ok(())
     }
 
-    fn declare_registers(&mut self, role: &str, name: &str, first: OperandRecord, count: u32, stride: u32) -> Result<(), String> {
+    fn declare_registers(
+        &mut self,
+        role: &str,
+        name: &str,
+        first: OperandRecord,
+        count: u32,
+        stride: u32,
+    ) -> Result<(), String> {
         let direction = match role {
             "" => Direction::Read,
             "=" | "+" => Direction::Written,
@@ -155,14 +164,18 @@ impl Form {
 
     /// Turns a `VEX128` form into its two-operand twin. Returns false if there is none, as for a shift of memory.
     pub fn make_legacy(&mut self, encoding: &mut X86Encoding) -> Result<bool, String> {
-        let Some(Piece::Literal(mnemonic)) = self.text.first_mut().filter(|_| encoding.vex == 1) else { return Ok(false) };
+        let Some(Piece::Literal(mnemonic)) = self.text.first_mut().filter(|_| encoding.vex == 1) else {
+            return Ok(false);
+        };
         *mnemonic = mnemonic.strip_prefix('v').ok_or("a VEX mnemonic starts with `v`")?.into();
         encoding.vex = 0;
         let vvvv = std::mem::replace(&mut encoding.vvvv, NONE);
         if vvvv == NONE {
             return Ok(true);
         }
-        let writes = |index: u8| self.operands.get(usize::from(index)).is_some_and(|operand| operand.record.direction != Direction::Read);
+        let writes = |index: u8| {
+            self.operands.get(usize::from(index)).is_some_and(|operand| operand.record.direction != Direction::Read)
+        };
         let (result, dropped) = match () {
             () if writes(vvvv) => (vvvv, encoding.rm),
             () if writes(encoding.reg) => (encoding.reg, vvvv),
@@ -189,7 +202,9 @@ impl Form {
         let mut in_mnemonic = true;
         for piece in &self.text {
             match piece {
-                Piece::Operand { index, kind } => out.extend([PLACEHOLDER, *index as u8, *kind as u8, (kind >> 8) as u8]),
+                Piece::Operand { index, kind } => {
+                    out.extend([PLACEHOLDER, *index as u8, *kind as u8, (kind >> 8) as u8])
+                }
                 Piece::Literal(text) => {
                     let mut after_separator = false;
                     for &byte in text.as_bytes() {
@@ -216,7 +231,9 @@ impl Form {
             match *piece {
                 Piece::Literal(ref text) => current += text.bytes().filter(|&byte| byte == b';').count(),
                 Piece::Operand { index, kind } => {
-                    if current == line && matches!(self.operands[index].record.tag, OperandTag::Label | OperandTag::Symbol) {
+                    if current == line
+                        && matches!(self.operands[index].record.tag, OperandTag::Label | OperandTag::Symbol)
+                    {
                         fixups.push((index as u8, kind));
                     }
                 }
@@ -244,8 +261,17 @@ fn memory_bytes(kind: &str) -> Option<u16> {
 fn register(text: &str, kinds: &Kinds) -> Result<Option<(OperandRecord, u32, u32)>, String> {
     let name = &text[..text.find(['[', '*', '/']).unwrap_or(text.len())];
     let Some(kind) = kinds.register(name) else {
-        let fixed = |(kind, number): (u16, u8)| OperandRecord { kind, placement: Placement::Fixed, argument: number.into(), ..Default::default() };
-        return Ok(if text.contains("..") { None } else { kinds.physical_register(text).map(|found| (fixed(found), 1, 1)) });
+        let fixed = |(kind, number): (u16, u8)| OperandRecord {
+            kind,
+            placement: Placement::Fixed,
+            argument: number.into(),
+            ..Default::default()
+        };
+        return Ok(if text.contains("..") {
+            None
+        } else {
+            kinds.physical_register(text).map(|found| (fixed(found), 1, 1))
+        });
     };
     let after = |sign: &str| -> Result<Option<u32>, String> {
         let Some((_, rest)) = text.split_once(sign) else { return Ok(None) };

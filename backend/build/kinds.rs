@@ -47,7 +47,10 @@ impl Kinds {
             }
             "immediate" => rest.first().and_then(|text| range(text)).ok_or("expected a range such as `0..255`")?,
             "codec" => ImmediateKind::Codec(name.to_uppercase()),
-            _ => ImmediateKind::Names { names: numbered(rest), opposites: keyword == "conditions" || name == "condition" },
+            _ => ImmediateKind::Names {
+                names: numbered(rest),
+                opposites: keyword == "conditions" || name == "condition",
+            },
         };
         let index = self.immediates.intern(&kind);
         self.immediate_names.push((name.clone(), index));
@@ -138,7 +141,8 @@ fn numbered(words: &[String]) -> Vec<(i64, String)> {
     let mut names = Vec::new();
     let mut next = 0;
     for word in words {
-        let (value, word) = word.split_once('=').and_then(|(value, name)| Some((number(value)?, name))).unwrap_or((next, word));
+        let (value, word) =
+            word.split_once('=').and_then(|(value, name)| Some((number(value)?, name))).unwrap_or((next, word));
         next = value;
         for name in name_range(word) {
             names.push((next, name));

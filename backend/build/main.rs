@@ -81,7 +81,8 @@ fn compile(cpu: &str, arch: &str, out: &Path) -> Result<()> {
 }
 
 fn read_folder(folder: &Path) -> Result<Vec<Vec<source::Line>>> {
-    let mut paths: Vec<PathBuf> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut paths: Vec<PathBuf> =
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "forms"));
     paths.sort();
     let read = |path: &PathBuf| {

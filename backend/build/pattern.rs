@@ -19,13 +19,23 @@ pub enum Usage {
     Immediate(u16),
     Symbol,
     Memory,
-    FoldedLoad { bytes: u16, aligned: bool },
+    FoldedLoad {
+        bytes: u16,
+        aligned: bool,
+    },
 }
 
 impl Usage {
     pub fn of(tag: OperandTag, kind: u16, is_tied: bool, tables: &Tables) -> Usage {
         match tag {
-            OperandTag::Immediate if !matches!(tables.kinds.immediates.items[usize::from(kind)], ImmediateKind::Names { opposites: true, .. }) => Usage::Immediate(kind),
+            OperandTag::Immediate
+                if !matches!(
+                    tables.kinds.immediates.items[usize::from(kind)],
+                    ImmediateKind::Names { opposites: true, .. }
+                ) =>
+            {
+                Usage::Immediate(kind)
+            }
             OperandTag::Symbol => Usage::Symbol,
             OperandTag::Memory => Usage::Memory,
             _ if is_tied => Usage::TiedValue,
@@ -45,7 +55,10 @@ pub struct Variables {
 
 impl Variables {
     pub fn find(&self, name: &str) -> Option<u8> {
-        self.list.iter().position(|(known, _)| matches!(known.strip_prefix(name), Some("" | ".0"))).map(|index| index as u8)
+        self.list
+            .iter()
+            .position(|(known, _)| matches!(known.strip_prefix(name), Some("" | ".0")))
+            .map(|index| index as u8)
     }
 
     pub fn add(&mut self, name: String, usage: Usage) -> Result<u8, String> {
@@ -62,7 +75,9 @@ impl Variables {
     pub fn collect(&mut self, tree: &Tree, tables: &mut Tables) -> Result<(), String> {
         if let Some(name) = variable_name(tree.label.head).filter(|_| !tree.label.is_call) {
             let kind = tree.label.annotation.filter(|text| type_code(text).is_none());
-            let kind = kind.map(|text| tables.kinds.immediate(text).ok_or(format!("`{text}` is neither a type nor an immediate kind")));
+            let kind = kind.map(|text| {
+                tables.kinds.immediate(text).ok_or(format!("`{text}` is neither a type nor an immediate kind"))
+            });
             if self.find(name).is_none() {
                 self.add(name.into(), kind.transpose()?.map_or(Usage::Value, Usage::Immediate))?;
             }
@@ -74,7 +89,8 @@ impl Variables {
 /// The variable that a leaf such as `n`, `-i` or `2^i` binds.
 fn variable_name(head: &str) -> Option<&str> {
     let name = head.strip_prefix("2^").unwrap_or(head).trim_start_matches(['-', '~']);
-    (name.starts_with(|letter: char| letter.is_ascii_lowercase()) && name != "undef" && !ORDERINGS.contains(&name)).then_some(name)
+    (name.starts_with(|letter: char| letter.is_ascii_lowercase()) && name != "undef" && !ORDERINGS.contains(&name))
+        .then_some(name)
 }
 
 /// The left side of a pattern: `[tests CONDITION | TYPE:] TREE [with …] [when PREDICATE] [weight N]`.
@@ -100,7 +116,8 @@ impl<'a> Left<'a> {
         let mut left = Left { tree: Tree::parse(tree)?, with, predicate, weight, condition: NONE };
         match prefix.and_then(|prefix| prefix.strip_prefix("tests ")) {
             Some(name) => {
-                let value = tables.kinds.immediate("condition").and_then(|kind| tables.kinds.named_value(kind, name.trim()));
+                let value =
+                    tables.kinds.immediate("condition").and_then(|kind| tables.kinds.named_value(kind, name.trim()));
                 left.condition = value.ok_or_else(|| format!("`{name}` is not in `names condition`"))? as u8;
                 left.tree.label.annotation = Some("i1");
             }
@@ -117,7 +134,13 @@ impl<'a> Left<'a> {
     }
 
     /// Adds one pattern for each order of the operands. `mask_value` is that of the mask's variable.
-    pub fn add(&self, variables: &Variables, mask_value: i64, common: &PendingPattern, tables: &mut Tables) -> Result<(), String> {
+    pub fn add(
+        &self,
+        variables: &Variables,
+        mask_value: i64,
+        common: &PendingPattern,
+        tables: &mut Tables,
+    ) -> Result<(), String> {
         let is_plain = |tree: &Tree| variables.usage(tree) == Some(Usage::Value) && tree.label.annotation.is_none();
         let is_constant = |tree: &Tree| {
             matches!(variables.usage(tree), Some(Usage::Immediate(_))) || tree.label.head.parse::<f64>().is_ok()
@@ -137,7 +160,8 @@ impl<'a> Left<'a> {
             pattern.record.weight = self.weight;
             pattern.record.score = self.weight + nodes.iter().map(|node| node.tag.score()).sum::<i16>();
             pattern.record.condition = self.condition;
-            pattern.record.predicate = self.predicate.map_or(NONE, |name| tables.predicates.intern(&name.to_owned()) as u8);
+            pattern.record.predicate =
+                self.predicate.map_or(NONE, |name| tables.predicates.intern(&name.to_owned()) as u8);
             pattern.record.nodes = tables.nodes.len() as u32;
             tables.nodes.extend(nodes);
             tables.patterns.push(pattern);
@@ -205,18 +229,19 @@ impl Compiler<'_> {
             return Ok(());
         };
         node.variable = self.variables.find(name).ok_or_else(|| format!("`{name}` is not an input operand"))?;
-        (node.tag, node.value) = match (self.variables.list[usize::from(node.variable)].1, &head[..head.len() - name.len()]) {
-            (Usage::Immediate(kind), "") => (NodeTag::Immediate, kind),
-            (Usage::Immediate(kind), "-") => (NodeTag::Negated, kind),
-            (Usage::Immediate(kind), "~") => (NodeTag::Inverted, kind),
-            (Usage::Immediate(kind), "2^") => (NodeTag::PowerOfTwo, kind),
-            (Usage::Value | Usage::Memory, "") => (NodeTag::Value, 0),
-            (Usage::TiedValue, "") => (NodeTag::TiedValue, 0),
-            (Usage::Symbol, "") => (NodeTag::Symbol, 0),
-            (Usage::FoldedLoad { bytes, aligned: false }, "") => (NodeTag::FoldedLoad, bytes),
-            (Usage::FoldedLoad { bytes, aligned: true }, "") => (NodeTag::AlignedFoldedLoad, bytes),
-            _ => return Err(format!("`{head}` needs an immediate operand")),
-        };
+        (node.tag, node.value) =
+            match (self.variables.list[usize::from(node.variable)].1, &head[..head.len() - name.len()]) {
+                (Usage::Immediate(kind), "") => (NodeTag::Immediate, kind),
+                (Usage::Immediate(kind), "-") => (NodeTag::Negated, kind),
+                (Usage::Immediate(kind), "~") => (NodeTag::Inverted, kind),
+                (Usage::Immediate(kind), "2^") => (NodeTag::PowerOfTwo, kind),
+                (Usage::Value | Usage::Memory, "") => (NodeTag::Value, 0),
+                (Usage::TiedValue, "") => (NodeTag::TiedValue, 0),
+                (Usage::Symbol, "") => (NodeTag::Symbol, 0),
+                (Usage::FoldedLoad { bytes, aligned: false }, "") => (NodeTag::FoldedLoad, bytes),
+                (Usage::FoldedLoad { bytes, aligned: true }, "") => (NodeTag::AlignedFoldedLoad, bytes),
+                _ => return Err(format!("`{head}` needs an immediate operand")),
+            };
         Ok(())
     }
 

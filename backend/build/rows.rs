@@ -66,7 +66,11 @@ pub fn compile(lines: &[Expanded], is_x86: bool) -> Result<Tables> {
     let mut errors: Vec<(&Place, String)> = Vec::new();
     for (order, item) in rows.into_iter().chain(rules) {
         let place = &item[0].line.place;
-        let result = if item[0].keyword == "rule" { add_rule_item(item, &mut tables) } else { add_row(item, is_x86, &mut tables) };
+        let result = if item[0].keyword == "rule" {
+            add_rule_item(item, &mut tables)
+        } else {
+            add_row(item, is_x86, &mut tables)
+        };
         if let (Err(Error(message)), false) = (result, errors.iter().any(|(known, _)| *known == place)) {
             errors.push((place, message));
         }
@@ -98,7 +102,8 @@ fn add_row(row: &[Clause], is_x86: bool, tables: &mut Tables) -> Result<()> {
 /// Adds one variant of a row, and returns whether the row also has a memory variant.
 fn add_form(row: &[Clause], variant: Variant, is_x86: bool, tables: &mut Tables) -> Result<bool> {
     let (header, clauses) = (row[0], &row[1..]);
-    let parts = header.rest.strip_suffix('"').and_then(|rest| rest.split_once('"')).filter(|_| header.keyword == "form");
+    let parts =
+        header.rest.strip_suffix('"').and_then(|rest| rest.split_once('"')).filter(|_| header.keyword == "form");
     let (name, text) = header.locate(parts.ok_or_else(|| "expected `form [name] \"text\"`".into()))?;
     let mut form = header.locate(Form::parse(text, variant.memory, &mut tables.kinds))?;
     let mut needs = header.line.needs.clone();
@@ -112,7 +117,9 @@ fn add_form(row: &[Clause], variant: Variant, is_x86: bool, tables: &mut Tables)
             }
             "is" => words().try_for_each(|word| property(word).map(|bit| record.properties |= bit)),
             "implicit" => words().try_for_each(|word| form.mention(word, &mut tables.kinds).map(drop)),
-            "advances" => clause.rest.parse().map(|bytes| record.advance = bytes).map_err(|_| "expected a number of bytes".into()),
+            "advances" => {
+                clause.rest.parse().map(|bytes| record.advance = bytes).map_err(|_| "expected a number of bytes".into())
+            }
             "tests" => property("sets_flags").map(|bit| record.properties |= bit),
             "bits" | "legacy" | "select" => Ok(()),
             other => Err(format!("unknown clause `{other}`")),
@@ -129,7 +136,12 @@ fn add_form(row: &[Clause], variant: Variant, is_x86: bool, tables: &mut Tables)
     if form.folded_load.is_some() && clauses.iter().any(|clause| matches!(clause.keyword, "select" | "tests")) {
         record.properties |= 1 << Property::FoldsLoad as u16;
     }
-    let known = KnownForm { id: header.locate(store_form(&form, record, &needs, tables))?, form, needs, is_legacy: variant.legacy };
+    let known = KnownForm {
+        id: header.locate(store_form(&form, record, &needs, tables))?,
+        form,
+        needs,
+        is_legacy: variant.legacy,
+    };
     let needs = tables.forms[usize::from(known.id)].needs;
     // With memory for a result, the instruction is no longer what the row's patterns describe.
     let selects = !variant.memory || known.form.folded_load.is_some();
@@ -155,7 +167,14 @@ fn property(word: &str) -> Result<u16, String> {
 }
 
 /// Compiles the row's `bits`. Returns false if the variant does not exist.
-fn add_bits(row: &[Clause], form: &mut Form, record: &mut FormRecord, variant: Variant, is_x86: bool, tables: &mut Tables) -> Result<bool> {
+fn add_bits(
+    row: &[Clause],
+    form: &mut Form,
+    record: &mut FormRecord,
+    variant: Variant,
+    is_x86: bool,
+    tables: &mut Tables,
+) -> Result<bool> {
     let mut clauses = row.iter().filter(|clause| clause.keyword == "bits");
     let clause = match (clauses.next(), clauses.next()) {
         (Some(clause), None) => clause,
@@ -181,7 +200,10 @@ fn store_form(form: &Form, mut record: FormRecord, needs: &[String], tables: &mu
     let operands: Vec<OperandRecord> = form.operands.iter().map(|operand| operand.record).collect();
     let is_condition = |operand: &OperandRecord| {
         operand.tag == OperandTag::Immediate
-            && matches!(tables.kinds.immediates.items[usize::from(operand.kind)], ImmediateKind::Names { opposites: true, .. })
+            && matches!(
+                tables.kinds.immediates.items[usize::from(operand.kind)],
+                ImmediateKind::Names { opposites: true, .. }
+            )
     };
     if operands.iter().any(is_condition) {
         record.properties |= 1 << Property::ReadsFlags as u16;

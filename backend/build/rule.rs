@@ -38,7 +38,9 @@ pub fn add_select(left: &Left, known: &KnownForm, needs: u16, tables: &mut Table
         arguments.push(match given {
             Some(_) if operand.record.tag == OperandTag::Memory && form.has_alternative => return Ok(()),
             Some(text) => leaf_argument(text, Some(operand.record), &variables, tables)?,
-            None if mask_variable == Some(name) || bound.find(name.trim_end_matches(".0")).is_some() => variable(position as u8),
+            None if mask_variable == Some(name) || bound.find(name.trim_end_matches(".0")).is_some() => {
+                variable(position as u8)
+            }
             None => return Err(format!("the pattern does not give the operand `{name}`; add `with {name}=…`")),
         });
     }
@@ -49,7 +51,9 @@ pub fn add_select(left: &Left, known: &KnownForm, needs: u16, tables: &mut Table
         return Ok(());
     }
 
-    let mask_operand = mask_variable.map(|name| variables.find(name).ok_or(format!("`{name}` is not an input operand"))).transpose()?;
+    let mask_operand = mask_variable
+        .map(|name| variables.find(name).ok_or(format!("`{name}` is not an input operand")))
+        .transpose()?;
     let mask_values = match mask_operand.map(|index| variables.list[usize::from(index)].1) {
         None => vec![0],
         Some(Usage::Immediate(kind)) => match tables.kinds.immediates.items[usize::from(kind)] {
@@ -90,7 +94,8 @@ pub fn add_rule(text: &str, needs: &[String], tables: &mut Tables) -> Result<(),
 }
 
 fn pending(steps: &[Step], needs: u16, tables: &mut Tables) -> PendingPattern {
-    let record = Pattern { needs, steps: tables.steps.len() as u32, step_count: steps.len() as u8, ..Pattern::default() };
+    let record =
+        Pattern { needs, steps: tables.steps.len() as u32, step_count: steps.len() as u8, ..Pattern::default() };
     tables.steps.extend_from_slice(steps);
     PendingPattern { record, operation: 0, is_exchanged: false }
 }
@@ -108,7 +113,12 @@ fn literal(value: i64, tables: &mut Tables) -> Argument {
 }
 
 /// Reads a variable, `!c`, `undef`, a register, an enumeration's name, or a sum such as `32-i`.
-fn leaf_argument(text: &str, operand: Option<OperandRecord>, variables: &Variables, tables: &mut Tables) -> Result<Argument, String> {
+fn leaf_argument(
+    text: &str,
+    operand: Option<OperandRecord>,
+    variables: &Variables,
+    tables: &mut Tables,
+) -> Result<Argument, String> {
     let enumeration = operand.filter(|operand| operand.tag == OperandTag::Immediate);
     if let Some(index) = variables.find(text) {
         return Ok(variable(index));
@@ -162,7 +172,8 @@ impl Rule<'_> {
                 self.call(&tree, Destination::Root)?;
             } else {
                 let results = if tree.label.is_call { tree.children.as_slice() } else { std::slice::from_ref(&tree) };
-                let arguments = results.iter().map(|result| self.argument(result, None)).collect::<Result<Vec<_>, _>>()?;
+                let arguments =
+                    results.iter().map(|result| self.argument(result, None)).collect::<Result<Vec<_>, _>>()?;
                 self.steps.push(step(StepTag::Yield, 0, NONE, &arguments, self.tables));
             }
         }
@@ -189,7 +200,8 @@ impl Rule<'_> {
                 (tag, kind, 1)
             }
             _ => {
-                let known = self.tables.named_forms.get(head).ok_or_else(|| format!("no form is named `{head}`"))?.clone();
+                let known =
+                    self.tables.named_forms.get(head).ok_or_else(|| format!("no form is named `{head}`"))?.clone();
                 let count = known.form.inputs().count();
                 if count != tree.children.len() {
                     return Err(format!("`{head}` takes {count} inputs, not {}", tree.children.len()));

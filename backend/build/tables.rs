@@ -152,10 +152,17 @@ impl Tables {
             write_if_changed(&folder.join(format!("{cpu}.{name}")), &bytes)?;
             let _ = writeln!(rust, "{name}: Table::new(include_bytes!(\"{cpu}.{name}\")),");
         }
-        let list = |items: &[String], format: &dyn Fn(&String) -> String| items.iter().map(format).collect::<Vec<_>>().join(", ");
-        let _ = writeln!(rust, "needs: &[{}],", list(&self.needs.items, &|needs| format!("Needs::parse({needs:?}, ARCH)")));
+        let list = |items: &[String], format: &dyn Fn(&String) -> String| {
+            items.iter().map(format).collect::<Vec<_>>().join(", ")
+        };
+        let _ =
+            writeln!(rust, "needs: &[{}],", list(&self.needs.items, &|needs| format!("Needs::parse({needs:?}, ARCH)")));
         let _ = writeln!(rust, "hooks: &[{}],", list(&self.hooks.items, &|name| format!("super::hooks::{name}")));
-        let _ = writeln!(rust, "predicates: &[{}],", list(&self.predicates.items, &|name| format!("super::predicates::{name}")));
+        let _ = writeln!(
+            rust,
+            "predicates: &[{}],",
+            list(&self.predicates.items, &|name| format!("super::predicates::{name}"))
+        );
         rust += &self.kinds.to_rust();
         rust.push_str("};\n");
         for (name, known) in &self.named_forms {
@@ -170,7 +177,8 @@ impl Tables {
         let mut groups = vec![Vec::new(); operation_count];
         for (pattern, &order) in self.patterns.iter().zip(&self.order) {
             let record = pattern.record;
-            groups[usize::from(pattern.operation)].push(((record.ty, Reverse(record.score), pattern.is_exchanged, order), record));
+            groups[usize::from(pattern.operation)]
+                .push(((record.ty, Reverse(record.score), pattern.is_exchanged, order), record));
         }
         let (mut patterns, mut starts) = (Vec::new(), vec![0]);
         for mut group in groups {
@@ -184,7 +192,8 @@ impl Tables {
     /// The names of the target operations in order, and for each its start, end and code.
     fn target_operations(&self) -> (Vec<u8>, Vec<u32>) {
         let operations = self.operations.items.iter().enumerate();
-        let sorted: BTreeMap<&str, usize> = operations.filter_map(|(code, name)| Some((name.strip_prefix('@')?, code))).collect();
+        let sorted: BTreeMap<&str, usize> =
+            operations.filter_map(|(code, name)| Some((name.strip_prefix('@')?, code))).collect();
         let (mut names, mut index) = (Vec::new(), Vec::new());
         for (name, code) in sorted {
             index.extend([names.len(), names.len() + name.len(), code].map(|number| number as u32));

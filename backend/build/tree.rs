@@ -65,7 +65,8 @@ impl<'a> Tree<'a> {
                 variant.children.push(choice.clone());
                 variant
             };
-            variants = variants.iter().flat_map(|variant| choices.iter().map(|choice| extend(variant, choice))).collect();
+            variants =
+                variants.iter().flat_map(|variant| choices.iter().map(|choice| extend(variant, choice))).collect();
         }
         let Some((head, first)) = self.exchanged() else { return variants };
         let (left, right) = (&self.children[first], &self.children[first + 1]);
@@ -85,15 +86,22 @@ impl<'a> Tree<'a> {
     /// The operation that gives the same result with two neighbouring operands exchanged, and the first of those.
     fn exchanged(&self) -> Option<(&'a str, usize)> {
         const MIRRORS: [(&str, &str); 8] = [
-            ("slt", "sgt"), ("sle", "sge"), ("ult", "ugt"), ("ule", "uge"),
-            ("folt", "fogt"), ("fole", "foge"), ("fult", "fugt"), ("fule", "fuge"),
+            ("slt", "sgt"),
+            ("sle", "sge"),
+            ("ult", "ugt"),
+            ("ule", "uge"),
+            ("folt", "fogt"),
+            ("fole", "foge"),
+            ("fult", "fugt"),
+            ("fule", "fuge"),
         ];
         let head = self.label.head;
         let last_pair = self.children.len().checked_sub(2)?;
         if head.starts_with('@') {
             return head.ends_with('*').then_some((head, last_pair));
         }
-        let mirror = MIRRORS.iter().find_map(|&(one, other)| (head == one).then_some(other).or((head == other).then_some(one)));
+        let mirror =
+            MIRRORS.iter().find_map(|&(one, other)| (head == one).then_some(other).or((head == other).then_some(one)));
         Some((mirror.or_else(|| COMMUTATIVE.split(' ').any(|name| name == head).then_some(head))?, 0))
     }
 }

@@ -34,7 +34,9 @@ fn allowed_registers(arch: Arch, letter: &str, bytes: u64) -> Option<(Bank, u32)
     // ARM's letters mean the registers that overlap so many bytes of the bank.
     let overlapping = |bank_bytes: u64| (Bank::Vector, first((bank_bytes / bytes.max(4)).clamp(1, 32)));
     Some(match (arch, letter) {
-        (_, "r" | "g") | (Arch::X86_64, "q" | "l" | "p") | (Arch::Arm, "l" | "p") | (Arch::AArch64, "p") => (Bank::General, u32::MAX),
+        (_, "r" | "g") | (Arch::X86_64, "q" | "l" | "p") | (Arch::Arm, "l" | "p") | (Arch::AArch64, "p") => {
+            (Bank::General, u32::MAX)
+        }
         (Arch::X86_64, "a" | "c" | "d" | "b" | "S" | "D") => (Bank::General, 1 << "acdb__SD".find(letter)?),
         (Arch::X86_64, "A") if bytes <= 8 => (Bank::General, 1),
         (Arch::X86_64, "Q") => (Bank::General, first(4)),
@@ -74,7 +76,9 @@ fn allows_number(arch: Arch, letter: &str, number: i64) -> bool {
         (Arch::AArch64, "J") => is_addend(number.wrapping_neg()),
         (Arch::AArch64, "K") => is_repeated_run(u64::from(number as u32) * 0x1_0000_0001),
         (Arch::AArch64, "L") => is_repeated_run(number as u64),
-        (Arch::AArch64, "M" | "N") => (0..4).any(|half| [number, !number].iter().any(|bits| bits & !(0xFFFF << (16 * half)) == 0)),
+        (Arch::AArch64, "M" | "N") => {
+            (0..4).any(|half| [number, !number].iter().any(|bits| bits & !(0xFFFF << (16 * half)) == 0))
+        }
         (Arch::AArch64, "Z" | "z") => number == 0,
         (Arch::Arm, "I") => is_rotated(number),
         (Arch::Arm, "J") => (-4095..4096).contains(&number),
@@ -108,7 +112,8 @@ fn choose_registers(forms: &FormSet, asm: &InlineAsm, constraint: &AsmConstraint
         AsmConstraint::Letters(letters) if letters.contains('X') => Some((natural_bank(ty), u32::MAX)),
         AsmConstraint::Letters(letters) => {
             let bytes = ty.fixed_size().unwrap_or(16);
-            let choices = || alternatives(forms.arch, letters).filter_map(|letter| allowed_registers(forms.arch, letter, bytes));
+            let choices =
+                || alternatives(forms.arch, letters).filter_map(|letter| allowed_registers(forms.arch, letter, bytes));
             let (bank, _) = choices().min_by_key(|&(bank, _)| bank != natural_bank(ty))?;
             Some((bank, choices().filter(|choice| choice.0 == bank).fold(0, |all, choice| all | choice.1)))
         }
@@ -129,7 +134,11 @@ fn carrier(forms: &FormSet, asm: &InlineAsm, constraint: &AsmConstraint, ty: Typ
 
 /// Adds bit casts around each statement that wants an integer in a vector register, or the reverse.
 /// Notes in `replacements` the results that have new names.
-pub(crate) fn convert_across_banks(forms: &FormSet, function: &mut ir::Function, replacements: &mut FxHashMap<ValueId, ValueId>) {
+pub(crate) fn convert_across_banks(
+    forms: &FormSet,
+    function: &mut ir::Function,
+    replacements: &mut FxHashMap<ValueId, ValueId>,
+) {
     for block in function.blocks.indices() {
         if !function.blocks[block].insts.iter().any(|&id| matches!(function.insts[id].op, Op::InlineAsm(_))) {
             continue;
@@ -143,10 +152,15 @@ pub(crate) fn convert_across_banks(forms: &FormSet, function: &mut ir::Function,
             let mut cursor = function.at(block);
             let mut arguments = inst.args.clone();
             for (input, argument) in asm.inputs.iter().zip(&mut arguments).filter(|(input, _)| !input.is_address) {
-                *argument = cursor.cast(CastOp::Bitcast, *argument, carrier(forms, asm, &input.constraint, cursor.ty(*argument)));
+                *argument = cursor.cast(
+                    CastOp::Bitcast,
+                    *argument,
+                    carrier(forms, asm, &input.constraint, cursor.ty(*argument)),
+                );
             }
             let outputs = asm.outputs.iter().zip(inst.results());
-            let types: Vec<Type> = outputs.map(|(output, result)| carrier(forms, asm, &output.constraint, cursor.ty(result))).collect();
+            let types: Vec<Type> =
+                outputs.map(|(output, result)| carrier(forms, asm, &output.constraint, cursor.ty(result))).collect();
             let converted = cursor.inst(inst.op.clone(), &arguments, &types);
             for (old, new) in inst.results().zip(cursor.insts[converted].results()) {
                 replacements.insert(old, cursor.cast(CastOp::Bitcast, new, cursor.ty(old)));
@@ -155,7 +169,12 @@ pub(crate) fn convert_across_banks(forms: &FormSet, function: &mut ir::Function,
     }
 }
 
-pub(crate) fn select(selector: &mut Selector, forms: &FormSet, inst: &ir::Inst, asm: &Arc<InlineAsm>) -> Result<(), String> {
+pub(crate) fn select(
+    selector: &mut Selector,
+    forms: &FormSet,
+    inst: &ir::Inst,
+    asm: &Arc<InlineAsm>,
+) -> Result<(), String> {
     let mut operands = Operands::new();
     let mut places = Vec::new();
     for (output, result) in asm.outputs.iter().zip(inst.results()) {
@@ -179,13 +198,15 @@ pub(crate) fn select(selector: &mut Selector, forms: &FormSet, inst: &ir::Inst, 
                 let output = &mut operands[usize::from(output)];
                 *output = output.as_virtual().map_or(*output, |output| output.tied(index).into());
             }
-            operands.push(constrain(forms, asm, &input.constraint, selector.private_register(value).read(), ty)?.into());
+            operands
+                .push(constrain(forms, asm, &input.constraint, selector.private_register(value).read(), ty)?.into());
         }
     }
 
     let mut clobbers = Clobbers::default();
     for name in asm.clobbers.iter().filter(|name| !registers::is_never_allocated(forms.arch, name)) {
-        clobbers.whole |= registers::find(forms, name).ok_or_else(|| format!("unknown register name '{name}' in asm"))?.units();
+        clobbers.whole |=
+            registers::find(forms, name).ok_or_else(|| format!("unknown register name '{name}' in asm"))?.units();
     }
     for operand in operands.iter().filter_map(|operand| operand.as_virtual()) {
         if let Constraint::Fixed(number) = operand.constraint
@@ -208,24 +229,40 @@ fn immediate(selector: &mut Selector, arch: Arch, constraint: &AsmConstraint, va
     match selector.ir.as_constant(value)? {
         Constant::Bits(bits) if natural_bank(selector.ir.ty(value)) == Bank::General => {
             let readings = [selector.ir.as_signed(value)? as i64, *bits as i64];
-            letters.find_map(|letter| readings.into_iter().find(|&number| allows_number(arch, letter, number))).map(Operand::Imm)
+            letters
+                .find_map(|letter| readings.into_iter().find(|&number| allows_number(arch, letter, number)))
+                .map(Operand::Imm)
         }
-        Constant::Address(..) if letters.any(|letter| matches!(letter, "i" | "s" | "X") || (arch, letter) == (Arch::AArch64, "S")) => {
+        Constant::Address(..)
+            if letters.any(|letter| matches!(letter, "i" | "s" | "X") || (arch, letter) == (Arch::AArch64, "S")) =>
+        {
             Some(selector.symbol(value))
         }
         _ => None,
     }
 }
 
-fn constrain(forms: &FormSet, asm: &InlineAsm, constraint: &AsmConstraint, operand: Virtual, ty: Type) -> Result<Virtual, String> {
+fn constrain(
+    forms: &FormSet,
+    asm: &InlineAsm,
+    constraint: &AsmConstraint,
+    operand: Virtual,
+    ty: Type,
+) -> Result<Virtual, String> {
     match (choose_registers(forms, asm, constraint, ty), constraint) {
         (Some((bank, numbers)), _) if bank == operand.class.bank() => Ok(match numbers.count_ones() {
             1 => operand.fixed(numbers.trailing_zeros() as u8),
             _ => operand.constrained(Constraint::Allowed(numbers)),
         }),
         (None, AsmConstraint::Register(name)) => Err(format!("unknown register name '{name}' in asm")),
-        (None, AsmConstraint::Letters(letters)) => Err(format!("invalid operand for inline asm constraint '{letters}'")),
-        (_, AsmConstraint::Letters(text) | AsmConstraint::Register(text)) => Err(format!("couldn't allocate a register of type {ty} for asm constraint '{text}'")),
-        (_, AsmConstraint::Tied(output)) => Err(format!("couldn't allocate a register of type {ty} for asm constraint '{output}'")),
+        (None, AsmConstraint::Letters(letters)) => {
+            Err(format!("invalid operand for inline asm constraint '{letters}'"))
+        }
+        (_, AsmConstraint::Letters(text) | AsmConstraint::Register(text)) => {
+            Err(format!("couldn't allocate a register of type {ty} for asm constraint '{text}'"))
+        }
+        (_, AsmConstraint::Tied(output)) => {
+            Err(format!("couldn't allocate a register of type {ty} for asm constraint '{output}'"))
+        }
     }
 }

@@ -22,7 +22,8 @@ pub(super) fn integer(text: &str) -> Option<(i64, &str)> {
 
 fn binary(text: &str, loosest: u8, depth: u32) -> Option<(i64, &str)> {
     let (mut left, mut rest) = primary(text, depth)?;
-    while let Some(&(operator, precedence)) = OPERATORS.iter().find(|(operator, _)| rest.trim_start().starts_with(operator))
+    while let Some(&(operator, precedence)) =
+        OPERATORS.iter().find(|(operator, _)| rest.trim_start().starts_with(operator))
         && precedence > loosest
         && let Some((right, after)) = binary(&rest.trim_start()[operator.len()..], precedence, depth)
     {
@@ -50,7 +51,8 @@ fn primary(text: &str, depth: u32) -> Option<(i64, &str)> {
         "-" => primary(after_first, depth + 1).map(|(value, rest)| (value.wrapping_neg(), rest)),
         "~" => primary(after_first, depth + 1).map(|(value, rest)| (!value, rest)),
         "+" => primary(after_first, depth + 1),
-        "(" => binary(after_first, 0, depth + 1).and_then(|(value, rest)| Some((value, rest.trim_start().strip_prefix(')')?))),
+        "(" => binary(after_first, 0, depth + 1)
+            .and_then(|(value, rest)| Some((value, rest.trim_start().strip_prefix(')')?))),
         _ => {
             let (word, rest) = split_word(text);
             let (digits, radix) = match word.as_bytes() {
@@ -86,8 +88,12 @@ impl Scope {
         let (word, rest) = split_word(text.trim_start());
         let named = |name: &str, label: &(String, usize)| label.0 == name;
         let index = match word.as_bytes() {
-            [b'0'..=b'9', .., b'b'] => self.labels.iter().rposition(|label| named(&word[..word.len() - 1], label) && label.1 <= line),
-            [b'0'..=b'9', .., b'f'] => self.labels.iter().position(|label| named(&word[..word.len() - 1], label) && label.1 > line),
+            [b'0'..=b'9', .., b'b'] => {
+                self.labels.iter().rposition(|label| named(&word[..word.len() - 1], label) && label.1 <= line)
+            }
+            [b'0'..=b'9', .., b'f'] => {
+                self.labels.iter().position(|label| named(&word[..word.len() - 1], label) && label.1 > line)
+            }
             [b'0'..=b'9', ..] => None,
             _ => self.labels.iter().position(|label| named(word, label)),
         };

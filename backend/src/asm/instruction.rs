@@ -48,7 +48,8 @@ impl<'a> Attempt<'a> {
     fn run(forms: &'a FormSet, form: FormId, text: &str, scope: &'a Scope, line: usize) -> Option<Operands> {
         let template = forms.template(form);
         let may_match = |(expected, found): (&u8, u8)| *expected == found.to_ascii_lowercase();
-        let starts_alike = template.iter().take_while(|byte| byte.is_ascii_alphanumeric()).zip(text.bytes()).all(may_match);
+        let starts_alike =
+            template.iter().take_while(|byte| byte.is_ascii_alphanumeric()).zip(text.bytes()).all(may_match);
         if !starts_alike || forms.has(form, Property::Pseudo) {
             return None;
         }
@@ -64,15 +65,21 @@ impl<'a> Attempt<'a> {
         match *template {
             [] => trimmed.is_empty(),
             [b'\n', ..] => false,
-            [b'\t' | b' ', ref template @ ..] => !(in_word && text.starts_with(is_word_character)) && self.rest(template, trimmed, false),
-            [b'#', ref template @ ..] => self.rest(template, trimmed.strip_prefix('#').unwrap_or(trimmed), false),
-            [PLACEHOLDER, index, low, high, ref template @ ..] => {
-                self.operand(index.into(), u16::from_le_bytes([low, high]), template, if in_word { text } else { trimmed })
+            [b'\t' | b' ', ref template @ ..] => {
+                !(in_word && text.starts_with(is_word_character)) && self.rest(template, trimmed, false)
             }
+            [b'#', ref template @ ..] => self.rest(template, trimmed.strip_prefix('#').unwrap_or(trimmed), false),
+            [PLACEHOLDER, index, low, high, ref template @ ..] => self.operand(
+                index.into(),
+                u16::from_le_bytes([low, high]),
+                template,
+                if in_word { text } else { trimmed },
+            ),
             [byte, ref template @ ..] => {
                 let is_word = is_word_character(byte.into());
                 let text = if in_word && is_word { text } else { trimmed };
-                text.as_bytes().first().is_some_and(|first| first.eq_ignore_ascii_case(&byte)) && self.rest(template, &text[1..], is_word)
+                text.as_bytes().first().is_some_and(|first| first.eq_ignore_ascii_case(&byte))
+                    && self.rest(template, &text[1..], is_word)
             }
         }
     }
@@ -93,7 +100,8 @@ impl<'a> Attempt<'a> {
         match record.tag {
             OperandTag::Register => {
                 let class = self.forms.register_kind(record.kind).class;
-                let (word, rest) = text.split_at(text.find(|next: char| !next.is_ascii_alphanumeric()).unwrap_or(text.len()));
+                let (word, rest) =
+                    text.split_at(text.find(|next: char| !next.is_ascii_alphanumeric()).unwrap_or(text.len()));
                 let text = format!("{}{rest}", registers::canonical(self.forms.arch, word));
                 self.forms.register_kind(kind).names().enumerate().any(|(number, name)| {
                     let rest = strip_prefix_ignoring_case(&text, name).filter(|_| name != "_");
@@ -111,13 +119,20 @@ impl<'a> Attempt<'a> {
     }
 
     fn immediate(&mut self, index: usize, kind: u16, template: &[u8], text: &str) -> bool {
-        let (own_kind, printed_kind) = (self.forms.immediate_kind(self.records.get(index).kind), self.forms.immediate_kind(kind));
+        let (own_kind, printed_kind) =
+            (self.forms.immediate_kind(self.records.get(index).kind), self.forms.immediate_kind(kind));
         let mut attempt = |found: Option<(i64, &str)>| {
-            self.with(index, found.filter(|(value, _)| own_kind.field(*value).is_some()).map(|(value, rest)| (value.into(), rest)), template)
+            self.with(
+                index,
+                found.filter(|(value, _)| own_kind.field(*value).is_some()).map(|(value, rest)| (value.into(), rest)),
+                template,
+            )
         };
         match printed_kind {
             ImmediateKind::Range { .. } => attempt(integer(text)),
-            ImmediateKind::Names { names, .. } => names.iter().any(|&(value, name)| attempt(strip_prefix_ignoring_case(text, name).map(|rest| (value, rest)))),
+            ImmediateKind::Names { names, .. } => names
+                .iter()
+                .any(|&(value, name)| attempt(strip_prefix_ignoring_case(text, name).map(|rest| (value, rest)))),
             ImmediateKind::Codec(codec) => match codec.parse {
                 Some(parse) => {
                     let mut ends = text.match_indices([',', ']', '}']).map(|(end, _)| end).chain([text.len()]);
@@ -127,7 +142,10 @@ impl<'a> Attempt<'a> {
                     // A codec that prints something else than its value needs a parser of its own.
                     let mut printed = Vec::new();
                     (codec.encode)(value).inspect(|_| (codec.print)(value, &mut printed));
-                    str::from_utf8(&printed).ok().and_then(integer).is_some_and(|(read, rest)| rest.is_empty() && read as u32 == value as u32)
+                    str::from_utf8(&printed)
+                        .ok()
+                        .and_then(integer)
+                        .is_some_and(|(read, rest)| rest.is_empty() && read as u32 == value as u32)
                 })),
             },
         }
@@ -139,14 +157,19 @@ impl<'a> Attempt<'a> {
         // On Arm, an operand that reads as a register is one.
         let is_register = self.forms.arch != Arch::X86_64 && registers::find(self.forms, split_word(text).0).is_some();
         // The fixups for the halves of a line number have no spelling that takes a symbol.
-        let is_spelt = kind.is_distance() || kind == FixupKind::A64Page || self.forms.arch == Arch::X86_64 || !prefix.is_empty();
+        let is_spelt =
+            kind.is_distance() || kind == FixupKind::A64Page || self.forms.arch == Arch::X86_64 || !prefix.is_empty();
         let label = self.scope.label(text, self.line).filter(|_| kind.is_distance());
         label.or_else(|| self.scope.symbol(text, suffix)).filter(|_| is_spelt && !is_register)
     }
 
     /// `displacement(base, index, scale)`, of which any part may be missing.
     fn memory<'t>(&self, record: OperandRecord, text: &'t str) -> Option<([Operand; 4], &'t str)> {
-        let number = || integer(text).filter(|&(value, _)| i32::try_from(value).is_ok()).map(|(value, rest)| (Operand::Imm(value), rest));
+        let number = || {
+            integer(text)
+                .filter(|&(value, _)| i32::try_from(value).is_ok())
+                .map(|(value, rest)| (Operand::Imm(value), rest))
+        };
         let displacement = self.scope.label(text, self.line).or_else(number).or_else(|| self.scope.symbol(text, ""));
         let is_number = matches!(displacement, Some((Operand::Imm(_), _)));
         let (displacement, rest) = displacement.unwrap_or((Operand::Imm(0), text));
@@ -158,17 +181,24 @@ impl<'a> Attempt<'a> {
             return is_number.then_some(([Operand::None, Operand::None, Operand::Imm(1), displacement], rest));
         };
         if inside.trim() == "%rip" {
-            return (!matches!(displacement, Operand::Imm(_))).then_some(([Operand::None, Operand::None, Operand::Imm(1), displacement], rest));
+            return (!matches!(displacement, Operand::Imm(_)))
+                .then_some(([Operand::None, Operand::None, Operand::Imm(1), displacement], rest));
         }
         let mut parts = inside.split(',').map(str::trim);
         let mut register = |kind: &RegisterKind| match parts.next() {
             None | Some("") => Some(Operand::None),
-            Some(name) => kind.names().position(|known| known == name).map(|number| Reg::new(kind.class, number as u8).into()),
+            Some(name) => {
+                kind.names().position(|known| known == name).map(|number| Reg::new(kind.class, number as u8).into())
+            }
         };
         let (base, index) = (register(self.forms.register_kind(0))?, register(index_kind)?);
-        let scale = parts.next().map_or(Some(1), |scale| scale.parse().ok()).filter(|scale| matches!(scale, 1 | 2 | 4 | 8))?;
-        let is_valid = index != Reg::general(4).into() && (base, index) != (Operand::None, Operand::None) && parts.next().is_none();
-        (is_valid && !matches!(displacement, Operand::Label(_))).then_some(([base, index, Operand::Imm(scale), displacement], rest))
+        let scale =
+            parts.next().map_or(Some(1), |scale| scale.parse().ok()).filter(|scale| matches!(scale, 1 | 2 | 4 | 8))?;
+        let is_valid = index != Reg::general(4).into()
+            && (base, index) != (Operand::None, Operand::None)
+            && parts.next().is_none();
+        (is_valid && !matches!(displacement, Operand::Label(_)))
+            .then_some(([base, index, Operand::Imm(scale), displacement], rest))
     }
 
     /// Supplies the operands that the text leaves out, and checks the registers against the form's limits.
@@ -181,7 +211,9 @@ impl<'a> Attempt<'a> {
             }
             let written = self.operands[index].map(|operand| operand.reg().number);
             let number = match record.placement {
-                Placement::Allowed => written.map_or(Some(0), |number| (record.argument >> number & 1 != 0).then_some(number))?,
+                Placement::Allowed => {
+                    written.map_or(Some(0), |number| (record.argument >> number & 1 != 0).then_some(number))?
+                }
                 Placement::Fixed => record.argument as u8,
                 Placement::Follows => (result[index - 1].reg().number + record.argument as u8) % 32,
                 Placement::Tied => {

@@ -28,7 +28,13 @@ impl FormSet {
 }
 
 /// Prints and encodes one statement whose operands have been allocated.
-pub(crate) fn write(forms: &FormSet, id: AsmId, operands: &[Operand], code: &Code, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
+pub(crate) fn write(
+    forms: &FormSet,
+    id: AsmId,
+    operands: &[Operand],
+    code: &Code,
+    buffer: &mut CodeBuffer,
+) -> Result<(), CodegenError> {
     let filled = template::fill(forms, id, operands, &code.function, buffer.function())?;
     if filled.text.trim_ascii().is_empty() {
         return Ok(());
@@ -52,7 +58,9 @@ fn encode(forms: &FormSet, program: &Program, buffer: &mut CodeBuffer) -> Result
     let labels: Vec<Label> = program.scope.labels.iter().map(|_| buffer.new_label()).collect();
     let resolve = |operand, _: &mut CodeBuffer| match operand {
         Operand::Label(label) => (Referent::Label(labels[label as usize]), 0),
-        Operand::Symbol { symbol, addend } => (Referent::Symbol(program.scope.symbols.borrow()[symbol.index()]), addend),
+        Operand::Symbol { symbol, addend } => {
+            (Referent::Symbol(program.scope.symbols.borrow()[symbol.index()]), addend)
+        }
         _ => panic!("{operand:?} is not a symbol of inline assembly"),
     };
     for statement in &program.statements {

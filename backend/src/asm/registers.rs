@@ -39,7 +39,11 @@ pub(super) fn find(forms: &FormSet, name: &str) -> Option<Reg> {
 pub(super) fn is_never_allocated(arch: Arch, name: &str) -> bool {
     let name = name.trim_start_matches('%');
     match arch {
-        Arch::X86_64 => name.starts_with("st") || name.starts_with("mm") || matches!(name, "flags" | "fpsr" | "fpcr" | "dirflag" | "mxcsr"),
+        Arch::X86_64 => {
+            name.starts_with("st")
+                || name.starts_with("mm")
+                || matches!(name, "flags" | "fpsr" | "fpcr" | "dirflag" | "mxcsr")
+        }
         _ => matches!(name, "ffr" | "nzcv" | "fpcr" | "fpsr" | "fpscr" | "vfpcc"),
     }
 }

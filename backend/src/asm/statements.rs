@@ -18,7 +18,10 @@ pub(super) enum Statement {
     Instruction(FormId, Operands),
     /// An Arm instruction given as a number.
     Word(u32),
-    Data { value: i64, bytes: u32 },
+    Data {
+        value: i64,
+        bytes: u32,
+    },
     Align(u32),
 }
 
@@ -63,7 +66,13 @@ impl Program {
     }
 }
 
-fn parse_line(forms: &FormSet, mut line: &str, scope: &Scope, number: usize, statements: &mut Vec<Statement>) -> Option<()> {
+fn parse_line(
+    forms: &FormSet,
+    mut line: &str,
+    scope: &Scope,
+    number: usize,
+    statements: &mut Vec<Statement>,
+) -> Option<()> {
     while !line.is_empty() {
         let (word, rest) = split_word(line);
         if word.starts_with('.') {
@@ -87,7 +96,14 @@ fn without_comments(mut text: &str, arch: Arch) -> Result<String, String> {
     let mut result = String::with_capacity(text.len());
     while let Some(character) = text.chars().next() {
         let starts_line = || result.trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|last| last == '\n');
-        let this_line = || [result.rsplit('\n').next(), text.lines().next()].into_iter().flatten().collect::<String>().trim().to_owned();
+        let this_line = || {
+            [result.rsplit('\n').next(), text.lines().next()]
+                .into_iter()
+                .flatten()
+                .collect::<String>()
+                .trim()
+                .to_owned()
+        };
         if let Some(inside) = text.strip_prefix("/*") {
             text = inside.split_once("*/").ok_or_else(this_line)?.1;
             result.push(' ');
@@ -116,7 +132,8 @@ fn directive(arch: Arch, name: &str, arguments: &str, statements: &mut Vec<State
         ".p2align" | ".balign" | ".align" => {
             let mut arguments = arguments.split(',');
             let amount = u32::try_from(number(arguments.next()?)?).ok()?;
-            let alignment = if name == ".balign" || (name == ".align" && is_x86) { amount } else { 1u32.checked_shl(amount)? };
+            let alignment =
+                if name == ".balign" || (name == ".align" && is_x86) { amount } else { 1u32.checked_shl(amount)? };
             statements.push(Statement::Align(alignment));
             // A fill value or a limit makes it more than padding with no-ops.
             return (arguments.next().is_none() && alignment.is_power_of_two() && alignment <= 256).then_some(());
@@ -127,7 +144,8 @@ fn directive(arch: Arch, name: &str, arguments: &str, statements: &mut Vec<State
         _ => return None,
     };
     for argument in arguments.split(',') {
-        let value = number(argument).filter(|value| bytes == 8 || (-1 << (8 * bytes - 1)..1 << (8 * bytes)).contains(value))?;
+        let value =
+            number(argument).filter(|value| bytes == 8 || (-1 << (8 * bytes - 1)..1 << (8 * bytes)).contains(value))?;
         statements.push(if name == ".inst" { Statement::Word(value as u32) } else { Statement::Data { value, bytes } });
     }
     // Arm's instructions must stay aligned.

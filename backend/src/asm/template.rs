@@ -21,7 +21,13 @@ pub(super) struct Filled {
 }
 
 /// `owner` is the function being emitted.
-pub(super) fn fill(forms: &FormSet, id: AsmId, operands: &[Operand], function: &Function, owner: Name) -> Result<Filled, CodegenError> {
+pub(super) fn fill(
+    forms: &FormSet,
+    id: AsmId,
+    operands: &[Operand],
+    function: &Function,
+    owner: Name,
+) -> Result<Filled, CodegenError> {
     let asm = &function.inline_asm[id];
     let mut writer = Writer { forms, function, symbols: Vec::new() };
     let (mut text, mut unique_number) = (Vec::new(), None);
@@ -38,14 +44,18 @@ pub(super) fn fill(forms: &FormSet, id: AsmId, operands: &[Operand], function: &
                 continue;
             }
             AsmPiece::Output(index, modifier) => (usize::from(index), modifier, false),
-            AsmPiece::Input(index, modifier) => {
-                (asm.source.outputs.len() + usize::from(index), modifier, asm.source.inputs[usize::from(index)].is_address)
-            }
+            AsmPiece::Input(index, modifier) => (
+                asm.source.outputs.len() + usize::from(index),
+                modifier,
+                asm.source.inputs[usize::from(index)].is_address,
+            ),
         };
         let (first, ty) = asm.operands[index];
         let operands = &operands[usize::from(first)..];
-        let written = if is_address { writer.memory(operands, modifier) } else { writer.value(operands[0], ty, modifier) };
-        let invalid = || CodegenError(format!("invalid operand in inline asm: '%{}{index}'", String::from_iter(modifier)));
+        let written =
+            if is_address { writer.memory(operands, modifier) } else { writer.value(operands[0], ty, modifier) };
+        let invalid =
+            || CodegenError(format!("invalid operand in inline asm: '%{}{index}'", String::from_iter(modifier)));
         text.extend_from_slice(written.ok_or_else(invalid)?.as_bytes());
     }
     Ok(Filled { text, symbols: writer.symbols, unique_number })
@@ -82,7 +92,9 @@ impl Writer<'_> {
         let displacement = self.constant(operands[3], if modifier == Some('H') { 8 } else { 0 })?;
         let [base, index] = [0, 1].map(|part| self.value(operands[part], Type::I64, None));
         Some(match (base, index) {
-            (base, Some(index)) => format!("{displacement}({},{index},{})", base.unwrap_or_default(), operands[2].imm()),
+            (base, Some(index)) => {
+                format!("{displacement}({},{index},{})", base.unwrap_or_default(), operands[2].imm())
+            }
             (Some(base), None) if displacement == "0" => format!("({base})"),
             (Some(base), None) => format!("{displacement}({base})"),
             (None, None) if matches!(operands[3], Operand::Imm(_)) || modifier == Some('P') => displacement,
@@ -101,16 +113,19 @@ impl Writer<'_> {
             (Operand::Imm(number), Arch::Arm, Some('B')) => Some((!number).to_string()),
             (Operand::Imm(number), Arch::Arm, Some('L')) => Some((number & 0xFFFF).to_string()),
             (Operand::Symbol { .. }, Arch::X86_64, Some('a')) => Some(format!("{}(%rip)", self.constant(operand, 0)?)),
-            (_, _, Some('c' | 'a')) | (_, Arch::X86_64, Some('P' | 'p')) | (_, Arch::AArch64, _) | (Operand::Symbol { .. }, Arch::Arm, _) => {
-                self.constant(operand, 0)
-            }
+            (_, _, Some('c' | 'a'))
+            | (_, Arch::X86_64, Some('P' | 'p'))
+            | (_, Arch::AArch64, _)
+            | (Operand::Symbol { .. }, Arch::Arm, _) => self.constant(operand, 0),
             _ => Some(format!("{}{}", if arch == Arch::Arm { '#' } else { '$' }, self.constant(operand, 0)?)),
         }
     }
 
     fn x86_register(&self, reg: Reg, ty: Type, modifier: Option<char>) -> Option<String> {
         let series = match (reg.class.bank(), modifier, ty.fixed_size()?) {
-            (Bank::General, Some('h'), _) => return ["%ah", "%ch", "%dh", "%bh"].get(usize::from(reg.number)).map(|&name| name.into()),
+            (Bank::General, Some('h'), _) => {
+                return ["%ah", "%ch", "%dh", "%bh"].get(usize::from(reg.number)).map(|&name| name.into());
+            }
             (Bank::General, Some('b'), _) | (Bank::General, None, 1) => "%al",
             (Bank::General, Some('w'), _) | (Bank::General, None, 2) => "%ax",
             (Bank::General, Some('k'), _) | (Bank::General, None, 4) => "%eax",
@@ -146,7 +161,8 @@ fn a64_register(Reg { class, number }: Reg, ty: Type, modifier: Option<char>) ->
     Some(match (class.bank(), modifier) {
         (Bank::General, None) => format!("x{number}"),
         (Bank::General, Some('a')) => format!("[x{number}]"),
-        (Bank::General, Some(size @ ('w' | 'x'))) | (Bank::Vector, Some(size @ ('b' | 'h' | 's' | 'd' | 'q' | 'z'))) => format!("{size}{number}"),
+        (Bank::General, Some(size @ ('w' | 'x')))
+        | (Bank::Vector, Some(size @ ('b' | 'h' | 's' | 'd' | 'q' | 'z'))) => format!("{size}{number}"),
         (Bank::Vector, None) if class.is_scalable() => format!("z{number}"),
         (Bank::Vector, None) => format!("v{number}"),
         (Bank::Predicate, None) if ty == Type::Counter => format!("pn{number}"),

@@ -16,13 +16,21 @@ impl FormSet {
     /// Prints and encodes one of `code`'s forms or inline assembly statements.
     pub fn write(&self, inst: &Inst, code: &Code, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
         match inst.opcode {
-            Opcode::Form(form) => self.write_form(form, &inst.operands, &|operand, buffer| code.referent(operand, buffer), buffer),
+            Opcode::Form(form) => {
+                self.write_form(form, &inst.operands, &|operand, buffer| code.referent(operand, buffer), buffer)
+            }
             Opcode::InlineAsm(id) => crate::asm::write(self, id, &inst.operands, code, buffer),
             opcode => panic!("{opcode:?} was not expanded"),
         }
     }
 
-    pub fn write_form(&self, form: FormId, operands: &[Operand], resolve: Resolver, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
+    pub fn write_form(
+        &self,
+        form: FormId,
+        operands: &[Operand],
+        resolve: Resolver,
+        buffer: &mut CodeBuffer,
+    ) -> Result<(), CodegenError> {
         let commuted = if self.arch == Arch::X86_64 { self.commuted_for_short_vex(form, operands) } else { None };
         let operands = commuted.as_deref().unwrap_or(operands);
         if buffer.has_listing() {
@@ -32,15 +40,27 @@ impl FormSet {
     }
 
     /// Fails if an immediate is out of range.
-    pub fn encode(&self, form: FormId, operands: &[Operand], resolve: Resolver, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
+    pub fn encode(
+        &self,
+        form: FormId,
+        operands: &[Operand],
+        resolve: Resolver,
+        buffer: &mut CodeBuffer,
+    ) -> Result<(), CodegenError> {
         let mut fields = [0; 24];
         for ((record, operand), field) in self.operands(form).iter().zip(operands).zip(&mut fields) {
             *field = match (record.tag, *operand) {
-                (OperandTag::Register, Operand::Reg(reg)) => i64::from(reg.number * self.register_kind(record.kind).scale),
-                (OperandTag::Immediate, Operand::Imm(value)) => self.immediate_kind(record.kind).field(value).ok_or_else(|| {
-                    CodegenError(format!("the immediate {value} is out of range for '{}'", self.describe(form)))
-                })?,
-                (OperandTag::Register | OperandTag::Immediate, _) => panic!("{operand:?} is no operand for '{}'", self.describe(form)),
+                (OperandTag::Register, Operand::Reg(reg)) => {
+                    i64::from(reg.number * self.register_kind(record.kind).scale)
+                }
+                (OperandTag::Immediate, Operand::Imm(value)) => {
+                    self.immediate_kind(record.kind).field(value).ok_or_else(|| {
+                        CodegenError(format!("the immediate {value} is out of range for '{}'", self.describe(form)))
+                    })?
+                }
+                (OperandTag::Register | OperandTag::Immediate, _) => {
+                    panic!("{operand:?} is no operand for '{}'", self.describe(form))
+                }
                 _ => 0,
             };
         }
@@ -51,15 +71,26 @@ impl FormSet {
         Ok(())
     }
 
-    fn encode_arm(&self, form: FormId, operands: &[Operand], fields: &[i64], resolve: Resolver, buffer: &mut CodeBuffer) {
+    fn encode_arm(
+        &self,
+        form: FormId,
+        operands: &[Operand],
+        fields: &[i64],
+        resolve: Resolver,
+        buffer: &mut CodeBuffer,
+    ) {
         let record = self.record(form);
-        let term = |operand: u8, factor: i16| if operand == NONE { 0 } else { fields[usize::from(operand)] * i64::from(factor) };
+        let term = |operand: u8, factor: i16| {
+            if operand == NONE { 0 } else { fields[usize::from(operand)] * i64::from(factor) }
+        };
         let mut word = None;
         for piece in self.arm_pieces.slice(record.bits, record.bits_count).iter() {
             match piece.tag {
                 PieceTag::Word => word.replace(piece.constant).into_iter().for_each(|word| buffer.put_u32(word)),
                 PieceTag::Field => {
-                    let value = i64::from(piece.constant as i32) + term(piece.first, piece.first_factor) + term(piece.second, piece.second_factor);
+                    let value = i64::from(piece.constant as i32)
+                        + term(piece.first, piece.first_factor)
+                        + term(piece.second, piece.second_factor);
                     let bits = (value >> piece.low & ((1 << piece.width) - 1)) as u32;
                     word = word.map(|word| word | bits << piece.position);
                 }

@@ -10,8 +10,8 @@ const NAMES: [&str; 16] =
 
 /// After `0F`: `pcmpeq`, `padd`, `pmul`, `pmaddwd`, `psadbw`, `pand`, `por`, `pxor`, `pmin`, `pmax` and `pavg`.
 const COMMUTATIVE_INTEGER_OPCODES: [u8; 26] = [
-    0x74, 0x75, 0x76, 0xFC, 0xFD, 0xFE, 0xD4, 0xEC, 0xED, 0xDC, 0xDD, 0xD5, 0xE4, 0xE5, 0xF4, 0xF5, 0xF6, 0xDB, 0xEB, 0xEF,
-    0xDA, 0xEA, 0xDE, 0xEE, 0xE0, 0xE3,
+    0x74, 0x75, 0x76, 0xFC, 0xFD, 0xFE, 0xD4, 0xEC, 0xED, 0xDC, 0xDD, 0xD5, 0xE4, 0xE5, 0xF4, 0xF5, 0xF6, 0xDB, 0xEB,
+    0xEF, 0xDA, 0xEA, 0xDE, 0xEE, 0xE0, 0xE3,
 ];
 
 /// A memory operand after allocation. A symbolic displacement without registers is relative to `rip`.
@@ -28,7 +28,8 @@ impl Address {
     pub(super) fn new(operands: &[Operand]) -> Address {
         let register = |operand: Operand| (operand != Operand::None).then(|| operand.reg());
         let (base, index) = (register(operands[0]).map(|reg| reg.number), register(operands[1]));
-        let fixup = if base.is_none() && index.is_none() { FixupKind::X86Relative32 } else { FixupKind::X86Absolute32Signed };
+        let fixup =
+            if base.is_none() && index.is_none() { FixupKind::X86Relative32 } else { FixupKind::X86Absolute32Signed };
         Address { base, index, scale: operands[2].imm(), displacement: operands[3], fixup }
     }
 
@@ -68,7 +69,8 @@ impl Address {
         };
         let base = self.base.map_or(5, |base| base & 7);
         if self.index.is_some() || base == 4 || (self.base.is_none() && !self.is_relative()) {
-            let (scale, index) = self.index.map_or((0, 4), |index| (self.scale.trailing_zeros() as u8, index.number & 7));
+            let (scale, index) =
+                self.index.map_or((0, 4), |index| (self.scale.trailing_zeros() as u8, index.number & 7));
             buffer.put(&[mode << 6 | (reg & 7) << 3 | 4, scale << 6 | index << 3 | base]);
         } else {
             buffer.put_u8(mode << 6 | (reg & 7) << 3 | base);
@@ -80,7 +82,11 @@ impl Address {
             }
             symbol => {
                 let (referent, offset) = resolve(symbol, buffer);
-                buffer.fixup(self.fixup, referent, offset - if self.is_relative() { 4 + i64::from(trailing) } else { 0 });
+                buffer.fixup(
+                    self.fixup,
+                    referent,
+                    offset - if self.is_relative() { 4 + i64::from(trailing) } else { 0 },
+                );
                 buffer.put_u32(0);
             }
         }
@@ -92,18 +98,21 @@ impl FormSet {
     pub(super) fn commuted_for_short_vex(&self, form: FormId, operands: &[Operand]) -> Option<Operands> {
         let encoding = self.x86_encodings.get(self.record(form).bits as usize);
         let (rm, vvvv) = (usize::from(encoding.rm), usize::from(encoding.vvvv));
-        let (&Operand::Reg(second), &Operand::Reg(first)) = (operands.get(rm)?, operands.get(vvvv)?) else { return None };
+        let (&Operand::Reg(second), &Operand::Reg(first)) = (operands.get(rm)?, operands.get(vvvv)?) else {
+            return None;
+        };
         let commutes = match encoding.opcode.to_le_bytes() {
             // The scalar forms of these take their upper lanes from the first source.
             [0x0F, 0x54 | 0x56..=0x59, 0, 0] => matches!(encoding.prefixes, 0 | 0x66),
             [0x0F, opcode, 0, 0] => COMMUTATIVE_INTEGER_OPCODES.contains(&opcode),
             _ => false,
         };
-        (commutes && second.number > 7 && first.number <= 7 && self.operands(form).get(rm).tag == OperandTag::Register).then(|| {
-            let mut operands = Operands::from_slice(operands);
-            operands.swap(rm, vvvv);
-            operands
-        })
+        (commutes && second.number > 7 && first.number <= 7 && self.operands(form).get(rm).tag == OperandTag::Register)
+            .then(|| {
+                let mut operands = Operands::from_slice(operands);
+                operands.swap(rm, vvvv);
+                operands
+            })
     }
 
     /// The encoding that assemblers choose when the operands allow a shorter one: a byte for an immediate, the
@@ -111,7 +120,11 @@ impl FormSet {
     fn shortest(&self, form: FormId, encoding: X86Encoding, fields: &[i64]) -> X86Encoding {
         let tag = |operand: u8| (operand != NONE).then(|| self.operands(form).get(operand.into()).tag);
         let is_extended = |operand: u8| tag(operand) == Some(OperandTag::Register) && fields[usize::from(operand)] > 7;
-        if encoding.vex != 0 && matches!(encoding.opcode, 0x280F | 0x6F0F) && is_extended(encoding.rm) && !is_extended(encoding.reg) {
+        if encoding.vex != 0
+            && matches!(encoding.opcode, 0x280F | 0x6F0F)
+            && is_extended(encoding.rm)
+            && !is_extended(encoding.reg)
+        {
             let opcode = if encoding.opcode == 0x280F { 0x290F } else { 0x7F0F };
             return X86Encoding { opcode, reg: encoding.rm, rm: encoding.reg, ..encoding };
         } else if encoding.opcode_length != 1 || tag(encoding.immediate) != Some(OperandTag::Immediate) {
@@ -120,17 +133,29 @@ impl FormSet {
         let unused = 64 - 8 * u32::from(encoding.immediate_bytes);
         let immediate = fields[usize::from(encoding.immediate)] << unused >> unused;
         let is_accumulator = tag(encoding.rm) == Some(OperandTag::Register) && fields[usize::from(encoding.rm)] == 0;
-        let with_accumulator = |opcode: u32| X86Encoding { opcode: opcode | encoding.opcode & 1, rm: NONE, extension: 0, ..encoding };
+        let with_accumulator =
+            |opcode: u32| X86Encoding { opcode: opcode | encoding.opcode & 1, rm: NONE, extension: 0, ..encoding };
         match encoding.opcode {
-            0x68 | 0x69 | 0x81 if i8::try_from(immediate).is_ok() => X86Encoding { opcode: encoding.opcode + 2, immediate_bytes: 1, ..encoding },
+            0x68 | 0x69 | 0x81 if i8::try_from(immediate).is_ok() => {
+                X86Encoding { opcode: encoding.opcode + 2, immediate_bytes: 1, ..encoding }
+            }
             0x80 | 0x81 if is_accumulator => with_accumulator(u32::from(encoding.extension) << 3 | 4),
             0xF6 | 0xF7 if is_accumulator => with_accumulator(0xA8),
-            0xC0 | 0xC1 if immediate == 1 => X86Encoding { opcode: encoding.opcode + 0x10, immediate: NONE, immediate_bytes: 0, ..encoding },
+            0xC0 | 0xC1 if immediate == 1 => {
+                X86Encoding { opcode: encoding.opcode + 0x10, immediate: NONE, immediate_bytes: 0, ..encoding }
+            }
             _ => encoding,
         }
     }
 
-    pub(super) fn encode_x86(&self, form: FormId, operands: &[Operand], fields: &[i64], resolve: Resolver, buffer: &mut CodeBuffer) {
+    pub(super) fn encode_x86(
+        &self,
+        form: FormId,
+        operands: &[Operand],
+        fields: &[i64],
+        resolve: Resolver,
+        buffer: &mut CodeBuffer,
+    ) {
         let record = self.record(form);
         let records = self.operands(form);
         let field = |operand: u8| if operand == NONE { 0 } else { fields[usize::from(operand)] as u8 };
@@ -143,7 +168,8 @@ impl FormSet {
         };
         for encoding in self.x86_encodings.slice(record.bits, record.bits_count).iter() {
             let encoding = self.shortest(form, encoding, fields);
-            let rm = (encoding.rm != NONE).then(|| (records.get(encoding.rm.into()), &operands[usize::from(encoding.rm)..]));
+            let rm =
+                (encoding.rm != NONE).then(|| (records.get(encoding.rm.into()), &operands[usize::from(encoding.rm)..]));
             let address = rm.and_then(|(record, operands)| match record.tag {
                 OperandTag::Memory => Some(Address::new(operands)),
                 OperandTag::Symbol | OperandTag::Label => {
@@ -188,7 +214,11 @@ impl FormSet {
                 if matches!(record.tag, OperandTag::Label | OperandTag::Symbol) {
                     let kind = self.fixups[usize::from(record.kind)];
                     let (referent, offset) = resolve(operands[index], buffer);
-                    buffer.fixup(kind, referent, offset - if kind.is_distance() { encoding.immediate_bytes.into() } else { 0 });
+                    buffer.fixup(
+                        kind,
+                        referent,
+                        offset - if kind.is_distance() { encoding.immediate_bytes.into() } else { 0 },
+                    );
                 }
                 let value = fields[index] << if record.tag == OperandTag::Register { 4 } else { 0 };
                 buffer.put(&value.to_le_bytes()[..encoding.immediate_bytes.into()]);

@@ -49,9 +49,16 @@ impl Codec {
 }
 
 pub enum ImmediateKind {
-    Range { min: i64, max: i64, step: i64 },
+    Range {
+        min: i64,
+        max: i64,
+        step: i64,
+    },
     /// A value's first name is the one printed. With `opposites`, flipping bit 0 negates a condition.
-    Names { names: &'static [(i64, &'static str)], opposites: bool },
+    Names {
+        names: &'static [(i64, &'static str)],
+        opposites: bool,
+    },
     Codec(Codec),
 }
 
@@ -129,7 +136,9 @@ impl Needs {
                 (b"pic", _) => needs.position_independent = Some(is_wanted),
                 (_, None) => panic!("{}", name),
                 (_, Some(feature)) if !is_wanted => needs.none = needs.none.union(Features::of(&[feature])),
-                (_, Some(feature)) if follows_bar || precedes_bar => needs.any = needs.any.union(Features::of(&[feature])),
+                (_, Some(feature)) if follows_bar || precedes_bar => {
+                    needs.any = needs.any.union(Features::of(&[feature]))
+                }
                 (_, Some(feature)) => needs.all = needs.all.union(Features::of(&[feature])),
             }
             follows_bar = precedes_bar;

@@ -206,8 +206,10 @@ impl FormSet {
 
     /// The form that reads x86 memory in place of one of this form's registers, with that operand's index and the bytes read.
     pub fn memory_twin(&self, form: FormId) -> Option<(FormId, usize, u16)> {
-        let twin = Some(FormId(form.0 + 1)).filter(|twin| usize::from(twin.0) < self.forms.count() && self.has(*twin, Property::FoldsLoad))?;
-        let (index, memory) = self.operands(twin).iter().enumerate().find(|(_, operand)| operand.tag == OperandTag::Memory)?;
+        let twin = Some(FormId(form.0 + 1))
+            .filter(|twin| usize::from(twin.0) < self.forms.count() && self.has(*twin, Property::FoldsLoad))?;
+        let (index, memory) =
+            self.operands(twin).iter().enumerate().find(|(_, operand)| operand.tag == OperandTag::Memory)?;
         Some((twin, index, memory.kind))
     }
 

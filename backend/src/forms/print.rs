@@ -16,7 +16,13 @@ impl FormSet {
                 [] => return out.push(b'\n'),
                 [PLACEHOLDER, index, low, high, ref rest @ ..] => {
                     let tag = self.operands(form).get(index.into()).tag;
-                    self.print_operand(tag, u16::from_le_bytes([low, high]), &operands[index.into()..], resolve, buffer);
+                    self.print_operand(
+                        tag,
+                        u16::from_le_bytes([low, high]),
+                        &operands[index.into()..],
+                        resolve,
+                        buffer,
+                    );
                     template = rest;
                 }
                 [byte, ref rest @ ..] => {
@@ -31,10 +37,19 @@ impl FormSet {
     }
 
     /// Prints the operand that `operands` starts with.
-    fn print_operand(&self, tag: OperandTag, kind: u16, operands: &[Operand], resolve: Resolver, buffer: &mut CodeBuffer) {
+    fn print_operand(
+        &self,
+        tag: OperandTag,
+        kind: u16,
+        operands: &[Operand],
+        resolve: Resolver,
+        buffer: &mut CodeBuffer,
+    ) {
         let Some(out) = buffer.text() else { return };
         match tag {
-            OperandTag::Register => out.extend(self.register_kind(kind).name(operands[0].reg().number).unwrap_or("?").bytes()),
+            OperandTag::Register => {
+                out.extend(self.register_kind(kind).name(operands[0].reg().number).unwrap_or("?").bytes())
+            }
             OperandTag::Immediate => self.immediate_kind(kind).print(operands[0].imm(), out),
             OperandTag::Label | OperandTag::Symbol => {
                 let (referent, offset) = resolve(operands[0], buffer);

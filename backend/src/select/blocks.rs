@@ -16,7 +16,11 @@ use crate::forms::{Configuration, FormSet};
 use crate::mir::{self, Inst, Operand, RegClass, Slot};
 
 /// Selects a legalised function. Its blocks keep their numbers, and its slots too.
-pub fn select_function(mut function: ir::Function, options: &Options, target: &dyn SelectTarget) -> Result<mir::Function, CodegenError> {
+pub fn select_function(
+    mut function: ir::Function,
+    options: &Options,
+    target: &dyn SelectTarget,
+) -> Result<mir::Function, CodegenError> {
     let forms = target.forms();
     let outgoing = prepare(&mut function, forms, options);
     let function = &function;
@@ -93,7 +97,8 @@ fn empty_function(function: &ir::Function, outgoing: Option<ir::SlotId>, options
         let successors = block.terminator.successors().enumerate();
         let expected = if let Terminator::Branch { expected, .. } = block.terminator { expected } else { None };
         let is_unlikely = |index| expected.is_some_and(|expected| index == usize::from(expected));
-        successors.for_each(|(index, successor)| entries[successor] |= if is_unlikely(index) { UNLIKELY } else { LIKELY });
+        successors
+            .for_each(|(index, successor)| entries[successor] |= if is_unlikely(index) { UNLIKELY } else { LIKELY });
     }
     for (block, entries) in mir.blocks.iter_mut().zip(entries) {
         block.cold = entries == UNLIKELY || (block.cold && entries != 0);
@@ -132,7 +137,10 @@ impl<'a> Selector<'a> {
             }
             block.terminator.uses().for_each(|value| self.use_counts[value] += 1);
             if let Terminator::Jump(edge) = &block.terminator {
-                edge.args.iter().zip(&self.ir.blocks[edge.target].params).for_each(|(&argument, &param)| self.passed_to[argument] = Some(param));
+                edge.args
+                    .iter()
+                    .zip(&self.ir.blocks[edge.target].params)
+                    .for_each(|(&argument, &param)| self.passed_to[argument] = Some(param));
             }
             ends.push(position);
         }
@@ -180,7 +188,10 @@ impl<'a> Selector<'a> {
         let inst = &self.ir.insts[id];
         match &inst.op {
             Op::Call(signature) => return self.select_call(inst, signature, is_tail),
-            Op::InlineAsm(asm) => return crate::asm::select(self, self.matcher.forms, inst, asm).unwrap_or_else(|message| self.fail(message)),
+            Op::InlineAsm(asm) => {
+                return crate::asm::select(self, self.matcher.forms, inst, asm)
+                    .unwrap_or_else(|message| self.fail(message));
+            }
             Op::DynamicAlloc { .. } | Op::StackRestore => self.mir.frame.dynamic = true,
             Op::Load(access) | Op::Store(access) => self.mir.has_volatile_access |= access.volatile,
             Op::AtomicLoad(_) | Op::AtomicStore(_) => self.mir.has_volatile_access = true,
@@ -221,7 +232,11 @@ impl<'a> Selector<'a> {
         let dispatch = *walk.dispatch.get_or_insert_with(|| {
             let (param, start) = (self.temporary(RegClass::General), self.out.len());
             self.target.indirect_jump(self, param);
-            self.mir.blocks.push(mir::Block { params: [param].into_iter().collect(), insts: self.out.split_off(start), cold: false })
+            self.mir.blocks.push(mir::Block {
+                params: [param].into_iter().collect(),
+                insts: self.out.split_off(start),
+                cold: false,
+            })
         });
         self.jump(dispatch, &[address]);
     }

@@ -1,7 +1,9 @@
 //! Parameters, calls and returns. The IR gives each value's location, so this only moves values there.
 
 use rustc_hash::FxHashMap;
-use vcc_lowering::ir::{self, Access, BinaryOp, Constant, Location, Op, Param, Signature, Size, Terminator, Type, ValueId};
+use vcc_lowering::ir::{
+    self, Access, BinaryOp, Constant, Location, Op, Param, Signature, Size, Terminator, Type, ValueId,
+};
 use vcc_lowering::options::Optimization;
 
 use super::Selector;
@@ -27,7 +29,8 @@ impl Call<'_> {
 pub(super) fn store_stack_arguments(function: &mut ir::Function, word: Type) -> Option<ir::SlotId> {
     let mut outgoing = None;
     for block in function.blocks.indices() {
-        let passes_on_stack = |&inst: &ir::InstId| matches!(&function.insts[inst].op, Op::Call(signature) if signature.stack_size > 0);
+        let passes_on_stack =
+            |&inst: &ir::InstId| matches!(&function.insts[inst].op, Op::Call(signature) if signature.stack_size > 0);
         if !function.blocks[block].insts.iter().any(passes_on_stack) {
             continue;
         }
@@ -81,12 +84,15 @@ fn register_number(param: &Param) -> Option<u8> {
 
 impl<'a> Selector<'a> {
     fn fixed_uses(&mut self, params: &[Param], values: &[ValueId]) -> Operands {
-        let fixed = |(param, &value)| register_number(param).map(|number| self.private_register(value).read().fixed(number));
+        let fixed =
+            |(param, &value)| register_number(param).map(|number| self.private_register(value).read().fixed(number));
         params.iter().zip(values).filter_map(fixed).map(Operand::from).collect()
     }
 
     fn fixed_definitions(&self, params: &[Param], values: impl Iterator<Item = ValueId>) -> Operands {
-        let fixed = |(param, value): (_, ValueId)| -> Option<Virtual> { Some(self.registers[value]?.def().fixed(register_number(param)?)) };
+        let fixed = |(param, value): (_, ValueId)| -> Option<Virtual> {
+            Some(self.registers[value]?.def().fixed(register_number(param)?))
+        };
         params.iter().zip(values).filter_map(fixed).map(Operand::from).collect()
     }
 
@@ -132,7 +138,11 @@ impl<'a> Selector<'a> {
         let returned = match &block.terminator {
             Terminator::Return(values) => values,
             Terminator::Jump(edge) => match &self.ir.blocks[edge.target] {
-                ir::Block { params, insts, terminator: Terminator::Return(values), .. } if insts.is_empty() && params == values => &edge.args,
+                ir::Block { params, insts, terminator: Terminator::Return(values), .. }
+                    if insts.is_empty() && params == values =>
+                {
+                    &edge.args
+                }
                 _ => return false,
             },
             _ => return false,

@@ -86,7 +86,8 @@ fn homes(function: &ir::Function) -> IndexVec<BlockId, (BlockId, Option<LoopId>)
 impl Selector<'_> {
     /// Whether a value is built where it is needed, rather than where the IR computes it.
     pub(super) fn is_constant(&self, value: ValueId) -> bool {
-        matches!(self.ir.values[value].definition, ir::Definition::Constant(_)) || frame_address(self.ir, value).is_some()
+        matches!(self.ir.values[value].definition, ir::Definition::Constant(_))
+            || frame_address(self.ir, value).is_some()
     }
 
     /// As [`Selector::register`], but a constant is built here, for a use that would otherwise copy it.
@@ -144,7 +145,10 @@ impl Selector<'_> {
         } else if self.select_root(Root::Constant(value), &[to]).is_none() && !self.target.constant(self, value, to) {
             let is_data = matches!(constant, Some(Constant::Bits(_) | Constant::Lanes(_)));
             if !is_data || self.select_root(Root::Pool(value), &[to]).is_none() {
-                self.fail(format!("no instruction of this target gives the {:?} constant {constant:?}", self.ir.ty(value)));
+                self.fail(format!(
+                    "no instruction of this target gives the {:?} constant {constant:?}",
+                    self.ir.ty(value)
+                ));
             }
         }
         self.constants.is_building = was_building;
@@ -178,7 +182,9 @@ impl Selector<'_> {
     /// The operand for bytes in the pool, which are aligned to their size.
     pub fn pool_bytes(&mut self, bytes: &[u8]) -> Operand {
         let constant = || mir::Constant { bytes: bytes.into(), align: bytes.len().next_power_of_two() as u32 };
-        Operand::Constant(*self.constants.pool.entry(bytes.into()).or_insert_with(|| self.mir.constants.push(constant())))
+        Operand::Constant(
+            *self.constants.pool.entry(bytes.into()).or_insert_with(|| self.mir.constants.push(constant())),
+        )
     }
 }
 

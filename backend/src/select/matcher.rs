@@ -1,7 +1,9 @@
 //! Finds the best pattern for an instruction or a constant. It only reads the function.
 
 use rustc_hash::FxHashMap;
-use vcc_lowering::ir::{self, BinaryOp, CastOp, Constant, Definition, Effects, InstId, Op, Scalar, Type, UnaryOp, ValueId};
+use vcc_lowering::ir::{
+    self, BinaryOp, CastOp, Constant, Definition, Effects, InstId, Op, Scalar, Type, UnaryOp, ValueId,
+};
 
 use super::Input;
 use crate::forms::records::*;
@@ -81,7 +83,9 @@ impl Matcher<'_> {
                 if pattern.ty != ty || pattern.score <= best_score {
                     break;
                 }
-                if !self.forms.needs[usize::from(pattern.needs)].is_met(&self.configuration) || declined.contains(&index) {
+                if !self.forms.needs[usize::from(pattern.needs)].is_met(&self.configuration)
+                    || declined.contains(&index)
+                {
                     continue;
                 }
                 (walk.next, walk.score, walk.bound) = (pattern.nodes as usize, pattern.weight, 0);
@@ -161,9 +165,12 @@ impl Matcher<'_> {
             Op::ReturnAddress => code!("returnaddress"),
             Op::ThreadPointer => code!("threadpointer"),
             Op::Trap => code!("trap"),
-            Op::Target(name, _) => {
-                self.target_operations.get(name).copied().or_else(|| self.forms.target_operation(name)).unwrap_or(code!("other"))
-            }
+            Op::Target(name, _) => self
+                .target_operations
+                .get(name)
+                .copied()
+                .or_else(|| self.forms.target_operation(name))
+                .unwrap_or(code!("other")),
             _ => code!("other"),
         }
     }
@@ -203,7 +210,8 @@ pub(super) fn frame_address(function: &ir::Function, value: ValueId) -> Option<(
     match inst.op {
         Op::StackArguments => Some((SlotId::new(function.slots.len()), 0)),
         Op::Binary(BinaryOp::Add) => {
-            let offset = i32::try_from(function.as_signed(inst.args[1])?).ok().filter(|offset| offset.abs() < 1 << 30)?;
+            let offset =
+                i32::try_from(function.as_signed(inst.args[1])?).ok().filter(|offset| offset.abs() < 1 << 30)?;
             let is_root = function.defining_inst(inst.args[0]).is_none_or(|base| base.op == Op::StackArguments);
             is_root.then(|| frame_address(function, inst.args[0])).flatten().map(|(slot, _)| (slot, offset))
         }
@@ -217,7 +225,9 @@ pub(super) fn is_cheap(function: &ir::Function, inst: &ir::Inst) -> bool {
         Op::Splat | Op::Extract(_) | Op::Shuffle(_) | Op::VectorScale | Op::Unary(UnaryOp::Not | UnaryOp::FNeg) => true,
         Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt | CastOp::Bitcast) => true,
         Op::Binary(BinaryOp::Shl) => function.as_bits(inst.args[1]).is_some(),
-        Op::Binary(BinaryOp::Mul) => function.defining_inst(inst.args[0]).is_some_and(|left| left.op == Op::VectorScale),
+        Op::Binary(BinaryOp::Mul) => {
+            function.defining_inst(inst.args[0]).is_some_and(|left| left.op == Op::VectorScale)
+        }
         Op::Target(..) => inst.args.iter().all(|&argument| function.as_constant(argument).is_some()),
         _ => false,
     }
@@ -256,7 +266,9 @@ impl Walk<'_> {
         let node = self.take();
         match root {
             // The pattern was filed under its root's operation.
-            Root::Inst(inst) => (node.tag == NodeTag::Operation || self.is_operation(node, inst)) && self.children(node, inst, false),
+            Root::Inst(inst) => {
+                (node.tag == NodeTag::Operation || self.is_operation(node, inst)) && self.children(node, inst, false)
+            }
             Root::Constant(value) if node.tag == NodeTag::At => {
                 frame_address(self.matcher.function, value).is_some() && self.leaf(node, value)
             }
@@ -276,7 +288,8 @@ impl Walk<'_> {
         match (node.tag, &inst.op) {
             (NodeTag::Shuffle, Op::Shuffle(mask)) => {
                 let literal = |index: usize| self.matcher.forms.literals.get(usize::from(node.value) + index);
-                let agrees = |(index, lane): (usize, &Option<u16>)| lane.is_none_or(|lane| literal(index + 1) == lane.into());
+                let agrees =
+                    |(index, lane): (usize, &Option<u16>)| lane.is_none_or(|lane| literal(index + 1) == lane.into());
                 literal(0) == mask.len() as i64 && mask.iter().enumerate().all(agrees)
             }
             (NodeTag::Operation, op) => self.matcher.operation(op) == node.value,
@@ -329,7 +342,10 @@ impl Walk<'_> {
             }
             _ => {
                 let is_data = matches!(function.as_constant(value), Some(Constant::Bits(1..) | Constant::Lanes(_)));
-                is_data && (ty.is_vector() || ty.lane().is_float()) && self.folding.prefers_pool() && self.bind(node, Input::Pool(value))
+                is_data
+                    && (ty.is_vector() || ty.lane().is_float())
+                    && self.folding.prefers_pool()
+                    && self.bind(node, Input::Pool(value))
             }
         }
     }
@@ -355,7 +371,9 @@ impl Walk<'_> {
             }
             NodeTag::Symbol | NodeTag::GotSymbol => {
                 let is_direct = match function.as_constant(value) {
-                    Some(Constant::Address(symbol, _)) if matches!(symbol.kind, ir::SymbolKind::ThreadLocal(_)) => return false,
+                    Some(Constant::Address(symbol, _)) if matches!(symbol.kind, ir::SymbolKind::ThreadLocal(_)) => {
+                        return false;
+                    }
                     Some(Constant::Address(symbol, addend)) if symbol.binds_locally && addend.abs() < 1 << 20 => true,
                     Some(Constant::Address(symbol, 0)) if !symbol.binds_locally => false,
                     Some(Constant::Label(_)) => true,
@@ -409,7 +427,10 @@ impl Walk<'_> {
         };
         let kind = self.matcher.forms.immediate_kind(node.value);
         let readings = [lane.signed(bits), bits as i128].into_iter().filter_map(|number| i64::try_from(number).ok());
-        readings.into_iter().find(|&number| kind.field(number).is_some()).is_some_and(|number| self.bind(node, number.into()))
+        readings
+            .into_iter()
+            .find(|&number| kind.field(number).is_some())
+            .is_some_and(|number| self.bind(node, number.into()))
     }
 }
 

@@ -244,8 +244,13 @@ impl<'a> Selector<'a> {
 
     /// Whether `inst` converts a load that nothing else uses. Its users should then not ask for the load as well.
     fn may_absorb_load(&self, inst: &ir::Inst) -> bool {
-        let is_private_load = |source| self.use_counts[source] == 1 && matches!(self.ir.defining_inst(source), Some(ir::Inst { op: Op::Load(_), .. }));
-        matches!(inst.op, Op::Cast(CastOp::ZExt | CastOp::SExt)) && self.ir.ty(inst.args[0]).is_scalar() && is_private_load(inst.args[0])
+        let is_private_load = |source| {
+            self.use_counts[source] == 1
+                && matches!(self.ir.defining_inst(source), Some(ir::Inst { op: Op::Load(_), .. }))
+        };
+        matches!(inst.op, Op::Cast(CastOp::ZExt | CastOp::SExt))
+            && self.ir.ty(inst.args[0]).is_scalar()
+            && is_private_load(inst.args[0])
     }
 
     pub fn undefined(&mut self, class: RegClass) -> VReg {
@@ -271,7 +276,11 @@ impl Folding for Selector<'_> {
     }
 
     fn fitness_to_overwrite(&self, value: ValueId) -> i16 {
-        let mut results = self.ir.blocks[self.here.block].insts.get(self.here.index as usize).into_iter().flat_map(|&inst| self.ir.insts[inst].results());
+        let mut results = self.ir.blocks[self.here.block]
+            .insts
+            .get(self.here.index as usize)
+            .into_iter()
+            .flat_map(|&inst| self.ir.insts[inst].results());
         if results.any(|result| self.passed_to[result] == Some(value)) {
             return 2;
         }

@@ -33,7 +33,8 @@ pub(super) fn delay_steps(function: &mut Function) {
             }
             for &argument in &inst.args {
                 let known = Some(uses[argument]).filter(|known| known.block == block);
-                let (first, last) = known.map_or((place, place), |known| (known.first.min(place), known.last.max(place)));
+                let (first, last) =
+                    known.map_or((place, place), |known| (known.first.min(place), known.last.max(place)));
                 uses[argument] = Uses { block, first, last };
             }
             placed.push((place, inst_id));

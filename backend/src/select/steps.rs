@@ -37,7 +37,9 @@ impl Selector<'_> {
                 operands.push(self.constrain(Virtual::new(vreg, role), record));
             } else if index == operands.len() {
                 match (record.tag, next()) {
-                    (OperandTag::Register, input) => operands.push(self.register_input(input, record, tied >> index & 1 != 0)),
+                    (OperandTag::Register, input) => {
+                        operands.push(self.register_input(input, record, tied >> index & 1 != 0))
+                    }
                     (OperandTag::Memory, Input::Value(address)) => operands.extend(self.address(address)),
                     (OperandTag::Memory, Input::Pool(value)) => {
                         operands.extend([Operand::None, Operand::None, Operand::Imm(1), self.pool(value)]);
@@ -58,7 +60,9 @@ impl Selector<'_> {
 
         let has = |property| forms.has(form, property);
         let kind = match () {
-            () if has(Property::Cheap) && operands.iter().filter_map(|operand| operand.as_virtual()).count() == 1 => Kind::Rematerializable,
+            () if has(Property::Cheap) && operands.iter().filter_map(|operand| operand.as_virtual()).count() == 1 => {
+                Kind::Rematerializable
+            }
             () if has(Property::Call) => Kind::Call,
             () if has(Property::Return) => Kind::Exit,
             () => Kind::Plain,
@@ -110,7 +114,9 @@ impl Selector<'_> {
 
     /// Sets the flags from a `Bool`, and returns the condition that holds if it is true.
     pub fn test(&mut self, value: ValueId) -> i64 {
-        let Definition::Result(id) = self.ir.values[value].definition else { panic!("a Bool comes from an instruction") };
+        let Definition::Result(id) = self.ir.values[value].definition else {
+            panic!("a Bool comes from an instruction")
+        };
         let inst = &self.ir.insts[id];
         self.tested = Some(id);
         let results: Registers = inst.results().skip(1).map(|result| self.result(result)).collect();
@@ -140,12 +146,16 @@ impl Selector<'_> {
         let Op::Cast(cast) = inst.op else { return false };
         let (from, to) = (inst.args[0], inst.result());
         let bank = self.class_of(from).bank();
-        let keeps_lanes = !self.options.target.big_endian || self.ir.ty(from).lane().bits() == self.ir.ty(to).lane().bits();
-        bank == self.class_of(to).bank() && ((cast == CastOp::Bitcast && keeps_lanes) || (cast == CastOp::Trunc && bank == Bank::General))
+        let keeps_lanes =
+            !self.options.target.big_endian || self.ir.ty(from).lane().bits() == self.ir.ty(to).lane().bits();
+        bank == self.class_of(to).bank()
+            && ((cast == CastOp::Bitcast && keeps_lanes) || (cast == CastOp::Trunc && bank == Bank::General))
     }
 
     fn refuse(&mut self, inst: &ir::Inst) {
-        let types = |values: &mut dyn Iterator<Item = ValueId>| values.map(|value| format!("{:?}", self.ir.ty(value))).collect::<Vec<_>>().join(", ");
+        let types = |values: &mut dyn Iterator<Item = ValueId>| {
+            values.map(|value| format!("{:?}", self.ir.ty(value))).collect::<Vec<_>>().join(", ")
+        };
         let (arguments, results) = (types(&mut inst.args.iter().copied()), types(&mut inst.results()));
         self.fail(format!("no instruction of this target computes {:?} from ({arguments}) to ({results})", inst.op));
     }
@@ -175,7 +185,9 @@ impl Selector<'_> {
             inputs.push(self.argument(argument, step, index, variables));
         }
         let defined = match step.tag {
-            StepTag::Hook => return matches!(root, Root::Inst(inst) if forms.hooks[usize::from(step.subject)](self, inst)),
+            StepTag::Hook => {
+                return matches!(root, Root::Inst(inst) if forms.hooks[usize::from(step.subject)](self, inst));
+            }
             StepTag::Form => self.emit_to(FormId(step.subject), results, &inputs),
             StepTag::Yield => {
                 for (&to, &from) in results.iter().zip(&inputs) {
@@ -230,12 +242,15 @@ impl Selector<'_> {
             (ArgumentTag::Register, _) => Reg::new(forms.register_kind(argument.value).class, argument.variable).into(),
             (ArgumentTag::Undefined, _) if step.tag != StepTag::Form => Operand::None.into(),
             (ArgumentTag::Undefined, _) => {
-                let is_input = |record: &OperandRecord| record.direction == Direction::Read && record.tag != OperandTag::AddressPart;
+                let is_input = |record: &OperandRecord| {
+                    record.direction == Direction::Read && record.tag != OperandTag::AddressPart
+                };
                 let record = forms.operands(FormId(step.subject)).iter().filter(is_input).nth(index);
                 self.undefined(forms.register_kind(record.expect("a call has the form's inputs").kind).class).into()
             }
             (ArgumentTag::Linear, Some(Input::Operand(Operand::Imm(number)))) => {
-                (forms.literals.get(argument.value.into()).wrapping_add(number.wrapping_mul(argument.factor.into()))).into()
+                (forms.literals.get(argument.value.into()).wrapping_add(number.wrapping_mul(argument.factor.into())))
+                    .into()
             }
             (ArgumentTag::Linear, _) => forms.literals.get(argument.value.into()).into(),
             // The first step that needs a condition tests it, and later ones find the flags still set.

@@ -26,7 +26,8 @@ struct Sum {
 }
 
 impl Address {
-    pub(super) const ABSOLUTE: Address = Address { base: Operand::None, index: Operand::None, scale: 1, displacement: Operand::Imm(0) };
+    pub(super) const ABSOLUTE: Address =
+        Address { base: Operand::None, index: Operand::None, scale: 1, displacement: Operand::Imm(0) };
 
     pub(super) fn of_register(base: VReg) -> Address {
         Address { base: base.read().into(), ..Address::ABSOLUTE }
@@ -73,9 +74,10 @@ impl Sum {
             Op::Binary(BinaryOp::Add) if selector.is_local(value) || function.as_bits(inst.args[1]).is_some() => {
                 self.plus_operands(selector, inst, depth + 1)
             }
-            Op::Binary(BinaryOp::Shl) if selector.is_local(value) => {
-                function.as_bits(inst.args[1]).filter(|shift| (1..=3).contains(shift)).and_then(|shift| self.with(inst.args[0], 1 << shift))
-            }
+            Op::Binary(BinaryOp::Shl) if selector.is_local(value) => function
+                .as_bits(inst.args[1])
+                .filter(|shift| (1..=3).contains(shift))
+                .and_then(|shift| self.with(inst.args[0], 1 << shift)),
             _ => None,
         });
         parts.or_else(|| self.with(value, 1))
@@ -122,5 +124,7 @@ impl Sum {
 }
 
 fn is_near(symbol: ir::Symbol, addend: i64) -> bool {
-    symbol.binds_locally && !matches!(symbol.kind, SymbolKind::ThreadLocal(_)) && (-DISPLACEMENT_LIMIT..DISPLACEMENT_LIMIT).contains(&addend)
+    symbol.binds_locally
+        && !matches!(symbol.kind, SymbolKind::ThreadLocal(_))
+        && (-DISPLACEMENT_LIMIT..DISPLACEMENT_LIMIT).contains(&addend)
 }

@@ -32,7 +32,10 @@ pub(super) struct Emitter<'a> {
 impl<'a> Emitter<'a> {
     pub(super) fn new(cpu: X86<'a>, function: &Function) -> Self {
         let mut operands = function.blocks.iter().flat_map(|block| &block.insts).flat_map(Inst::virtuals);
-        Emitter { uses_upper_halves: cpu.has_avx() && operands.any(|(_, operand)| operand.class == RegClass::Vector256), cpu }
+        Emitter {
+            uses_upper_halves: cpu.has_avx() && operands.any(|(_, operand)| operand.class == RegClass::Vector256),
+            cpu,
+        }
     }
 
     /// The forms that copy, store and load a whole register.
@@ -60,7 +63,6 @@ fn load_effective(to: Reg, base: Reg, displacement: i64) -> Inst {
 fn update(form: FormId, value: i64, reg: Reg) -> Inst {
     Inst::form(form, [value.into(), reg.into(), reg.into()])
 }
-
 
 fn lower_by_a_page(out: &mut Expansion) {
     out.push(update(SUB_Q_IMM, PROBE_INTERVAL as i64, RSP));
@@ -92,7 +94,12 @@ impl CpuTarget for Emitter<'_> {
     fn register_file(&self, _function: &Function, shape: FrameShape) -> RegisterFile {
         let reserved_if = |reserved: bool, reg: Reg| if reserved { reg.units() } else { Units::EMPTY };
         let reserved = reserved_if(shape.frame_pointer, RBP) | reserved_if(shape.base_pointer(), BASE_POINTER);
-        RegisterFile { word_bytes: 8, allocatable: (GENERAL | VECTOR) & !reserved, callee_saved: CALLEE_SAVED, order: ORDER }
+        RegisterFile {
+            word_bytes: 8,
+            allocatable: (GENERAL | VECTOR) & !reserved,
+            callee_saved: CALLEE_SAVED,
+            order: ORDER,
+        }
     }
 
     fn copy(&self, to: Reg, from: Reg) -> Inst {
@@ -100,7 +107,10 @@ impl CpuTarget for Emitter<'_> {
     }
 
     fn spill(&self, slot: SlotId, offset: i32, from: Reg) -> Inst {
-        Inst::form(self.moves(from.class)[1], [from.into()].into_iter().chain(memory(Operand::Slot { slot, offset }, 0)))
+        Inst::form(
+            self.moves(from.class)[1],
+            [from.into()].into_iter().chain(memory(Operand::Slot { slot, offset }, 0)),
+        )
     }
 
     fn reload(&self, to: Reg, slot: SlotId, offset: i32) -> Inst {
@@ -198,7 +208,9 @@ impl CpuTarget for Emitter<'_> {
                     Base::BasePointer => BASE_POINTER,
                 });
                 match &mut inst.operands[index + 3] {
-                    Operand::Imm(displacement) | Operand::Symbol { addend: displacement, .. } => *displacement += address.offset,
+                    Operand::Imm(displacement) | Operand::Symbol { addend: displacement, .. } => {
+                        *displacement += address.offset
+                    }
                     other => panic!("{other:?} cannot be added to a slot's address"),
                 }
             }

@@ -49,7 +49,9 @@ pub(super) fn improve(insts: &mut Vec<Inst>) {
             if let Some(sum) = previous.and_then(|previous| three_address_sum(previous, inst)) {
                 read -= 1;
                 insts[read] = sum;
-            } else if let (Some(MOV_L_IMM | MOV_L_UNSIGNED), &[Operand::Imm(0), to]) = (form_of(inst), &inst.operands[..]) {
+            } else if let (Some(MOV_L_IMM | MOV_L_UNSIGNED), &[Operand::Imm(0), to]) =
+                (form_of(inst), &inst.operands[..])
+            {
                 insts[read] = Inst { origin: inst.origin, kind: inst.kind, ..Inst::form(ZERO, [to]) };
             }
         }
@@ -91,7 +93,8 @@ fn with_reload_folded(reload: &Inst, user: &Inst, dead_after: Units) -> Option<I
     let (twin, index, bytes) = FORMS.memory_twin(form)?;
     let names_it = |operand: &Operand| matches!(operand, Operand::Reg(other) if other.units() == reg.units());
     let mut inputs = user.operands.iter().zip(FORMS.operands(form).iter()).enumerate();
-    let is_only_reader = inputs.all(|(at, (operand, record))| record.direction != Direction::Read || names_it(operand) == (at == index));
+    let is_only_reader =
+        inputs.all(|(at, (operand, record))| record.direction != Direction::Read || names_it(operand) == (at == index));
     let dies = (dead_after | written_and_read(user, form).0).contains(reg.units());
     (is_only_reader && dies && u32::from(bytes) <= reg.class.bytes(8)).then(|| {
         let operands = user.operands[..index].iter().chain(address).chain(&user.operands[index + 1..]);
@@ -107,13 +110,15 @@ fn is_redundant_comparison(comparison: &Inst, earlier: &[Inst], needed: Flags) -
     };
     let compared = written_and_read(comparison, form).1;
     let is_bystander = |inst: &&Inst| match form_of(inst) {
-        Some(form @ (MOV_Q | MOV_L | MOV_L_M | MOV_Q_M | LOAD_L | LOAD_Q | LEA_L | LEA_Q | CMOV_L | CMOV_Q | MOV_L_IMM | MOV_L_UNSIGNED)) => {
-            !written_and_read(inst, form).0.overlaps(compared)
-        }
+        Some(
+            form @ (MOV_Q | MOV_L | MOV_L_M | MOV_Q_M | LOAD_L | LOAD_Q | LEA_L | LEA_Q | CMOV_L | CMOV_Q | MOV_L_IMM
+            | MOV_L_UNSIGNED),
+        ) => !written_and_read(inst, form).0.overlaps(compared),
         _ => false,
     };
     earlier.iter().rev().take(REACH).find(|inst| !is_bystander(inst)).is_some_and(|setter| {
-        (setter.opcode == comparison.opcode && setter.operands == comparison.operands) || (needed <= Flags::Zero && repeats_test(setter, comparison))
+        (setter.opcode == comparison.opcode && setter.operands == comparison.operands)
+            || (needed <= Flags::Zero && repeats_test(setter, comparison))
     })
 }
 
@@ -138,7 +143,8 @@ fn three_address_sum(copy: &Inst, addition: &Inst) -> Option<Inst> {
         ADD_Q_IMM => (LEA_Q, Operand::None, addend),
         _ => return None,
     };
-    let sum = || Inst { origin: addition.origin, ..Inst::form(lea, [source, index, Operand::Imm(1), displacement, to]) };
+    let sum =
+        || Inst { origin: addition.origin, ..Inst::form(lea, [source, index, Operand::Imm(1), displacement, to]) };
     (result == to && index != to && index != RSP.into() && to != RSP.into()).then(sum)
 }
 

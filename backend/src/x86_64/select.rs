@@ -45,7 +45,11 @@ impl SelectTarget for X86<'_> {
                 let base = symbol_address(selector, symbol);
                 if let Ok(addend) = i32::try_from(addend) {
                     let address = Address { displacement: Operand::Imm(addend.into()), ..Address::of_register(base) };
-                    if addend == 0 { selector.copy(to, base) } else { address.load_effective(selector, forms::LEA_Q, to) }
+                    if addend == 0 {
+                        selector.copy(to, base)
+                    } else {
+                        address.load_effective(selector, forms::LEA_Q, to)
+                    }
                 } else {
                     let index = selector.emit(forms::MOVABS, inputs![addend]).read().into();
                     Address { index, ..Address::of_register(base) }.load_effective(selector, forms::LEA_Q, to);
@@ -60,7 +64,8 @@ impl SelectTarget for X86<'_> {
 
     fn call(&self, selector: &mut Selector, mut call: Call) {
         let params = &call.signature.params;
-        if params.iter().any(|param| matches!(param.location, Location::Stack(_)) && param.ty.fixed_size() >= Some(32)) {
+        if params.iter().any(|param| matches!(param.location, Location::Stack(_)) && param.ty.fixed_size() >= Some(32))
+        {
             selector.mir.slots.push(Slot::Fixed { size: 0, align: 32 });
         }
         if call.signature.variadic.is_some() {
