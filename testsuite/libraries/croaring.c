@@ -27,7 +27,8 @@ static void report(const char *name, roaring_bitmap_t *bitmap) {
   roaring_bitmap_portable_serialize(bitmap, bytes);
   roaring_bitmap_t *restored = roaring_bitmap_portable_deserialize_safe(bytes, size);
   roaring_bitmap_to_uint32_array(restored, values);
-  printf("%s %zu %08x %d\n", name, count, digest(values, count * sizeof *values), roaring_bitmap_equals(bitmap, restored));
+  printf("%s %zu %08x %d\n", name, count, digest(values, count * sizeof *values),
+         roaring_bitmap_equals(bitmap, restored));
   free(bytes), free(values), roaring_bitmap_free(restored), roaring_bitmap_free(bitmap);
 }
 

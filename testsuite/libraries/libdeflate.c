@@ -9,7 +9,8 @@ int main(void) {
   unsigned char *input = sample(SIZE), *packed = malloc(2 * SIZE), *unpacked = malloc(SIZE);
   /* The checksums choose their code at run time, and have a path for each length and alignment. */
   for (size_t size = 1; size < SIZE; size = 3 * size + 2)
-    printf("%zu %08x %08x\n", size, libdeflate_crc32(0, input + size % 7, size), libdeflate_adler32(1, input + size % 5, size));
+    printf("%zu %08x %08x\n", size, libdeflate_crc32(0, input + size % 7, size),
+           libdeflate_adler32(1, input + size % 5, size));
 
   struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
   for (int level = 1; level <= 12; level += level < 9 ? 4 : 3) {

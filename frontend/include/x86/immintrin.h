@@ -4,6 +4,7 @@
 
 #include <smmintrin.h>
 #include <wmmintrin.h>
+#include <x86gprintrin.h>
 
 typedef float __m256 __attribute__((__vector_size__(32), __aligned__(32)));
 typedef float __m256_u __attribute__((__vector_size__(32), __aligned__(1)));

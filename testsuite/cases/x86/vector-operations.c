@@ -20,7 +20,7 @@ static u64 next(int bits) {
   return choices[state >> 40 & 7];
 }
 
-static void compare(const char *type, const char *const *names, unsigned char (*found)[256], unsigned char (*expected)[256]) {
+static void compare(const char *type, const char *const *names, u8 (*found)[256], u8 (*expected)[256]) {
   for (; *names; names++)
     if (__builtin_memcmp(*found++, *expected++, 256))
       failures += printf("%s: %s\n", type, *names);
@@ -65,11 +65,13 @@ static void compare(const char *type, const char *const *names, unsigned char (*
 #ifdef __AVX__
 #define EACH_TYPE(f) \
   f(INTEGER, u8, s8, 32) f(INTEGER, s16, s16, 8) f(INTEGER, u32, s32, 8) f(INTEGER, s64, s64, 4) \
-  f(INTEGER, u64, s64, 4) f(INTEGER, s32, s32, 8) f(INTEGER, u32, s32, 4) f(FLOAT, float, s32, 8) f(FLOAT, double, s64, 4)
+  f(INTEGER, u64, s64, 4) f(INTEGER, s32, s32, 8) f(INTEGER, u32, s32, 4) \
+  f(FLOAT, float, s32, 8) f(FLOAT, double, s64, 4)
 #else
 #define EACH_TYPE(f) \
   f(INTEGER, s8, s8, 16) f(INTEGER, s16, s16, 4) f(INTEGER, u32, s32, 4) f(INTEGER, s64, s64, 2) \
-  f(INTEGER, u64, s64, 2) f(INTEGER, s32, s32, 4) f(INTEGER, u32, s32, 2) f(FLOAT, float, s32, 4) f(FLOAT, double, s64, 2)
+  f(INTEGER, u64, s64, 2) f(INTEGER, s32, s32, 4) f(INTEGER, u32, s32, 2) \
+  f(FLOAT, float, s32, 4) f(FLOAT, double, s64, 2)
 #endif
 EACH_TYPE(TEST)
 
