@@ -28,6 +28,7 @@ pub fn sample_instructions(intrinsic: IntrinsicId, target: &Target) -> Result<Ve
         String::from_utf8_lossy(&compiled.emitted.listing.unwrap_or_default().text).into_owned()
     };
     let indented = text.lines().filter(|line| line.starts_with([' ', '\t'])).map(|line| line.trim().replace('\t', " "));
-    let is_instruction = |line: &String| !line.starts_with('.') && !PLUMBING.iter().any(|start| line.starts_with(start));
+    let is_instruction =
+        |line: &String| !line.starts_with('.') && !PLUMBING.iter().any(|start| line.starts_with(start));
     Ok(indented.filter(is_instruction).collect())
 }

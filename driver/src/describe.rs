@@ -11,12 +11,14 @@ use crate::Error;
 
 /// Describes the matches on the chosen target, or failing that on the first other target that has any.
 pub fn describe(pattern: &str, chosen: &Target) -> Result<String, Error> {
-    let others = [Arch::AArch64, Arch::X86_64, Arch::Nvptx64, Arch::Arm].into_iter().filter(|&arch| arch != chosen.arch);
+    let others =
+        [Arch::AArch64, Arch::X86_64, Arch::Nvptx64, Arch::Arm].into_iter().filter(|&arch| arch != chosen.arch);
     let targets: Vec<Target> = [*chosen].into_iter().chain(others.map(Target::baseline)).collect();
     let scope = |target: &Target| Scope { arch: target.arch, catalogues: Catalogues::of(target.arch) };
     for target in &targets {
         let mut seen = FxHashSet::default();
-        let matches = scope(target).spellings().filter(|&(spelling, id)| matches_glob(pattern, spelling) && seen.insert(id));
+        let matches =
+            scope(target).spellings().filter(|&(spelling, id)| matches_glob(pattern, spelling) && seen.insert(id));
         let entries: Vec<String> = matches.map(|(_, id)| entry(id, target)).collect();
         if !entries.is_empty() {
             return Ok(entries.join("\n"));
@@ -29,7 +31,8 @@ pub fn describe(pattern: &str, chosen: &Target) -> Result<String, Error> {
 
 /// `*` stands for any text and `?` for one character.
 fn matches_glob(pattern: &str, name: &str) -> bool {
-    let fits = |piece: &str, text: &[u8]| piece.bytes().zip(text).all(|(wanted, &found)| wanted == b'?' || wanted == found);
+    let fits =
+        |piece: &str, text: &[u8]| piece.bytes().zip(text).all(|(wanted, &found)| wanted == b'?' || wanted == found);
     let (name, mut pieces) = (name.as_bytes(), pattern.split('*'));
     let first = pieces.next().unwrap_or_default();
     let Some(last) = pieces.next_back() else { return first.len() == name.len() && fits(first, name) };
@@ -45,7 +48,10 @@ fn entry(id: IntrinsicId, target: &Target) -> String {
     let mut text = format!("{}\n", id.prototype());
     let mut row = |label: &str, value: &str| _ = writeln!(text, "  {label:<11} {value}");
     for (position, parameter) in id.signature().parameters.iter().enumerate() {
-        parameter.immediate.iter().for_each(|values| row(&format!("argument {}", position + 1), &format!("a constant: {values}")));
+        parameter
+            .immediate
+            .iter()
+            .for_each(|values| row(&format!("argument {}", position + 1), &format!("a constant: {values}")));
     }
     let baseline = Target::baseline(target.arch);
     let mut flags = vec![format!("--target={}", target.multiarch())];
@@ -53,7 +59,9 @@ fn entry(id: IntrinsicId, target: &Target) -> String {
     row("flags", &flags.join(" "));
     match sample_instructions(id, target) {
         Ok(instructions) if instructions.is_empty() => row("code", "none"),
-        Ok(instructions) => instructions.iter().enumerate().for_each(|(index, line)| row(if index == 0 { "code" } else { "" }, line)),
+        Ok(instructions) => {
+            instructions.iter().enumerate().for_each(|(index, line)| row(if index == 0 { "code" } else { "" }, line))
+        }
         Err(error) => row("code", &format!("unknown: {error}")),
     }
     text
@@ -65,7 +73,9 @@ mod tests {
 
     #[test]
     fn a_glob_covers_the_whole_name() {
-        for (pattern, expected) in [("svadd", false), ("svadd*", true), ("*_s?2_*", true), ("*a*d*x", true), ("sv*_x*x", false)] {
+        for (pattern, expected) in
+            [("svadd", false), ("svadd*", true), ("*_s?2_*", true), ("*a*d*x", true), ("sv*_x*x", false)]
+        {
             assert_eq!(matches_glob(pattern, "svadd_s32_x"), expected, "{pattern}");
         }
     }

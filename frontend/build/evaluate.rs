@@ -46,7 +46,11 @@ impl Value {
     }
 
     pub fn into_number(self) -> Result<i64> {
-        if let Value::Formula(Formula::Number(number)) = self { Ok(number) } else { Err(format!("{self:?} is not a number")) }
+        if let Value::Formula(Formula::Number(number)) = self {
+            Ok(number)
+        } else {
+            Err(format!("{self:?} is not a number"))
+        }
     }
 
     pub fn into_type(self) -> Result<Type> {
@@ -185,7 +189,11 @@ impl<'a> Evaluator<'a> {
 
     fn apply(&mut self, definition: &'a Macro, arguments: Vec<Value>, expected: Option<&Type>) -> Result<Value> {
         if arguments.len() != definition.parameters.len() {
-            return Err(format!("a macro with parameters {:?} has {} arguments", definition.parameters, arguments.len()));
+            return Err(format!(
+                "a macro with parameters {:?} has {} arguments",
+                definition.parameters,
+                arguments.len()
+            ));
         }
         let depth = self.scope.len();
         self.scope.extend(definition.parameters.iter().map(String::as_str).zip(arguments));
@@ -196,7 +204,8 @@ impl<'a> Evaluator<'a> {
 
     fn call(&mut self, call: &'a Call, expected: Option<&Type>) -> Result<Value> {
         let name = self.spell(&call.name)?;
-        let operands: Vec<Value> = call.arguments.iter().map(|expr| self.evaluate(expr, None)).collect::<Result<_>>()?;
+        let operands: Vec<Value> =
+            call.arguments.iter().map(|expr| self.evaluate(expr, None)).collect::<Result<_>>()?;
         let (mut ty, mut effects) = (None, Effects::Pure);
         for annotation in &call.annotations {
             match self.evaluate(annotation, None)? {
@@ -238,7 +247,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn sequence(&mut self, name: Option<&'a str>, first: &'a Expr, rest: &'a Expr, expected: Option<&Type>) -> Result<Value> {
+    fn sequence(
+        &mut self,
+        name: Option<&'a str>,
+        first: &'a Expr,
+        rest: &'a Expr,
+        expected: Option<&Type>,
+    ) -> Result<Value> {
         let (value, computation) = match self.evaluate(first, name.is_none().then_some(&Type::Void))? {
             Value::Computed(meaning, ty) => {
                 let variable = self.new_variable();
@@ -260,8 +275,12 @@ pub fn binary(operator: Operator, left: Value, right: Value) -> Result<Value> {
         (Value::Formula(Formula::Number(left)), Value::Formula(Formula::Number(right))) => {
             Value::number(operator.apply(left, right))
         }
-        (Value::Formula(left), Value::Formula(right)) => Value::Formula(Formula::Binary(operator, left.into(), right.into())),
-        (left @ Value::Computed(..), _) | (_, left @ Value::Computed(..)) => return Err(format!("{left:?} is not a constant")),
+        (Value::Formula(left), Value::Formula(right)) => {
+            Value::Formula(Formula::Binary(operator, left.into(), right.into()))
+        }
+        (left @ Value::Computed(..), _) | (_, left @ Value::Computed(..)) => {
+            return Err(format!("{left:?} is not a constant"));
+        }
         (left, right) => match operator {
             Operator::Equal => Value::number(left == right),
             Operator::NotEqual => Value::number(left != right),

@@ -170,12 +170,17 @@ impl Definitions {
 
         for shared in &self.axes {
             let variable = &shared.variables[0];
-            let is_named = name.0.iter().any(|piece| matches!(piece, Piece::Expr(Expr::Name(name)) if name == variable));
+            let is_named =
+                name.0.iter().any(|piece| matches!(piece, Piece::Expr(Expr::Name(name)) if name == variable));
             if is_named && !axes.iter().any(|axis| axis.variables.contains(variable)) {
                 axes.push(shared.clone());
             }
         }
-        self.expand(&Family { name, axes, features, restriction, condition, refusal, prototype, meaning }, section, index)
+        self.expand(
+            &Family { name, axes, features, restriction, condition, refusal, prototype, meaning },
+            section,
+            index,
+        )
     }
 
     fn expand(&self, family: &Family, section: &Section, index: &mut Index) -> Result<()> {

@@ -66,7 +66,8 @@ impl Index {
     fn add_spelling(&mut self, name: Box<str>, offset: u32, new: Overload) -> Result<()> {
         let spelling = self.spellings.entry(name.clone()).or_insert(Spelling { offset, intrinsics: Vec::new() });
         let clashes = |old: &Overload| {
-            let apart = old.architecture.is_some() && new.architecture.is_some() && old.architecture != new.architecture;
+            let apart =
+                old.architecture.is_some() && new.architecture.is_some() && old.architecture != new.architecture;
             !apart && old.parameters == new.parameters
         };
         if spelling.intrinsics.iter().any(clashes) {

@@ -9,7 +9,8 @@ use crate::shared::types::{Element, Type};
 const COMPARISONS: &str = "eq ne slt sle sgt sge ult ule ugt uge \
     foeq fone folt fole fogt foge fordered fueq fune fult fule fugt fuge funordered";
 /// The operations whose operands say nothing of their result type.
-const CONVERSIONS: &str = "trunc zext sext ftrunc fext ftos ftou stof utof bitcast load load_aligned load_volatile undef vectorscale";
+const CONVERSIONS: &str =
+    "trunc zext sext ftrunc fext ftos ftou stof utof bitcast load load_aligned load_volatile undef vectorscale";
 
 fn is_among(name: &str, names: &str) -> bool {
     names.split(' ').any(|listed| listed == name)
@@ -115,7 +116,8 @@ pub fn reinterpret(meaning: Meaning, from: &Type, to: &Type) -> Result<Meaning> 
         Type::Tuple(member, count) if matches!(**member, Type::Scalable(_)) => Some(*count),
         _ => None,
     };
-    let fits = is_pointer(from) && is_pointer(to) || scalable_count(from).is_some_and(|count| scalable_count(to) == Some(count));
+    let fits = is_pointer(from) && is_pointer(to)
+        || scalable_count(from).is_some_and(|count| scalable_count(to) == Some(count));
     if fits || width(from).is_some() && width(from) == width(to) {
         return Ok(Meaning::Generic { name: "bitcast".into(), ty: to.clone(), operands: vec![meaning] });
     }

@@ -81,7 +81,9 @@ fn sign(element: Element) -> &'static str {
 
 pub fn named_element(class: &str, bits: u32) -> Result<Element> {
     let mut elements = ELEMENTS.iter().map(|row| row.0);
-    elements.find(|&element| element.bits() == bits && sign(element) == class).ok_or_else(|| format!("there is no {class}{bits}"))
+    elements
+        .find(|&element| element.bits() == bits && sign(element) == class)
+        .ok_or_else(|| format!("there is no {class}{bits}"))
 }
 
 pub fn element(ty: &Type) -> Result<Element> {

@@ -182,7 +182,9 @@ impl<'a> Parser<'a> {
     }
 
     fn unary(&mut self) -> Result<Expr> {
-        for (text, number, operator) in [("-", 0, Operator::Subtract), ("!", 0, Operator::Equal), ("~", -1, Operator::Xor)] {
+        for (text, number, operator) in
+            [("-", 0, Operator::Subtract), ("!", 0, Operator::Equal), ("~", -1, Operator::Xor)]
+        {
             if self.eat(text) {
                 return Ok(Expr::Binary(operator, Expr::Number(number).into(), self.unary()?.into()));
             }

@@ -41,7 +41,8 @@ fn list_signatures(scope: Scope) {
     for (spelling, id) in scope.spellings() {
         let features: Vec<_> = id.features(scope.arch).map(|feature| feature.name()).collect();
         let parameters = id.signature().parameters.into_iter().enumerate();
-        let immediates: Vec<_> = parameters.filter_map(|(at, parameter)| Some(format!("{at}={}", parameter.immediate?))).collect();
+        let immediates: Vec<_> =
+            parameters.filter_map(|(at, parameter)| Some(format!("{at}={}", parameter.immediate?))).collect();
         println!("{spelling}\t{}\t{}\t{}", id.prototype(), features.join(","), immediates.join("; "));
     }
 }

@@ -162,13 +162,21 @@ impl Flattener {
 
     /// A stand-in for one member, which no block defines and `rewrite_uses` resolves.
     fn member(&mut self, function: &mut Function, tuple: ValueId, index: usize) -> ValueId {
-        let stand_in = function.create_inst(Op::TupleGet(index as u8), &[tuple], &member_types(function.ty(tuple))[..1]);
+        let stand_in =
+            function.create_inst(Op::TupleGet(index as u8), &[tuple], &member_types(function.ty(tuple))[..1]);
         let value = function.insts[stand_in].result();
         self.aliases.insert(value, (tuple, index as u8));
         value
     }
 
-    fn member_address(&self, cursor: &mut Cursor, base: ValueId, access: Access, ty: Type, index: usize) -> (ValueId, Access) {
+    fn member_address(
+        &self,
+        cursor: &mut Cursor,
+        base: ValueId,
+        access: Access,
+        ty: Type,
+        index: usize,
+    ) -> (ValueId, Access) {
         let (Size::Fixed(bytes) | Size::Scalable(bytes)) = ty.size();
         let access = Access { align: access.align.min(bytes as u32), ..access };
         if let Some(addresses) = self.member_slots.get(&base) {

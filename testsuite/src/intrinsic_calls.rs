@@ -10,7 +10,8 @@ const EVERY_INTRINSIC: &str = "VCC_EVERY_INTRINSIC";
 const ONE_IN: usize = 37;
 
 /// Parts of the names whose results cannot be compared: they are unspecified, or need addresses as input.
-const INCOMPARABLE: &[&str] = &["undef", "ffr", "gather_u32base", "gather_u64base", "scatter_u32base", "scatter_u64base"];
+const INCOMPARABLE: &[&str] =
+    &["undef", "ffr", "gather_u32base", "gather_u64base", "scatter_u32base", "scatter_u64base"];
 
 /// Some or all of the intrinsics in scope.
 pub fn sample(scope: Scope) -> impl Iterator<Item = IntrinsicId> {
@@ -19,11 +20,14 @@ pub fn sample(scope: Scope) -> impl Iterator<Item = IntrinsicId> {
 
 /// The arguments are `aarch64` or `arm`, a catalogue, and `valid` or `invalid` for the immediates to use.
 pub fn main(arguments: &[String]) -> Result<(), String> {
-    let [arch, catalogue, immediates] = arguments else { return Err("usage: intrinsic-calls CPU CATALOGUE valid|invalid".into()) };
+    let [arch, catalogue, immediates] = arguments else {
+        return Err("usage: intrinsic-calls CPU CATALOGUE valid|invalid".into());
+    };
     let catalogues = Catalogues::named(catalogue).ok_or("there is no such catalogue")?;
     let scope = Scope { arch: if arch == "arm" { Arch::Arm } else { Arch::AArch64 }, catalogues };
     let comparable = sample(scope).filter(|id| !INCOMPARABLE.iter().any(|part| id.name().contains(part)));
-    let calls = comparable.flat_map(|id| immediate_choices(id, immediates == "valid").into_iter().map(move |values| (id, values)));
+    let calls = comparable
+        .flat_map(|id| immediate_choices(id, immediates == "valid").into_iter().map(move |values| (id, values)));
     for (number, (id, values)) in calls.enumerate() {
         println!("{}", call(number, id, &values));
     }
@@ -40,7 +44,8 @@ fn ends(immediate: &Immediate) -> [i64; 2] {
 
 /// Values for all the immediates: all at the same end of their ranges, or one just past an end.
 fn immediate_choices(id: IntrinsicId, is_valid: bool) -> Vec<Vec<i64>> {
-    let ranges: Vec<[i64; 2]> = id.signature().parameters.iter().filter_map(|parameter| parameter.immediate.as_ref()).map(ends).collect();
+    let ranges: Vec<[i64; 2]> =
+        id.signature().parameters.iter().filter_map(|parameter| parameter.immediate.as_ref()).map(ends).collect();
     let mut choices: Vec<Vec<i64>> = [0, 1].map(|end| ranges.iter().map(|range| range[end]).collect()).into();
     if is_valid {
         choices.dedup();

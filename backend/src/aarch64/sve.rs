@@ -15,7 +15,8 @@ const EVERY_LANE: u128 = 31;
 
 /// Fills a vector with a lane that no immediate holds.
 pub fn splat_constant(selector: &mut Selector, lane: Scalar, bits: u128, to: VReg) {
-    let scalar = selector.emit(if bits >> 32 == 0 { forms::CONSTANT_W } else { forms::CONSTANT_X }, inputs![bits as i64]);
+    let scalar =
+        selector.emit(if bits >> 32 == 0 { forms::CONSTANT_W } else { forms::CONSTANT_X }, inputs![bits as i64]);
     let form = [forms::SVE_DUP_B, forms::SVE_DUP_H, forms::SVE_DUP_S, forms::SVE_DUP_D][lane.bytes().ilog2() as usize];
     selector.emit_to(form, &[to], inputs![scalar]);
 }
@@ -30,7 +31,8 @@ pub fn expand_division(cursor: &mut Cursor, inst: &ir::Inst) -> Option<ValueId> 
     let ty @ Type::Scalable(lane @ (Scalar::I8 | Scalar::I16)) = cursor.ty(inst.result()) else { return None };
     let results = halves.map(|half| {
         let wide = Type::Scalable(Scalar::int(lane.bits() * 2));
-        let [left, right] = [0, 1].map(|position| cursor.value(Op::Target(half, Effects::Pure), &[inst.args[position]], wide));
+        let [left, right] =
+            [0, 1].map(|position| cursor.value(Op::Target(half, Effects::Pure), &[inst.args[position]], wide));
         let result = cursor.binary(op, left, right);
         cursor.cast(CastOp::Bitcast, result, ty)
     });
@@ -54,7 +56,9 @@ pub fn repeats_predicate_test(function: &Function, test: &ir::Inst) -> bool {
     let Some((maker, making)) = target_operation(function, tested) else { return false };
     let governor_source = target_operation(function, governor);
     let governor_bytes = governor_source.and_then(|(name, _)| lane_bytes(name));
-    let is_full = |(name, inst): (&str, &ir::Inst)| name.starts_with("ptrue_") && function.as_bits(inst.args[0]) == Some(EVERY_LANE);
+    let is_full = |(name, inst): (&str, &ir::Inst)| {
+        name.starts_with("ptrue_") && function.as_bits(inst.args[0]) == Some(EVERY_LANE)
+    };
     let covers = |bytes| governor_bytes.is_some_and(|own| own <= bytes) && governor_source.is_some_and(is_full);
 
     if let Some(bytes) = lane_bytes(maker).filter(|_| maker.starts_with("while")) {
@@ -62,7 +66,8 @@ pub fn repeats_predicate_test(function: &Function, test: &ir::Inst) -> bool {
     } else if maker.starts_with("cmp") || maker.ends_with("match") {
         let Type::Scalable(lane) = function.ty(making.args[1]) else { return false };
         let is_same = making.args[0] == governor;
-        let has_same_lanes = lane.bytes() == 1 || governor_bytes == Some(lane.bytes()) && governor_source.is_some_and(has_clean_lanes);
+        let has_same_lanes =
+            lane.bytes() == 1 || governor_bytes == Some(lane.bytes()) && governor_source.is_some_and(has_clean_lanes);
         if &*question == "ptest_any" { is_same || covers(lane.bytes()) } else { is_same && has_same_lanes }
     } else {
         false
@@ -79,7 +84,9 @@ pub fn combine(insts: &mut Vec<Inst>) {
     let mut index = 0;
     while index < insts.len() {
         match insts[index].opcode {
-            Opcode::Form(forms::MOV_Z) if insts.get(index + 1).is_some_and(|next| takes_prefix(next, insts[index].operands[0].reg())) => {
+            Opcode::Form(forms::MOV_Z)
+                if insts.get(index + 1).is_some_and(|next| takes_prefix(next, insts[index].operands[0].reg())) =>
+            {
                 insts[index].opcode = Opcode::Form(forms::MOVPRFX);
             }
             Opcode::Form(forms::SVE_PTEST_AGAIN) if flags_describe(&insts[..index], insts[index].operands[1].reg()) => {
@@ -108,7 +115,8 @@ fn flags_describe(earlier: &[Inst], predicate: Reg) -> bool {
     for inst in earlier.iter().rev() {
         let Opcode::Form(form) = inst.opcode else { return false };
         let mut operands = FORMS.operands(form).iter().zip(&inst.operands);
-        let writes = operands.any(|(record, operand)| record.direction != Direction::Read && *operand == predicate.into());
+        let writes =
+            operands.any(|(record, operand)| record.direction != Direction::Read && *operand == predicate.into());
         let sets_flags = FORMS.has(form, Property::SetsFlags);
         if writes || sets_flags || inst.is_call() {
             return writes && sets_flags;

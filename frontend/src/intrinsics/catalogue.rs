@@ -169,17 +169,27 @@ impl IntrinsicId {
         }
         // A new `-march=` replaces the old one, so it must name the extensions that are already on as well.
         let is_missing = |feature| self.missing_features(target).any(|missing| missing == feature);
-        let flags: Vec<_> = self.features(target.arch).map(|feature| (feature.enabling_flag(target.arch), is_missing(feature))).collect();
+        let flags: Vec<_> = self
+            .features(target.arch)
+            .map(|feature| (feature.enabling_flag(target.arch), is_missing(feature)))
+            .collect();
         let (marches, others): (Vec<_>, Vec<_>) = flags.iter().partition(|(flag, _)| flag.starts_with("-march="));
         if !marches.iter().any(|(_, is_missing)| *is_missing) {
-            let mut needed: Vec<String> = others.iter().filter(|(_, is_missing)| *is_missing).map(|(flag, _)| flag.clone()).collect();
+            let mut needed: Vec<String> =
+                others.iter().filter(|(_, is_missing)| *is_missing).map(|(flag, _)| flag.clone()).collect();
             // Each `-mfpu=` includes the ones that the tables list before it.
             return if target.arch == Arch::Arm { needed.pop().into_iter().collect() } else { needed };
         }
         let parts = marches.iter().map(|(flag, _)| flag.split_at(flag.find('+').unwrap_or(flag.len())));
         let version = parts.clone().map(|(version, _)| version).max().unwrap_or_default();
-        let is_implied = |extension: &&str| *extension == "+neon" || version.contains("v9") && ["+sve", "+sve2"].contains(extension);
-        vec![[version].into_iter().chain(parts.map(|(_, extension)| extension).filter(|extension| !is_implied(extension))).collect()]
+        let is_implied =
+            |extension: &&str| *extension == "+neon" || version.contains("v9") && ["+sve", "+sve2"].contains(extension);
+        vec![
+            [version]
+                .into_iter()
+                .chain(parts.map(|(_, extension)| extension).filter(|extension| !is_implied(extension)))
+                .collect(),
+        ]
     }
 
     /// Refuses a call from a function that lacks a feature. `target` has that function's features.

@@ -17,8 +17,17 @@ pub enum Meaning {
     /// The formula gives the bits of each lane.
     Constant(Type, Formula),
     /// A generic opcode or one of the notation's own operations, such as `load`.
-    Generic { name: Box<str>, ty: Type, operands: Vec<Meaning> },
-    Target { name: Box<str>, ty: Type, effects: Effects, operands: Vec<Meaning> },
+    Generic {
+        name: Box<str>,
+        ty: Type,
+        operands: Vec<Meaning>,
+    },
+    Target {
+        name: Box<str>,
+        ty: Type,
+        effects: Effects,
+        operands: Vec<Meaning>,
+    },
     /// A lane of a vector or a member of a tuple.
     Extract(Type, Box<Meaning>, Formula),
     /// The first meaning, with one lane or member replaced by the second.

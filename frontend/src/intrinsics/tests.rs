@@ -46,7 +46,8 @@ fn scalar_arguments_convert_and_may_be_ambiguous() {
 
 #[test]
 fn a_failed_overload_blames_one_argument() {
-    let error = resolved("svadd_x", &[Type::Predicate, Type::Scalable(Element::S8), Type::Scalable(Element::U8)]).unwrap_err();
+    let error =
+        resolved("svadd_x", &[Type::Predicate, Type::Scalable(Element::S8), Type::Scalable(Element::U8)]).unwrap_err();
     assert_eq!(error.argument, Some(2));
     assert_eq!(error.note.unwrap(), "argument 3 must be 'svint8_t' or 'int8_t', not 'svuint8_t'");
 }
@@ -54,7 +55,10 @@ fn a_failed_overload_blames_one_argument() {
 #[test]
 fn immediates_are_shown_as_their_parameter_holds_them() {
     assert_eq!(complaint("vgetq_lane_s32", &[Some(3)]), None);
-    assert_eq!(complaint("vgetq_lane_s32", &[Some(-1)]).unwrap(), "argument value -1 is outside the valid range [0, 3]");
+    assert_eq!(
+        complaint("vgetq_lane_s32", &[Some(-1)]).unwrap(),
+        "argument value -1 is outside the valid range [0, 3]"
+    );
     assert!(complaint("svpext_lane_c8", &[Some(-1)]).unwrap().contains("18446744073709551615"));
     assert_eq!(complaint("svcadd_s8", &[Some(180)]).unwrap(), "argument should be the value 90 or 270");
 }
@@ -70,7 +74,8 @@ fn every_required_feature_exists() {
     let arches = [Arch::AArch64, Arch::Arm, Arch::X86_64];
     for id in arches.into_iter().flat_map(|arch| Scope { arch, ..EVERYTHING }.intrinsics()) {
         for name in id.availability().features {
-            let exists = name.starts_with("sm_") || arches.iter().any(|&arch| Feature::from_name(&name, arch).is_some());
+            let exists =
+                name.starts_with("sm_") || arches.iter().any(|&arch| Feature::from_name(&name, arch).is_some());
             assert!(exists, "{id:?} needs the unknown feature {name}");
         }
     }

@@ -168,7 +168,11 @@ impl fmt::Display for Type {
 pub enum Immediate {
     Any,
     /// The multiples of `step` from `low` to `high`, inclusive.
-    Range { low: i64, high: i64, step: i64 },
+    Range {
+        low: i64,
+        high: i64,
+        step: i64,
+    },
     OneOf(Vec<i64>),
 }
 

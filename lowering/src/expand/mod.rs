@@ -21,9 +21,15 @@ use crate::target::{Arch, Target};
 ///
 /// There is one argument for each parameter, of the type that [`ir_type`] gives; so a NEON `x2` struct is a tuple, and
 /// a `bool` is a `Bool`. An immediate is a constant that passed its check, or else the call is postponed.
-pub fn expand_intrinsic(cursor: &mut Cursor, target: &Target, id: IntrinsicId, arguments: &[ValueId]) -> Option<ValueId> {
+pub fn expand_intrinsic(
+    cursor: &mut Cursor,
+    target: &Target,
+    id: IntrinsicId,
+    arguments: &[ValueId],
+) -> Option<ValueId> {
     let signature = id.signature();
-    let mut immediates = signature.parameters.iter().zip(arguments).filter(|(parameter, _)| parameter.immediate.is_some());
+    let mut immediates =
+        signature.parameters.iter().zip(arguments).filter(|(parameter, _)| parameter.immediate.is_some());
     if immediates.any(|(_, &argument)| cursor.as_bits(argument).is_none()) {
         let op = Op::Intrinsic { id, origin: cursor.symbol.name };
         let call = cursor.inst(op, arguments, ir_type(&signature.result, target).as_slice());
@@ -116,7 +122,8 @@ impl Expander<'_, '_> {
     /// The same register contents as another type.
     fn reinterpret(&mut self, value: ValueId, ty: Type) -> ValueId {
         if let Type::Tuple(part, _) = ty {
-            let members: Values = self.members(value).iter().map(|&member| self.reinterpret(member, part.into())).collect();
+            let members: Values =
+                self.members(value).iter().map(|&member| self.reinterpret(member, part.into())).collect();
             return self.build(ty, &members);
         }
         if ty.lane_count() == self.cursor.ty(value).lane_count() {

@@ -55,7 +55,9 @@ fn expand_flat_call(cursor: &mut Cursor, target: &Target, id: IntrinsicId, call:
     intrinsics::check_immediates(&ImmediateCall { intrinsic: id, values }).map_err(|error| error.message)?;
     let Some(result) = expand_intrinsic(cursor, target, id, &arguments) else { return Ok(Values::new()) };
     Ok(match cursor.ty(result) {
-        Type::Tuple(part, count) => (0..count).map(|index| cursor.value(Op::TupleGet(index), &[result], part.into())).collect(),
+        Type::Tuple(part, count) => {
+            (0..count).map(|index| cursor.value(Op::TupleGet(index), &[result], part.into())).collect()
+        }
         _ => Values::from_slice(&[result]),
     })
 }

@@ -35,6 +35,11 @@ svuint8_t unprefixable(svuint8_t a, svuint8_t b, svuint8_t c) { return svsli(b, 
 // CHECK-NEXT: st1w { [[Z]].s }, p0, [x0, #-3, mul vl]
 void addressing(svbool_t pg, float *p, int64_t i) { svst1_vnum(pg, p, -3, svld1(pg, p + i)); }
 
+// CHECK-LABEL: whole_vectors:
+// CHECK: ld1w { [[Z:z[0-9]+]].s }, p0/z, [x0, #1, mul vl]
+// CHECK-NEXT: st1w { [[Z]].s }, p0, [x0, #3, mul vl]
+void whole_vectors(svbool_t pg, float *p) { svst1(pg, p + 3 * svcntw(), svld1(pg, p + svcntw())); }
+
 // CHECK-LABEL: tuples:
 // CHECK-NOT: mov
 // CHECK: ld2b

@@ -68,7 +68,9 @@ impl Printer<'_> {
             Arch::X86_64 => self.x86(operation),
             Arch::Nvptx64 => None,
         };
-        let parts = parts.ok_or_else(|| CodegenError::new(format!("-emit-llvm knows no LLVM intrinsic for the operation '{name}'")))?;
+        let parts = parts.ok_or_else(|| {
+            CodegenError::new(format!("-emit-llvm knows no LLVM intrinsic for the operation '{name}'"))
+        })?;
 
         let (is_passed_whole, mut wide) = (values.len() > 1 && self.is_passed_whole(&values), None);
         for (index, &value) in values.iter().enumerate() {
@@ -87,7 +89,8 @@ impl Printer<'_> {
     /// spelling for most, and LLVM's reader corrects the rest.
     fn call_intrinsic(&mut self, name: &str, naming: Naming, results: &[Ty], arguments: &[Operand]) -> Results {
         let types: Vec<Ty> = results.iter().copied().chain(arguments.iter().map(|argument| argument.ty)).collect();
-        let has_data = types.iter().any(|&ty| matches!(ty, Ty::Vector(..) | Ty::Scalable(..)) && lane_of(ty) != Scalar::Bool);
+        let has_data =
+            types.iter().any(|&ty| matches!(ty, Ty::Vector(..) | Ty::Scalable(..)) && lane_of(ty) != Scalar::Bool);
         let mut overloads = Vec::new();
         for (position, &ty) in types.iter().enumerate() {
             let is_telling = match ty {

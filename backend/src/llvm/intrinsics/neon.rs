@@ -68,7 +68,12 @@ const AARCH64: &[Row] = &[
 
 const ARM: &[Row] = &[
     ("bfdot sdot smmla udot ummla usdot usmmla", "*", Overloaded, Same),
-    ("aesd aese aesimc aesmc bfmlalb bfmlalt bfmmla sha1su0 sha1su1 sha256h sha256h2 sha256su0 sha256su1", "*", Plain, Same),
+    (
+        "aesd aese aesimc aesmc bfmlalb bfmlalt bfmmla sha1su0 sha1su1 sha256h sha256h2 sha256su0 sha256su1",
+        "*",
+        Plain,
+        Same,
+    ),
     ("sha1c sha1h sha1m sha1p", "*", Plain, ScalarHash),
     ("cls raddhn rsubhn", "v*", Overloaded, Same),
     ("tbl1 tbl2 tbl3 tbl4 tbx1 tbx2 tbx3 tbx4", "v*", Plain, Same),
@@ -107,7 +112,8 @@ fn look_up(rows: &[Row], prefix: &str, operation: &str) -> Option<(String, Namin
 
 impl Printer<'_> {
     pub(super) fn neon(&mut self, operation: &Operation) -> Option<Results> {
-        let mut operation = Operation { arguments: operation.arguments.clone(), results: operation.results.clone(), ..*operation };
+        let mut operation =
+            Operation { arguments: operation.arguments.clone(), results: operation.results.clone(), ..*operation };
         let (rows, prefix) = if self.target.arch == Arch::Arm { (ARM, "arm.neon.") } else { (AARCH64, "aarch64.") };
         match (operation.name, &operation.results[..], &operation.arguments[..]) {
             ("bfcvtn", &[ty], [source]) if self.target.arch == Arch::AArch64 => {
@@ -118,12 +124,14 @@ impl Printer<'_> {
             }
             ("pmull", &[ty @ Ty::Vector(Scalar::I64, _)], [left, right]) => {
                 let halves = [left, right].map(|half| self.convert("bitcast", half.clone(), Type::I64.into()));
-                let product = self.call_intrinsic("aarch64.neon.pmull64", Plain, &[Ty::Vector(Scalar::I8, 16)], &halves);
+                let product =
+                    self.call_intrinsic("aarch64.neon.pmull64", Plain, &[Ty::Vector(Scalar::I8, 16)], &halves);
                 return Some(self.convert("bitcast", product.only(), ty).into());
             }
             _ => {}
         }
-        let (mut name, naming, operands) = look_up(rows, prefix, operation.name).or_else(|| look_up(GENERIC, "", operation.name))?;
+        let (mut name, naming, operands) =
+            look_up(rows, prefix, operation.name).or_else(|| look_up(GENERIC, "", operation.name))?;
         let mut scalar_result = None;
         match operands {
             Same => {}
@@ -147,7 +155,9 @@ impl Printer<'_> {
             AddressLast => operation.arguments.rotate_left(1),
             Aligned => operation.arguments.push(int(1)),
         }
-        let Some(scalar) = scalar_result else { return Some(self.call_intrinsic(&name, naming, &operation.results, &operation.arguments)) };
+        let Some(scalar) = scalar_result else {
+            return Some(self.call_intrinsic(&name, naming, &operation.results, &operation.arguments));
+        };
         let result = self.call_intrinsic(&name, naming, &[scalar], &operation.arguments).only();
         Some(self.in_first_lane(result, operation.results[0]))
     }

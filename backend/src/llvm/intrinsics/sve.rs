@@ -12,9 +12,11 @@ use crate::llvm::syntax::Ty;
 
 const PREFIX: &str = "aarch64.sve.";
 /// LLVM marks these with `.x`, as having no predicate.
-const UNPREDICATED: &str = "bdep bext bgrp cadd cmla cmla_lane fexpa frecpe frecps frsqrte frsqrts ftmad ftsmul ftssel sqcadd
+const UNPREDICATED: &str =
+    "bdep bext bgrp cadd cmla cmla_lane fexpa frecpe frecps frsqrte frsqrts ftmad ftsmul ftssel sqcadd
     sqrdcmlah sqrdcmlah_lane";
-const NOT_OVERLOADED: &str = "aesd aese aesimc aesmc bfdot bfmlalb bfmlalt bfmlslb bfmlslb_lane bfmlslt bfmlslt_lane bfmmla cntb
+const NOT_OVERLOADED: &str =
+    "aesd aese aesimc aesmc bfdot bfmlalb bfmlalt bfmlslb bfmlslb_lane bfmlslt bfmlslt_lane bfmmla cntb
     cntd cnth cntw rax1 rdffr rdffr_z setffr sm4e sm4ekey wrffr";
 const REDUCTIONS: &str = "andv eorv orv saddv smaxv sminv uaddv umaxv uminv";
 /// Comparisons that LLVM has only with their operands exchanged.
@@ -68,7 +70,8 @@ impl Printer<'_> {
         }
 
         let (mut name, mut naming) = (stem.replace('_', "."), Overloaded);
-        let (result, source) = (operation.results.first().copied(), operation.arguments.last().map(|argument| argument.ty));
+        let (result, source) =
+            (operation.results.first().copied(), operation.arguments.last().map(|argument| argument.ty));
         match stem {
             _ if is_among(stem, NOT_OVERLOADED) || stem.contains("_c") => naming = Plain,
             _ if is_among(stem, UNPREDICATED) => name += ".x",
@@ -124,10 +127,15 @@ impl Printer<'_> {
             ("to_predicate", [counter]) => counter.clone().into(),
             ("rev" | "rev_b", source) => self.call_intrinsic("vector.reverse", Overloaded, &[ty], source),
             ("to_neon", [source]) => self.call_intrinsic("vector.extract", Overloaded, &[ty], &[source.clone(), start]),
-            ("from_neon", [source]) => {
-                self.call_intrinsic("vector.insert", Overloaded, &[ty], &[Operand::new(ty, "undef"), source.clone(), start])
+            ("from_neon", [source]) => self.call_intrinsic(
+                "vector.insert",
+                Overloaded,
+                &[ty],
+                &[Operand::new(ty, "undef"), source.clone(), start],
+            ),
+            ("sel", [choice, yes, no]) if ty == Ty::PREDICATE => {
+                self.compute(ty, format_args!("select {choice}, {yes}, {no}")).into()
             }
-            ("sel", [choice, yes, no]) if ty == Ty::PREDICATE => self.compute(ty, format_args!("select {choice}, {yes}, {no}")).into(),
             _ => return None,
         })
     }

@@ -37,7 +37,8 @@ impl Printer<'_> {
         let mnemonic = Mnemonic::parse(operation.name)?;
         let Mnemonic { family, suffix, .. } = mnemonic;
         let is_store = family.starts_with("st");
-        let data_type = if is_store { operation.arguments.last().map(|data| data.ty) } else { operation.results.first().copied() };
+        let data_type =
+            if is_store { operation.arguments.last().map(|data| data.ty) } else { operation.results.first().copied() };
         let in_memory = |ty: Ty| mnemonic.element().map_or(ty, |element| ty.with_lane(element));
         let mut name = family.to_string();
         let mut lanes = match data_type {
@@ -48,7 +49,8 @@ impl Printer<'_> {
 
         let mut address = vec![operation.arguments.remove(1)];
         if let "gather" | "scatter" = suffix {
-            let (offsets, is_signed, shift) = (operation.arguments.remove(1), operation.take_number(1) != 0, operation.take_number(1));
+            let (offsets, is_signed, shift) =
+                (operation.arguments.remove(1), operation.take_number(1) != 0, operation.take_number(1));
             let is_narrow = offsets.ty == Ty::Scalable(Scalar::I32, 4);
             if family == "prf" {
                 name.push(mnemonic.unit);
@@ -59,8 +61,20 @@ impl Printer<'_> {
                 name += ".scalar.offset";
                 address.insert(0, offsets);
             } else {
-                name += if !is_narrow { "" } else if is_signed { ".sxtw" } else { ".uxtw" };
-                name += if shift > 0 || family == "prf" { ".index" } else if lanes == 1 { ".vector.offset" } else { "" };
+                name += if !is_narrow {
+                    ""
+                } else if is_signed {
+                    ".sxtw"
+                } else {
+                    ".uxtw"
+                };
+                name += if shift > 0 || family == "prf" {
+                    ".index"
+                } else if lanes == 1 {
+                    ".vector.offset"
+                } else {
+                    ""
+                };
                 address.push(offsets);
             }
         } else if !family.starts_with("ld1r") {
@@ -80,7 +94,8 @@ impl Printer<'_> {
         let governor = self.narrow_predicate(operation.arguments.remove(0), Ty::Scalable(Scalar::Bool, lanes));
         let (mut arguments, mut trailing) = (Vec::new(), operation.arguments);
         if is_store {
-            arguments = trailing.drain(..).map(|data| self.convert("trunc", data.clone(), in_memory(data.ty))).collect();
+            arguments =
+                trailing.drain(..).map(|data| self.convert("trunc", data.clone(), in_memory(data.ty))).collect();
         }
         arguments.extend([governor].into_iter().chain(address).chain(trailing));
         let loaded: Vec<Ty> = operation.results.iter().map(|&ty| in_memory(ty)).collect();

@@ -123,7 +123,9 @@ fn respelt(name: &str) -> String {
         Some(("ptest", flag)) => format!("ptest{flag}"),
         Some((stem @ ("pcmpistr" | "pcmpestr"), flag)) => format!("{stem}i{flag}"),
         Some((stem, flag)) if let Some(lanes) = stem.strip_prefix("test") => format!("test{flag}{lanes}"),
-        Some((stem, direction)) if let Some((_, lanes)) = stem.split_once("maskmov") => format!("mask{direction}{lanes}"),
+        Some((stem, direction)) if let Some((_, lanes)) = stem.split_once("maskmov") => {
+            format!("mask{direction}{lanes}")
+        }
         _ => name.into(),
     }
 }
@@ -136,7 +138,9 @@ fn retyped(ty: Ty, letter: Option<char>) -> Ty {
     match letter {
         Some('I') => Type::I8.into(),
         Some('F') => Type::I32.into(),
-        Some(letter) if let Some(shift) = "bwdq".find(letter) => Ty::Vector(Scalar::int(8 << shift), bits(ty) / (8 << shift)),
+        Some(letter) if let Some(shift) = "bwdq".find(letter) => {
+            Ty::Vector(Scalar::int(8 << shift), bits(ty) / (8 << shift))
+        }
         _ => ty,
     }
 }
@@ -150,7 +154,8 @@ impl Printer<'_> {
         let &(_, narrow, wide, letters) = ROWS.iter().find(|row| is_among(&stem, row.0))?;
         let is_wide = operation.types().any(|ty| bits(ty) == 256 || ty == Type::I64.into());
         let dotted = |count: usize| format!("{}.{}", &stem[..stem.len() - count], &stem[stem.len() - count..]);
-        let name = if is_wide { wide } else { narrow }.replace('*', &stem).replace('%', &dotted(2)).replace('#', &dotted(1));
+        let name =
+            if is_wide { wide } else { narrow }.replace('*', &stem).replace('%', &dotted(2)).replace('#', &dotted(1));
         let name = format!("x86.{name}");
 
         let kept = is_among(&stem, MERGING).then(|| operation.arguments.remove(0));
@@ -160,17 +165,23 @@ impl Printer<'_> {
         let mut arguments = Vec::new();
         for (position, argument) in operation.arguments.into_iter().enumerate() {
             arguments.push(match retyped(argument.ty, letters.chars().nth(position + 1)) {
-                ty @ Ty::Scalar(Scalar::I8) if ty != argument.ty => Operand::new(ty, argument.text.parse::<i64>().ok()? as i8),
+                ty @ Ty::Scalar(Scalar::I8) if ty != argument.ty => {
+                    Operand::new(ty, argument.text.parse::<i64>().ok()? as i8)
+                }
                 ty => self.convert("bitcast", argument, ty),
             });
         }
-        let Some(&wanted) = operation.results.first() else { return Some(self.call_intrinsic(&name, Plain, &[], &arguments)) };
+        let Some(&wanted) = operation.results.first() else {
+            return Some(self.call_intrinsic(&name, Plain, &[], &arguments));
+        };
         if stem.ends_with("_with_carry") {
             return Some(self.sum_below_carry(&name, &arguments).into());
         }
         let result = self.call_intrinsic(&name, Plain, &[retyped(wanted, letters.chars().next())], &arguments).only();
         let Some(kept) = kept else {
-            return Some(self.convert(if letters.starts_with('F') { "trunc" } else { "bitcast" }, result, wanted).into());
+            return Some(
+                self.convert(if letters.starts_with('F') { "trunc" } else { "bitcast" }, result, wanted).into(),
+            );
         };
         let lane = self.compute(Ty::Scalar(lane_of(wanted)), format_args!("extractelement {result}, i64 0"));
         Some(self.compute(wanted, format_args!("insertelement {kept}, {lane}, i64 0")).into())
@@ -193,13 +204,21 @@ impl Printer<'_> {
                 let name = format!("x86.sse42.crc32.{}.{}", bits(sum.ty), bits(data.ty));
                 return Some(self.call_intrinsic(&name, Plain, results, arguments));
             }
-            ("movntdqa", [address], &[ty]) => return Some(self.compute(ty, format_args!("load {ty}, {address}, {NON_TEMPORAL}")).into()),
-            ("stmxcsr", [], &[ty]) => {
-                return Some(self.compute(ty, format_args!("call i32 asm sideeffect \"{READ_MXCSR}\", \"=r\"()")).into());
+            ("movntdqa", [address], &[ty]) => {
+                return Some(self.compute(ty, format_args!("load {ty}, {address}, {NON_TEMPORAL}")).into());
             }
-            ("ldmxcsr", [control], []) => self.statement(format_args!("call void asm sideeffect \"ldmxcsr $0\", \"m\"({control})")),
+            ("stmxcsr", [], &[ty]) => {
+                return Some(
+                    self.compute(ty, format_args!("call i32 asm sideeffect \"{READ_MXCSR}\", \"=r\"()")).into(),
+                );
+            }
+            ("ldmxcsr", [control], []) => {
+                self.statement(format_args!("call void asm sideeffect \"ldmxcsr $0\", \"m\"({control})"))
+            }
             ("movnt", [address, value], []) => self.statement(format_args!("store {value}, {address}, {NON_TEMPORAL}")),
-            ("movnti", [address, value], []) => self.statement(format_args!("store {value}, {address}, align 1, {NON_TEMPORAL}")),
+            ("movnti", [address, value], []) => {
+                self.statement(format_args!("store {value}, {address}, align 1, {NON_TEMPORAL}"))
+            }
             _ => return None,
         }
         Some(Results { whole: String::new(), types: Vec::new() })
