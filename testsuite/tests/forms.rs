@@ -57,7 +57,8 @@ fn check(forms: &FormSet, triple: &str, features: &str) {
     let [expected, actual] = [printed, encoded].map(|source| round_trip(&source, forms.arch, triple, features));
     assert_eq!((expected.len(), actual.len()), (texts.len(), texts.len()));
     let pairs = texts.iter().zip(expected.iter().zip(&actual)).filter(|(_, (expected, actual))| expected != actual);
-    let faults: Vec<String> = pairs.map(|(text, (expected, actual))| format!("{text}LLVM:{expected}\nvcc: {actual}")).collect();
+    let faults: Vec<String> =
+        pairs.map(|(text, (expected, actual))| format!("{text}LLVM:{expected}\nvcc: {actual}")).collect();
     assert!(faults.is_empty(), "{} samples differ:\n{}", faults.len(), faults.join("\n"));
 }
 
@@ -97,7 +98,8 @@ fn round_trip(source: &str, arch: Arch, triple: &str, features: &str) -> Vec<Str
     };
     run("llvm-mc", &["-filetype=obj", "-o", "samples.o", "samples.s"]);
     let bits = if arch == Arch::X86_64 { "--no-show-raw-insn" } else { "--disassemble" };
-    let listing = run("llvm-objdump", &["--disassemble", "--disassemble-zeroes", "--no-leading-addr", bits, "samples.o"]);
+    let listing =
+        run("llvm-objdump", &["--disassemble", "--disassemble-zeroes", "--no-leading-addr", bits, "samples.o"]);
     listing.split("\n<sample").skip(1).map(|sample| sample.lines().skip(1).map(canonical).collect()).collect()
 }
 
@@ -132,12 +134,15 @@ fn sample(forms: &FormSet, form: FormId, round: usize, random: &mut Random) -> V
         record.tag == OperandTag::Immediate && matches!(forms.immediate_kind(record.kind), ImmediateKind::Range { .. })
     };
     let varied = round % records.iter().filter(is_range).count().max(1);
-    let fixed = records.iter().filter(|record| record.tag == OperandTag::Register && record.placement == Placement::Fixed);
+    let fixed =
+        records.iter().filter(|record| record.tag == OperandTag::Register && record.placement == Placement::Fixed);
     let mut taken: BTreeSet<u8> = fixed.map(|record| record.argument as u8).collect();
     let mut operands: Vec<Operand> = Vec::new();
     for (index, record) in records.iter().enumerate() {
         match record.tag {
-            OperandTag::Register => operands.push(register(forms, &records[index..], operands.last(), &mut taken, random)),
+            OperandTag::Register => {
+                operands.push(register(forms, &records[index..], operands.last(), &mut taken, random))
+            }
             OperandTag::Immediate => {
                 let is_varied = records[..index].iter().filter(is_range).count() == varied;
                 operands.push(immediate(forms.immediate_kind(record.kind), is_varied, random).into());
@@ -160,19 +165,35 @@ fn sample(forms: &FormSet, form: FormId, round: usize, random: &mut Random) -> V
 }
 
 /// The register for the first of `records`. A tied result is filled in afterwards.
-fn register(forms: &FormSet, records: &[OperandRecord], previous: Option<&Operand>, taken: &mut BTreeSet<u8>, random: &mut Random) -> Operand {
+fn register(
+    forms: &FormSet,
+    records: &[OperandRecord],
+    previous: Option<&Operand>,
+    taken: &mut BTreeSet<u8>,
+    random: &mut Random,
+) -> Operand {
     let (record, kind) = (records[0], forms.register_kind(records[0].kind));
     let number = match record.placement {
         Placement::Tied => return Operand::None,
         Placement::Fixed => record.argument as u8,
         Placement::Follows => previous.expect("a tuple has a first member").reg().number + record.argument as u8,
         Placement::Allowed => {
-            let span: u32 = records[1..].iter().take_while(|next| next.placement == Placement::Follows).map(|next| next.argument).sum();
-            let is_special = |number| kind.class == RegClass::General && matches!((forms.arch, number), (Arch::Arm, 13..) | (_, 16 | 31));
+            let span: u32 = records[1..]
+                .iter()
+                .take_while(|next| next.placement == Placement::Follows)
+                .map(|next| next.argument)
+                .sum();
+            let is_special = |number| {
+                kind.class == RegClass::General && matches!((forms.arch, number), (Arch::Arm, 13..) | (_, 16 | 31))
+            };
             let members = |first: u8| first..=first + span as u8;
-            let is_valid = |&first: &u8| record.argument >> first & 1 != 0 && members(first).all(|number| kind.name(number).is_some() && !is_special(number));
+            let is_valid = |&first: &u8| {
+                record.argument >> first & 1 != 0
+                    && members(first).all(|number| kind.name(number).is_some() && !is_special(number))
+            };
             let valid: Vec<u8> = (0..32).filter(is_valid).collect();
-            let free: Vec<u8> = valid.iter().copied().filter(|&first| members(first).all(|number| !taken.contains(&number))).collect();
+            let free: Vec<u8> =
+                valid.iter().copied().filter(|&first| members(first).all(|number| !taken.contains(&number))).collect();
             random.pick(&free).or(random.pick(&valid)).unwrap_or(record.argument.trailing_zeros() as u8)
         }
     };
@@ -194,7 +215,12 @@ fn immediate(kind: &ImmediateKind, is_varied: bool, random: &mut Random) -> i64 
             let floats = [0xc180, 0x3fc0_0000, 0xc1f8_0000, 0x3ff8 << 48];
             let masks = [0x00ff_00ff_00ff_00ff, 0x0f0f_0f0f, 0x00ff_ff00_0000_00ff, 0x3f0, 0x5a_ffff, 0x5aff];
             let bytes = [0, 8, 16, 24, 12].map(|shift| 0x5a << shift);
-            [1, 2, 4, 8, 16, 32, 90, 104, 180, 270, -8, -200, 1020].into_iter().chain(floats).chain(masks).chain(bytes).collect()
+            [1, 2, 4, 8, 16, 32, 90, 104, 180, 270, -8, -200, 1020]
+                .into_iter()
+                .chain(floats)
+                .chain(masks)
+                .chain(bytes)
+                .collect()
         }
     };
     let valid: Vec<i64> = candidates.into_iter().filter(|&value| kind.field(value).is_some()).collect();

@@ -97,7 +97,11 @@ pub fn compare_exchange(selector: &mut Selector, inst: &ir::Inst) -> bool {
         let bytes = size_of(selector, new[0]);
         let [expected, new] = [expected, new].map(|words| in_memory_order(selector, words.iter().copied()));
         if old.len() == 2 {
-            selector.emit_to(forms::EXCHANGE_PAIR_LOOP, &old, inputs![address, expected[0], expected[1], new[0], new[1]]);
+            selector.emit_to(
+                forms::EXCHANGE_PAIR_LOOP,
+                &old,
+                inputs![address, expected[0], expected[1], new[0], new[1]],
+            );
         } else {
             let extension = by_size(bytes, [forms::UXTB, forms::UXTH, forms::MOV_REGISTER]);
             let expected = if bytes < 4 { selector.emit(extension, inputs![expected[0]]) } else { expected[0] };

@@ -30,7 +30,8 @@ impl Reversals {
 
     /// Each of the function's parameters, with the value that its body should see.
     pub fn parameters(&mut self, builder: &mut Builder) -> Vec<(ValueId, ValueId)> {
-        let (signature, values) = (builder.cursor.signature.clone(), builder.cursor.blocks[Function::ENTRY].params.clone());
+        let (signature, values) =
+            (builder.cursor.signature.clone(), builder.cursor.blocks[Function::ENTRY].params.clone());
         signature.params.iter().zip(values).map(|(param, value)| (value, self.pass(builder, param, value))).collect()
     }
 
@@ -43,14 +44,20 @@ impl Reversals {
         }
         let block = builder.cursor.block;
         builder.cursor.blocks[block].insts.push(call);
-        signature.results.iter().zip(inst.results()).map(|(param, value)| (value, self.pass(builder, param, value))).collect()
+        signature
+            .results
+            .iter()
+            .zip(inst.results())
+            .map(|(param, value)| (value, self.pass(builder, param, value)))
+            .collect()
     }
 
     /// Converts what the block returns, if it does.
     pub fn results(&mut self, builder: &mut Builder) {
         let (signature, block) = (builder.cursor.signature.clone(), builder.cursor.block);
         if let Terminator::Return(values) = builder.cursor.blocks[block].terminator.clone() {
-            let values = signature.results.iter().zip(values).map(|(param, value)| self.pass(builder, param, value)).collect();
+            let values =
+                signature.results.iter().zip(values).map(|(param, value)| self.pass(builder, param, value)).collect();
             builder.cursor.blocks[block].terminator = Terminator::Return(values);
         }
     }

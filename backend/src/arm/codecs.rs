@@ -18,12 +18,16 @@ pub const OFFSET8X4: Codec = Codec::new(|value| offset(value / 4, 8).filter(|_| 
 /// One bit for each of several general registers other than `sp`.
 pub const REGISTER_LIST: Codec = Codec {
     print: |mask, out| {
-        let name = |number| ["sp", "lr", "pc"].get((number as usize).wrapping_sub(13)).map_or(format!("r{number}"), |&name| name.into());
+        let name = |number| {
+            ["sp", "lr", "pc"].get((number as usize).wrapping_sub(13)).map_or(format!("r{number}"), |&name| name.into())
+        };
         let names: Vec<String> = (0..16).filter(|number| mask >> number & 1 != 0).map(name).collect();
         out.extend(names.join(", ").bytes());
     },
     parse: Some(|_| None),
-    ..Codec::new(|mask| u16::try_from(mask).ok().filter(|mask| mask.count_ones() > 1 && mask >> 13 & 1 == 0).map(u32::from))
+    ..Codec::new(|mask| {
+        u16::try_from(mask).ok().filter(|mask| mask.count_ones() > 1 && mask >> 13 & 1 == 0).map(u32::from)
+    })
 };
 
 /// The first of some consecutive D registers, plus 32 times their number.

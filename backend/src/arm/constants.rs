@@ -128,7 +128,8 @@ fn thread_local(selector: &mut Selector, model: TlsModel, symbol: Operand) -> VR
         let (offset, thread) = (selector.emit(form, inputs![symbol]), selector.emit(forms::THREAD_POINTER, &[]));
         return selector.emit(forms::ADD_REGISTER, inputs![thread, offset]);
     }
-    let (descriptor, address) = (selector.emit(forms::GOT_ADDRESS, inputs![symbol]), selector.temporary(RegClass::General));
+    let (descriptor, address) =
+        (selector.emit(forms::GOT_ADDRESS, inputs![symbol]), selector.temporary(RegClass::General));
     let resolver = selector.mir.symbol_operand(Symbol::runtime_function(name!("__tls_get_addr")), 0);
     let clobbers = selector.mir.clobbers_operand(Clobbers::whole(CALLER_SAVED));
     let operands = [resolver, descriptor.read().fixed(0).into(), address.def().fixed(0).into(), clobbers];

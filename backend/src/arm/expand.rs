@@ -25,7 +25,9 @@ pub fn expand(inst: Inst, frame: &Frame, has_scratch: bool, out: &mut Expansion)
         _ => return out.push(inst!(forms::B, inst.operands[0])),
     };
     match form {
-        forms::UPDATE_LOOP | forms::EXCHANGE_LOOP | forms::EXCHANGE_PAIR_LOOP => atomics::expand_loop(form, &inst.operands, out),
+        forms::UPDATE_LOOP | forms::EXCHANGE_LOOP | forms::EXCHANGE_PAIR_LOOP => {
+            atomics::expand_loop(form, &inst.operands, out)
+        }
         forms::VLDR_Q_LITERAL => {
             let halves = halves(inst.operands[0].reg()).into_iter().zip(&inst.operands[1..]);
             halves.for_each(|(half, &literal)| out.push(inst!(forms::VLDR_D_LITERAL, half, literal)));
@@ -71,7 +73,10 @@ fn access(form: FormId, mut inst: Inst, frame: &Frame, has_scratch: bool, out: &
                 *borrowed.insert(Reg::general((first == Reg::general(0).into()).into()))
             }
         };
-        let kept = [0x1000, 0x400, 0x100].map(|reach| offset % reach).into_iter().find(|&kept| FORMS.fits(form, position + 1, kept));
+        let kept = [0x1000, 0x400, 0x100]
+            .map(|reach| offset % reach)
+            .into_iter()
+            .find(|&kept| FORMS.fits(form, position + 1, kept));
         add_offset(temporary, base, offset - kept.unwrap_or(0), out);
         (base, offset) = (temporary, kept.unwrap_or(0));
     }

@@ -7,7 +7,9 @@ use vcc_lowering::target::{Feature, Target};
 
 use super::expand::{self, add_offset};
 use super::forms::{self, FORMS};
-use super::{BASE_POINTER, FRAME_POINTER, LINK, NOT_EQUAL, PROGRAM_COUNTER, SCRATCH, STACK_POINTER, inst, literals, peephole};
+use super::{
+    BASE_POINTER, FRAME_POINTER, LINK, NOT_EQUAL, PROGRAM_COUNTER, SCRATCH, STACK_POINTER, inst, literals, peephole,
+};
 use crate::CodegenError;
 use crate::code::CodeBuffer;
 use crate::cpu::{CpuTarget, Expansion, RegisterFile};
@@ -47,7 +49,8 @@ impl Cpu {
         let (mut vectors, mut names_scratch) = (0, false);
         for (_, operand) in operands {
             vectors += usize::from(operand.is_def() && operand.class == RegClass::Quad);
-            names_scratch |= operand.class == RegClass::General && operand.constraint == Constraint::Fixed(SCRATCH.number);
+            names_scratch |=
+                operand.class == RegClass::General && operand.constraint == Constraint::Fixed(SCRATCH.number);
         }
         let reserves_scratch = (bytes > VFP_REACH || vectors > MANY_VECTORS) && !names_scratch;
         Cpu { target: *target, reserves_scratch, pushed_argument_bytes: function.frame.pushed_argument_bytes }
@@ -82,7 +85,11 @@ impl CpuTarget for Cpu {
 
     fn register_file(&self, _: &Function, shape: FrameShape) -> RegisterFile {
         let doubles = if self.target.has(Feature::D32) { u32::MAX } else { 0xffff };
-        let reserved = [(FRAME_POINTER, shape.frame_pointer), (BASE_POINTER, shape.base_pointer()), (SCRATCH, self.reserves_scratch)];
+        let reserved = [
+            (FRAME_POINTER, shape.frame_pointer),
+            (BASE_POINTER, shape.base_pointer()),
+            (SCRATCH, self.reserves_scratch),
+        ];
         let reserved: u32 = reserved.iter().map(|(reg, is_reserved)| u32::from(*is_reserved) << reg.number).sum();
         let allocatable = Units::of(RegClass::General, 0x5fff & !reserved) | Units::of(RegClass::Double, doubles);
         RegisterFile { word_bytes: 4, allocatable, callee_saved: CALLEE_SAVED, order: &ORDER }
@@ -107,7 +114,8 @@ impl CpuTarget for Cpu {
 
     fn save_area(&self, _: &Function, shape: FrameShape, written: Units) -> SaveArea {
         let mut general: u32 = written.registers(RegClass::General, 16).map(|reg| 1 << reg.number).sum();
-        general |= u32::from(shape.frame_pointer) << FRAME_POINTER.number | u32::from(shape.base_pointer()) << BASE_POINTER.number;
+        general |= u32::from(shape.frame_pointer) << FRAME_POINTER.number
+            | u32::from(shape.base_pointer()) << BASE_POINTER.number;
         // Whatever else is saved, saving `lr` lets one `pop` return. One more register keeps the stack aligned for free.
         if general != 0 || shape.has_calls {
             general |= 1 << LINK.number;
@@ -161,7 +169,9 @@ impl CpuTarget for Cpu {
     fn epilogue(&self, frame: &Frame, exit: Inst, out: &mut Expansion) {
         let (general, doubles) = save_lists(frame.saves.saved);
         match frame.saves.frame_pointer.filter(|_| frame.shape.dynamic || frame.shape.realign.is_some()) {
-            Some(depth) => add_offset(STACK_POINTER, FRAME_POINTER, i64::from(depth) - i64::from(frame.saves.bytes), out),
+            Some(depth) => {
+                add_offset(STACK_POINTER, FRAME_POINTER, i64::from(depth) - i64::from(frame.saves.bytes), out)
+            }
             None => add_offset(STACK_POINTER, STACK_POINTER, frame.fixed_bytes as i64, out),
         }
         if doubles != 0 {

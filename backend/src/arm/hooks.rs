@@ -23,7 +23,8 @@ pub fn extract_field(selector: &mut Selector, inst: &ir::Inst) -> bool {
 }
 
 pub fn extract_shifted_field(selector: &mut Selector, inst: &ir::Inst) -> bool {
-    let (Some((left, right)), Some(shift)) = (shift_pair(selector.ir, inst), selector.ir.defining_inst(inst.args[0])) else {
+    let (Some((left, right)), Some(shift)) = (shift_pair(selector.ir, inst), selector.ir.defining_inst(inst.args[0]))
+    else {
         return false;
     };
     let form = if inst.op == Op::Binary(BinaryOp::AShr) { forms::SBFX } else { forms::UBFX };
@@ -31,7 +32,9 @@ pub fn extract_shifted_field(selector: &mut Selector, inst: &ir::Inst) -> bool {
 }
 
 pub fn clear_field(selector: &mut Selector, inst: &ir::Inst) -> bool {
-    let Some((low, width)) = constant_word(selector.ir, inst.args[1]).and_then(|mask| field_of(!mask)) else { return false };
+    let Some((low, width)) = constant_word(selector.ir, inst.args[1]).and_then(|mask| field_of(!mask)) else {
+        return false;
+    };
     define(selector, inst, forms::BFC, inputs![inst.args[0], i64::from(low), i64::from(width)])
 }
 
@@ -67,6 +70,10 @@ pub fn return_address(selector: &mut Selector, inst: &ir::Inst) -> bool {
 }
 
 pub fn add_constant(selector: &mut Selector, base: VReg, addend: u32) -> VReg {
-    let (form, magnitude) = if addend.cast_signed() < 0 { (forms::SUB_IMMEDIATE, addend.wrapping_neg()) } else { (forms::ADD_IMMEDIATE, addend) };
+    let (form, magnitude) = if addend.cast_signed() < 0 {
+        (forms::SUB_IMMEDIATE, addend.wrapping_neg())
+    } else {
+        (forms::ADD_IMMEDIATE, addend)
+    };
     codecs::rotated_parts(magnitude).fold(base, |sum, part| selector.emit(form, inputs![sum, part]))
 }

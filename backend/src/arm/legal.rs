@@ -29,7 +29,8 @@ impl Machine for Legality<'_> {
 
     fn expand(&self, cursor: &mut Cursor, inst: InstId) -> Option<Values> {
         let inst = &cursor.insts[inst];
-        let is_wide_product = inst.op == Op::Binary(BinaryOp::Mul) && cursor.ty(inst.result()) == Type::Vector(Scalar::I64, 2);
+        let is_wide_product =
+            inst.op == Op::Binary(BinaryOp::Mul) && cursor.ty(inst.result()) == Type::Vector(Scalar::I64, 2);
         let factors = is_wide_product.then(|| [inst.args[0], inst.args[1]])?;
         Some(smallvec![products::multiply_by_halves(cursor, factors)])
     }

@@ -19,7 +19,10 @@ enum Literal {
     Number(ConstantId),
     /// The symbol's offset from the thread pointer, or the distance to its GOT entry from the program counter
     /// as read at the code offset `origin`.
-    Symbol { symbol: Symbol, origin: u32 },
+    Symbol {
+        symbol: Symbol,
+        origin: u32,
+    },
 }
 
 #[derive(Default)]
@@ -33,7 +36,8 @@ struct Island {
 pub fn encode(code: &Code, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
     let mut island = Island::default();
     code.write(buffer, |inst, buffer| {
-        let is_far = |island: &Island, buffer: &CodeBuffer, reach| buffer.offset() + island.size - island.opened > reach;
+        let is_far =
+            |island: &Island, buffer: &CodeBuffer, reach| buffer.offset() + island.size - island.opened > reach;
         if is_far(&island, buffer, REACH) || has_unknown_size(inst, code) {
             island.jump_over(code, buffer)?;
         }
@@ -52,7 +56,10 @@ pub fn encode(code: &Code, buffer: &mut CodeBuffer) -> Result<(), CodegenError> 
 }
 
 fn loads_literal(form: FormId) -> bool {
-    matches!(form, forms::VLDR_S_LITERAL | forms::VLDR_D_LITERAL | forms::LDR_LITERAL | forms::GOT_ADDRESS | forms::GOT_ENTRY)
+    matches!(
+        form,
+        forms::VLDR_S_LITERAL | forms::VLDR_D_LITERAL | forms::LDR_LITERAL | forms::GOT_ADDRESS | forms::GOT_ENTRY
+    )
 }
 
 fn has_unknown_size(inst: &Inst, code: &Code) -> bool {
@@ -63,7 +70,9 @@ impl Island {
     fn load(&mut self, form: FormId, inst: &Inst, code: &Code, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
         let (literal, size) = match inst.operands[1] {
             Operand::Constant(constant) => (Literal::Number(constant), code.function.constants[constant].bytes.len()),
-            Operand::Symbol { symbol, .. } => (Literal::Symbol { symbol: code.function.symbols[symbol], origin: buffer.offset() + 12 }, 4),
+            Operand::Symbol { symbol, .. } => {
+                (Literal::Symbol { symbol: code.function.symbols[symbol], origin: buffer.offset() + 12 }, 4)
+            }
             operand => unreachable!("{operand:?} is no literal"),
         };
         if self.literals.is_empty() {

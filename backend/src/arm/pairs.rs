@@ -19,35 +19,57 @@ fn as_word(function: &Function, id: InstId) -> Option<Word> {
     let (Op::Load(access) | Op::Store(access)) = inst.op else { return None };
     let stored = inst.args.get(1).copied();
     let sum = function.defining_inst(inst.args[0]).filter(|sum| sum.op == Op::Binary(BinaryOp::Add));
-    let (base, offset) = sum.and_then(|sum| Some((sum.args[0], function.as_signed(sum.args[1])?))).unwrap_or((inst.args[0], 0));
+    let (base, offset) =
+        sum.and_then(|sum| Some((sum.args[0], function.as_signed(sum.args[1])?))).unwrap_or((inst.args[0], 0));
     let is_in_frame = matches!(function.as_constant(base), Some(Constant::Slot(_)))
         || function.defining_inst(base).is_some_and(|source| source.op == Op::StackArguments);
-    let is_word = function.ty(stored.unwrap_or_else(|| inst.result())) == Type::I32 && access.align >= 4 && !access.volatile;
-    (is_word && !is_in_frame && (-252..256).contains(&offset)).then_some(Word { inst: id, base, offset, align: access.align, stored })
+    let is_word =
+        function.ty(stored.unwrap_or_else(|| inst.result())) == Type::I32 && access.align >= 4 && !access.volatile;
+    (is_word && !is_in_frame && (-252..256).contains(&offset)).then_some(Word {
+        inst: id,
+        base,
+        offset,
+        align: access.align,
+        stored,
+    })
 }
 
 /// Merges the pairs among a block's instructions, and records the values that replace the loaded ones.
-pub fn merge(function: &mut Function, insts: Vec<InstId>, replacements: &mut FxHashMap<ValueId, ValueId>) -> Vec<InstId> {
+pub fn merge(
+    function: &mut Function,
+    insts: Vec<InstId>,
+    replacements: &mut FxHashMap<ValueId, ValueId>,
+) -> Vec<InstId> {
     let mut merged = Vec::with_capacity(insts.len());
     let mut previous: Option<(usize, Word)> = None;
     for id in insts {
         let word = as_word(function, id);
-        let pair = previous.zip(word).and_then(|((position, first), second)| Some((position, paired(function, first, second, replacements)?)));
+        let pair = previous
+            .zip(word)
+            .and_then(|((position, first), second)| Some((position, paired(function, first, second, replacements)?)));
         if let Some((position, pair)) = pair {
             merged.remove(position);
             merged.push(pair);
             previous = None;
             continue;
         }
-        let is_next_address = |&(_, first): &(usize, Word)| function.insts[id].op == Op::Binary(BinaryOp::Add) && function.insts[id].args[0] == first.base
-            && function.as_bits(function.insts[id].args[1]).is_some();
+        let is_next_address = |&(_, first): &(usize, Word)| {
+            function.insts[id].op == Op::Binary(BinaryOp::Add)
+                && function.insts[id].args[0] == first.base
+                && function.as_bits(function.insts[id].args[1]).is_some()
+        };
         previous = word.map(|word| (merged.len(), word)).or(previous.filter(is_next_address));
         merged.push(id);
     }
     merged
 }
 
-fn paired(function: &mut Function, first: Word, second: Word, replacements: &mut FxHashMap<ValueId, ValueId>) -> Option<InstId> {
+fn paired(
+    function: &mut Function,
+    first: Word,
+    second: Word,
+    replacements: &mut FxHashMap<ValueId, ValueId>,
+) -> Option<InstId> {
     let (low, high) = if first.offset < second.offset { (first, second) } else { (second, first) };
     if low.base != high.base || low.offset + 4 != high.offset || low.align < 8 {
         return None;

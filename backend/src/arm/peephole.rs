@@ -6,15 +6,21 @@ use crate::forms::Property;
 use crate::mir::{FormId, Inst, Opcode, Operand, Reg};
 
 pub fn improve(insts: &mut Vec<Inst>) {
-    insts.dedup_by(|second, first| paired(first, second).or_else(|| paired(second, first)).map(|pair| *first = pair).is_some());
+    insts.dedup_by(|second, first| {
+        paired(first, second).or_else(|| paired(second, first)).map(|pair| *first = pair).is_some()
+    });
     drop_zero_offsets(insts);
     (1..insts.len()).rev().for_each(|index| absorb_zero_test(insts, index));
 }
 
 /// Lets the instruction that computes a value set the flags, if the one at `index` only asks whether it is zero.
 fn absorb_zero_test(insts: &mut Vec<Inst>, index: usize) {
-    let [Inst { opcode: Opcode::Form(source), operands, .. }, test, user, rest @ ..] = &insts[index - 1..] else { return };
-    let Some(twin) = setting_flags(*source).filter(|_| test.opcode == Opcode::Form(forms::CMP_IMMEDIATE)) else { return };
+    let [Inst { opcode: Opcode::Form(source), operands, .. }, test, user, rest @ ..] = &insts[index - 1..] else {
+        return;
+    };
+    let Some(twin) = setting_flags(*source).filter(|_| test.opcode == Opcode::Form(forms::CMP_IMMEDIATE)) else {
+        return;
+    };
     let reads_flags = |inst: &Inst| matches!(inst.opcode, Opcode::Form(form) if FORMS.has(form, Property::ReadsFlags));
     // A comparison has one user, which selection put next. Its first operand is its condition.
     let asks_for_zero = reads_flags(user) && matches!(user.operands[0], Operand::Imm(EQUAL | NOT_EQUAL));
@@ -64,6 +70,7 @@ fn paired(low: &Inst, high: &Inst) -> Option<Inst> {
     let (first, offset) = (low.operands[0].reg(), low.operands[2].imm());
     let second = Reg::general(first.number + 1);
     let fits = first.number % 2 == 0 && first.number < 12 && offset % 4 == 0 && FORMS.fits(form, 3, offset);
-    let neighbours = low.operands[1] == STACK_POINTER.into() && high.operands[..] == [second.into(), low.operands[1], (offset + 4).into()];
+    let neighbours = low.operands[1] == STACK_POINTER.into()
+        && high.operands[..] == [second.into(), low.operands[1], (offset + 4).into()];
     (fits && neighbours).then(|| inst!(form, first, second, STACK_POINTER, offset))
 }

@@ -26,7 +26,9 @@ pub fn is_aligned_to_16(_: &Function, inst: &Inst) -> bool {
 /// Whether a word-aligned access is to the frame.
 pub fn is_in_frame(function: &Function, inst: &Inst) -> bool {
     let address = inst.args[0];
-    let sum = function.defining_inst(address).filter(|sum| sum.op == Op::Binary(BinaryOp::Add) && function.as_bits(sum.args[1]).is_some());
+    let sum = function
+        .defining_inst(address)
+        .filter(|sum| sum.op == Op::Binary(BinaryOp::Add) && function.as_bits(sum.args[1]).is_some());
     let is_slot = matches!(function.as_constant(sum.map_or(address, |sum| sum.args[0])), Some(Constant::Slot(_)));
     is_word_aligned(function, inst) && is_slot
 }

@@ -1,8 +1,8 @@
 //! Rewrites legal IR into the shapes that the form tables match, where that takes more than one tree to see.
 
 use rustc_hash::FxHashMap;
-use vcc_lowering::ir::{CastOp, Cursor, Effects, Function, InstId, Op, Type, ValueId, Values};
 use vcc_lowering::Name;
+use vcc_lowering::ir::{CastOp, Cursor, Effects, Function, InstId, Op, Type, ValueId, Values};
 
 use super::byte_order::Reversals;
 use super::{pairs, products, shuffle};
@@ -47,7 +47,8 @@ impl Builder<'_> {
 pub fn prepare(function: &mut Function, big_endian: bool) {
     let mut replacements = FxHashMap::default();
     let mut reversals = big_endian.then(Reversals::default);
-    let replace = |value: &mut ValueId, replacements: &FxHashMap<_, _>| *value = *replacements.get(value).unwrap_or(value);
+    let replace =
+        |value: &mut ValueId, replacements: &FxHashMap<_, _>| *value = *replacements.get(value).unwrap_or(value);
     for block in function.blocks.indices() {
         let insts = std::mem::take(&mut function.blocks[block].insts);
         let insts = pairs::merge(function, insts, &mut replacements);

@@ -17,8 +17,13 @@ pub fn narrow_factor(function: &Function, product: &Inst) -> Option<(CastOp, Typ
         _ => return None,
     };
     let mask = narrow.lane().mask();
-    let fits = |&bits: &u128| if cast == CastOp::SExt { narrow.lane().signed(bits) == ty.lane().signed(bits) } else { bits <= mask };
-    lanes.iter().all(fits).then(|| (cast, narrow, Constant::Lanes(lanes.iter().map(|bits| (bits & mask) as u64).collect())))
+    let fits = |&bits: &u128| {
+        if cast == CastOp::SExt { narrow.lane().signed(bits) == ty.lane().signed(bits) } else { bits <= mask }
+    };
+    lanes
+        .iter()
+        .all(fits)
+        .then(|| (cast, narrow, Constant::Lanes(lanes.iter().map(|bits| (bits & mask) as u64).collect())))
 }
 
 /// Changes an instruction in place, if it is such a product or adds a double-word one.
@@ -31,7 +36,8 @@ pub fn expose(builder: &mut Builder, id: InstId) {
     } else if matches!(inst.op, Op::Target(name, _) if name == name!("add_wide")) {
         let (left, right) = inst.args.split_at(2);
         let accumulation = [(left, right), (right, left)].into_iter().find_map(|(sum, addend)| {
-            let product = function.defining_inst(addend[0]).filter(|product| product.results().eq(addend.iter().copied()))?;
+            let product =
+                function.defining_inst(addend[0]).filter(|product| product.results().eq(addend.iter().copied()))?;
             let name = match product.op {
                 Op::Target(name, _) if name == name!("umul_wide") => name!("umul_add_wide"),
                 Op::Target(name, _) if name == name!("smul_wide") => name!("smul_add_wide"),
@@ -54,7 +60,8 @@ pub fn multiply_by_halves(cursor: &mut Cursor, factors: [ValueId; 2]) -> ValueId
         let high = cursor.binary(BinaryOp::LShr, factor, half_width);
         (cursor.cast(CastOp::Trunc, factor, narrow), cursor.cast(CastOp::Trunc, high, narrow))
     });
-    let crossed = [(left_low, right_high), (left_high, right_low)].map(|(left, right)| cursor.binary(BinaryOp::Mul, left, right));
+    let crossed =
+        [(left_low, right_high), (left_high, right_low)].map(|(left, right)| cursor.binary(BinaryOp::Mul, left, right));
     let middle = cursor.binary(BinaryOp::Add, crossed[0], crossed[1]);
     let [middle, left, right] = [middle, left_low, right_low].map(|half| cursor.cast(CastOp::ZExt, half, wide));
     let (high, low) = (cursor.binary(BinaryOp::Shl, middle, half_width), cursor.binary(BinaryOp::Mul, left, right));

@@ -64,9 +64,8 @@ impl SelectTarget for Selection {
     }
 
     fn jump_table(&self, selector: &mut Selector, index: VReg, table: Operand) {
-        let start = selector.emit(forms::RELATIVE_ADDRESS, inputs![table]);
-        let distance = selector.emit(forms::LDR_SCALED, inputs![start, index, 2]);
-        selector.push(Inst::form(forms::DISPATCH, [start.read().into(), distance.read().into(), table]));
+        selector.emit(forms::DISPATCH, inputs![index]);
+        selector.last().operands.push(table);
     }
 
     fn indirect_jump(&self, selector: &mut Selector, address: VReg) {

@@ -23,7 +23,9 @@ struct Shuffle {
 
 pub fn lower(builder: &mut Builder, sources: [ValueId; 2], mask: &[ShuffleLane]) -> ValueId {
     let ty = builder.cursor.ty(sources[0]);
-    let is_defined = |lane: &u32| builder.cursor.as_constant(sources[(lane / ty.lane_count()) as usize]) != Some(&Constant::Undefined);
+    let is_defined = |lane: &u32| {
+        builder.cursor.as_constant(sources[(lane / ty.lane_count()) as usize]) != Some(&Constant::Undefined)
+    };
     let lanes = mask.iter().map(|lane| lane.map(u32::from).filter(is_defined)).collect();
     let shuffled = Shuffle::new(builder, sources, ty.lane().bits(), lanes).build(builder);
     builder.rename(shuffled, Type::Vector(ty.lane(), mask.len() as u16))
@@ -50,7 +52,12 @@ impl Shuffle {
         if sources[0] == sources[1] {
             mask.iter_mut().flatten().for_each(|lane| *lane %= count);
         }
-        Shuffle { sources: sources.map(|source| builder.rename(source, Type::Vector(lane, count as u16))), count, lane, mask }
+        Shuffle {
+            sources: sources.map(|source| builder.rename(source, Type::Vector(lane, count as u16))),
+            count,
+            lane,
+            mask,
+        }
     }
 
     fn ty(&self) -> Type {
@@ -69,8 +76,13 @@ impl Shuffle {
     /// The sources, in the order in which `formula` would give the mask. One may be used twice.
     fn operands(&self, formula: impl Fn(u32) -> u32) -> Option<[ValueId; 2]> {
         let count = self.count;
-        let fits = |order: &[u32; 2]| self.agrees(|index| order[(formula(index) / count) as usize] * count + formula(index) % count);
-        [[0, 0], [1, 1], [0, 1], [1, 0]].into_iter().find(fits).map(|order| order.map(|index| self.sources[index as usize]))
+        let fits = |order: &[u32; 2]| {
+            self.agrees(|index| order[(formula(index) / count) as usize] * count + formula(index) % count)
+        };
+        [[0, 0], [1, 1], [0, 1], [1, 0]]
+            .into_iter()
+            .find(fits)
+            .map(|order| order.map(|index| self.sources[index as usize]))
     }
 
     fn build(&self, builder: &mut Builder) -> ValueId {
@@ -126,7 +138,8 @@ impl Shuffle {
 
     fn by_halves(&self, builder: &mut Builder) -> ValueId {
         let masks = self.mask.chunks(self.mask.len() / 2);
-        let halves = masks.map(|mask| Shuffle::new(builder, self.sources, self.lane.bits(), mask.into()).build(builder));
+        let halves =
+            masks.map(|mask| Shuffle::new(builder, self.sources, self.lane.bits(), mask.into()).build(builder));
         let halves: SmallVec<[ValueId; 2]> = halves.collect();
         builder.target(name!("halves"), &halves, self.ty())
     }
@@ -157,7 +170,8 @@ impl Shuffle {
             let index = builder.number(half % 2);
             builder.target(name!("half"), &[self.sources[half as usize / 2], index], self.ty())
         });
-        let mask = self.mask.iter().map(|lane| lane.map(|lane| u32::from(lane / length != read[0]) * length + lane % length));
+        let mask =
+            self.mask.iter().map(|lane| lane.map(|lane| u32::from(lane / length != read[0]) * length + lane % length));
         Shuffle::new(builder, halves, self.lane.bits(), mask.collect()).build(builder)
     }
 
@@ -165,7 +179,8 @@ impl Shuffle {
     fn with_insertion(&self, builder: &mut Builder) -> Option<ValueId> {
         let lane = if self.lane == Scalar::I32 { Scalar::F32 } else { self.lane };
         for (source, start) in self.sources.into_iter().zip([0, self.count]) {
-            let mut moved = (0..).zip(&self.mask).filter_map(|(to, from)| Some((to, from.filter(|&from| from != start + to)?)));
+            let mut moved =
+                (0..).zip(&self.mask).filter_map(|(to, from)| Some((to, from.filter(|&from| from != start + to)?)));
             if let (Some((to, from)), None) = (moved.next(), moved.next()) {
                 let ty = self.ty().with_lane(lane);
                 let operands = [builder.rename(source, ty), self.extract(builder, from, lane)];
@@ -185,11 +200,15 @@ impl Shuffle {
         let reads = |source| self.mask.iter().flatten().any(|lane| lane / count == source);
         let tables = &self.sources[usize::from(!reads(0))..=usize::from(reads(1))];
         let first = if reads(0) { 0 } else { count };
-        let indices = self.mask.iter().flat_map(|lane| (0..bytes).map(move |byte| u64::from((lane.unwrap_or(first) - first) * bytes + byte)));
+        let indices = self
+            .mask
+            .iter()
+            .flat_map(|lane| (0..bytes).map(move |byte| u64::from((lane.unwrap_or(first) - first) * bytes + byte)));
         let ty = Type::Vector(Scalar::I8, 8);
         let mut operands: SmallVec<[ValueId; 3]> = tables.into();
         operands.push(builder.cursor.constant(ty, Constant::Lanes(indices.collect())));
-        let names = if self.is_quad(count) { [name!("tbl_quad1"), name!("tbl_quad2")] } else { [name!("tbl1"), name!("tbl2")] };
+        let names =
+            if self.is_quad(count) { [name!("tbl_quad1"), name!("tbl_quad2")] } else { [name!("tbl1"), name!("tbl2")] };
         builder.target(names[tables.len() - 1], &operands, ty)
     }
 }

@@ -41,8 +41,11 @@ impl Folder {
         let mut folded = Vec::new();
         for index in 0..insts.len() {
             let inst = &insts[index];
-            let sum = as_sum(inst).map(|(result, base, addend)| (result, base, addend, self.scalar_accesses.get(&base).copied()));
-            for (_, operand) in inst.virtuals().filter(|(_, operand)| !operand.is_def() && operand.class == RegClass::General) {
+            let sum = as_sum(inst)
+                .map(|(result, base, addend)| (result, base, addend, self.scalar_accesses.get(&base).copied()));
+            for (_, operand) in
+                inst.virtuals().filter(|(_, operand)| !operand.is_def() && operand.class == RegClass::General)
+            {
                 self.scalar_accesses.remove(&operand.vreg);
                 self.unread_sums.remove(&self.address(operand.vreg, 0));
             }
@@ -68,11 +71,14 @@ impl Folder {
                     None => _ = self.vector_accesses.insert(end, index),
                 }
             } else if let Some(base) = as_scalar_access(inst) {
-                let earlier = self.latest_sums.remove(&base).and_then(|addend| {
-                    Some((addend, self.unread_sums.remove(&self.address(base, addend))?))
-                });
+                let earlier = self
+                    .latest_sums
+                    .remove(&base)
+                    .and_then(|addend| Some((addend, self.unread_sums.remove(&self.address(base, addend))?)));
                 match earlier {
-                    Some((addend, (sum, result))) if advance_scalar(&mut insts[index], result, addend) => folded.push(sum),
+                    Some((addend, (sum, result))) if advance_scalar(&mut insts[index], result, addend) => {
+                        folded.push(sum)
+                    }
                     _ => _ = self.scalar_accesses.insert(base, index),
                 }
             }
@@ -104,7 +110,9 @@ fn as_sum(inst: &Inst) -> Option<(VReg, VReg, i64)> {
 /// The index of the operand that a NEON access reads its address from.
 fn address_operand(inst: &Inst) -> Option<(usize, VReg)> {
     let mut operands = inst.virtuals();
-    operands.find(|(_, operand)| operand.class == RegClass::General && !operand.is_def()).map(|(index, operand)| (index, operand.vreg))
+    operands
+        .find(|(_, operand)| operand.class == RegClass::General && !operand.is_def())
+        .map(|(index, operand)| (index, operand.vreg))
 }
 
 /// The address register and size of a NEON access that has a twin.
@@ -148,7 +156,9 @@ fn as_scalar_access(inst: &Inst) -> Option<VReg> {
 
 /// Returns false if the addend does not fit. The result is early, as a store must not write back to what it stores.
 fn advance_scalar(access: &mut Inst, result: VReg, addend: i64) -> bool {
-    let Some(twin) = form_of(access).and_then(post_indexed).filter(|&twin| FORMS.fits(twin, 3, addend)) else { return false };
+    let Some(twin) = form_of(access).and_then(post_indexed).filter(|&twin| FORMS.fits(twin, 3, addend)) else {
+        return false;
+    };
     access.opcode = Opcode::Form(twin);
     access.operands[2] = Operand::Imm(addend);
     access.operands.insert(1, result.early_def().constrained(Constraint::Tied(2)).into());

@@ -23,3 +23,9 @@ uint8_t *interleave(uint8_t *p, uint8x16x3_t v) { return vst3q_u8(p, v), p + 48;
 
 // CHECK: ldrb {{.*}}, [r1], #1
 void bytes(char *to, const char *from) { while ((*to++ = *from++)); }
+
+// CHECK: vld2.16 {d1[1], d3[1]}, [r0]
+int16x8x2_t spaced(const int16_t *p, int16x8x2_t v) { return vld2q_lane_s16(p, v, 5); }
+
+// CHECK: vld3.8 {d0[], d1[], d2[]}, [r0]
+uint8x8x3_t every_lane(const uint8_t *p) { return vld3_dup_u8(p); }

@@ -31,3 +31,6 @@ int less(long long a, long long b) { return a < b; }
 
 // CHECK: vadd.f32 s0, s0, s1
 float scalar(float a, float b) { return a + b; }
+
+// CHECK: ldrd r0, r1, [r0, #8]
+long long load_pair(long long *p) { return p[1]; }
