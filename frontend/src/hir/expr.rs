@@ -20,6 +20,8 @@ pub enum ExprKind {
     Constant(u128),
     /// All bits zero, in any type; of type `Void`, an expression that does nothing.
     Zero,
+    /// An indeterminate scalar or vector.
+    Undefined,
     /// The function's `n`th `__LINE__` that is only data, as an `int`. Its value is filled in when the module is written.
     Line(u32),
     LocalAddress(LocalId),

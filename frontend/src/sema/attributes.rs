@@ -21,13 +21,13 @@ const HINTS: &str = "access align_value alloc_align alloc_size analyzer_noreturn
     format_arg hot leaf likely malloc min_vector_width minsize no_address_safety_analysis no_builtin \
     no_instrument_function no_profile_instrument_function no_sanitize no_sanitize_address no_sanitize_memory \
     no_sanitize_thread no_split_stack no_stack_protector noclone nodebug noduplicate noescape nomerge nonnull \
-    nonstring nothrow not_tail_called optnone pure reproducible retain returns_nonnull sentinel sysv_abi \
+    nonstring nothrow not_tail_called optnone pure reproducible returns_nonnull sentinel sysv_abi \
     uninitialized unlikely unsequenced warning convergent grid_constant";
 
 /// These change behaviour in ways that vcc does not implement.
 const REFUSED: &str = "aarch64_sve_pcs address_space cmse_nonsecure_call cmse_nonsecure_entry \
     cpu_dispatch cpu_specific enable_if ifunc interrupt managed matrix_type ms_abi ms_struct musttail naked \
-    no_caller_saved_registers pass_object_size patchable_function_entry preserve_all preserve_most regcall \
+    no_caller_saved_registers pass_object_size patchable_function_entry preserve_all preserve_most regcall retain \
     scalar_storage_order swiftcall symver target_clones target_version vectorcall force_align_arg_pointer";
 
 fn listed(list: &str, name: &str) -> bool {
@@ -83,8 +83,9 @@ pub struct Usage {
     pub deprecated: Option<Name>,
     pub unavailable: Option<Name>,
     pub format: Option<Format>,
-    /// What a caller must have enabled in order to inline an `always_inline` function.
-    pub required_features: Option<Features>,
+    /// Those of its `target` attribute.
+    pub features: Option<Features>,
+    pub always_inline: bool,
     /// Whether CUDA device code may use it.
     pub on_device: bool,
 }
@@ -107,7 +108,8 @@ impl Usage {
             deprecated: self.deprecated.or(earlier.deprecated),
             unavailable: self.unavailable.or(earlier.unavailable),
             format: self.format.or(earlier.format),
-            required_features: self.required_features.or(earlier.required_features),
+            features: self.features.or(earlier.features),
+            always_inline: self.always_inline || earlier.always_inline,
             on_device: self.on_device || earlier.on_device,
         }
     }

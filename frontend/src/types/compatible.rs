@@ -1,6 +1,7 @@
 //! Compatible and composite types (C17 6.2.7).
 
 use super::{FloatKind, FunctionType, IntKind, Length, Type, TypeKind};
+use crate::hir::Convention;
 
 impl Type {
     pub fn compatible(self, other: Type) -> bool {
@@ -70,12 +71,13 @@ impl FunctionType {
 
     fn composite(&self, other: &FunctionType) -> FunctionType {
         let result = self.result.composite(other.result);
+        let convention = if self.convention == Convention::C { other.convention } else { self.convention };
         if self.prototyped && other.prototyped {
             let pairs = self.parameters.iter().zip(&other.parameters);
-            return FunctionType { result, parameters: pairs.map(|(a, b)| a.composite(*b)).collect(), ..*self };
+            return FunctionType { result, convention, parameters: pairs.map(|(a, b)| a.composite(*b)).collect(), ..*self };
         }
         let better = if other.prototyped || !self.prototyped && self.parameters.is_empty() { other } else { self };
-        FunctionType { result, ..better.clone() }
+        FunctionType { result, convention, ..better.clone() }
     }
 }
 

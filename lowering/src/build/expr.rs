@@ -30,6 +30,10 @@ impl Builder<'_> {
         Operand::Value(match *kind {
             ExprKind::Constant(bits) => self.bits(self.value_type(ty), bits),
             ExprKind::Zero => return self.zero(ty),
+            ExprKind::Undefined => {
+                let ty = self.value_type(ty);
+                self.function.undefined(ty)
+            }
             ExprKind::Line(index) => {
                 self.function.constant(ir::Type::I32, Constant::Line { function: self.hir.symbol.name, index })
             }

@@ -113,6 +113,7 @@ fn row(stem: &str) -> Option<(&'static str, Meaning)> {
         "cacos" | "casin" | "catan" | "ccos" | "ccosh" | "cexp" | "clog" | "cproj" | "csin" | "csinh" | "csqrt" | "ctan" => {
             ("complex complex", Library)
         }
+        "cpow" => ("complex complex complex", Library),
         "ldexp" | "scalbn" => ("F F int", Library),
         "frexp" => ("F F int*", Library),
         "modf" => ("F F F*", Library),
@@ -165,6 +166,7 @@ fn row(stem: &str) -> Option<(&'static str, Meaning)> {
         "mempcpy" => ("void* void* const-void* size", Library),
         "memcmp" | "bcmp" => ("int const-void* const-void* size", Library),
         "memchr" => ("void* const-void* int size", Library),
+        "bcopy" => ("void const-void* void* size", Library),
         "bzero" => ("void void* size", Library),
         "strlen" => ("size const-char*", Library),
         "strcmp" | "strcasecmp" => ("int const-char* const-char*", Library),
@@ -175,6 +177,7 @@ fn row(stem: &str) -> Option<(&'static str, Meaning)> {
         "strstr" | "strpbrk" => ("char* const-char* const-char*", Library),
         "strspn" | "strcspn" => ("size const-char* const-char*", Library),
         "strdup" => ("char* const-char*", Library),
+        "strndup" => ("char* const-char* size", Library),
         "malloc" => ("void* size", Library),
         "calloc" => ("void* size size", Library),
         "realloc" => ("void* void* size", Library),

@@ -115,6 +115,7 @@ impl Checker<'_> {
             unit.linked.push(Linked { is_internal, is_thread_local, ..Linked::new(name.name, global.identity, *ty) });
             unit.linked.len() - 1
         });
+        self.see_through_transparent_unions(index, *ty);
         self.check_redeclaration(index, specified, *ty, name)?;
         let (pragma_visibility, is_cxx) = (self.unit().visibilities.last().copied(), self.is_cxx());
         let is_inline = specified.inline || specified.constexpr && ty.is_function();
@@ -135,9 +136,8 @@ impl Checker<'_> {
         (global.ty, global.align) = (entry.ty, entry.attributes.align);
         global.usage = attributes.usage.merged(global.usage);
         global.usage.on_device |= is_cxx && (specified.constexpr || is_constant);
-        if entry.attributes.inlining == Inlining::Always {
-            global.usage.required_features = entry.attributes.features;
-        }
+        global.usage.features = entry.attributes.features;
+        global.usage.always_inline = entry.attributes.inlining == Inlining::Always;
         self.default_arguments(&mut global, declarator)?;
         Ok((global, index))
     }
@@ -165,6 +165,21 @@ impl Checker<'_> {
         } else {
             name
         }
+    }
+
+    /// A parameter that is a transparent union may be redeclared as any of its members, as those who define their own
+    /// `bind` or `accept` do. The function then has the newer parameter type.
+    fn see_through_transparent_unions(&mut self, index: usize, ty: Type) {
+        let old = self.unit().linked[index].ty;
+        let Some((old, new)) = old.as_function().zip(ty.as_function()).filter(|_| old != ty) else { return };
+        let mut parameters = old.parameters.clone();
+        for (parameter, &newer) in parameters.iter_mut().zip(&new.parameters) {
+            let union = self.record_of(*parameter).filter(|record| record.is_transparent);
+            if union.is_some_and(|union| union.fields.iter().any(|field| field.ty.unqualified().compatible(newer))) {
+                *parameter = newer;
+            }
+        }
+        self.unit().linked[index].ty = Type::new(TypeKind::Function(FunctionType { parameters, ..*old }));
     }
 
     fn check_redeclaration(&mut self, index: usize, specified: &Specified, ty: Type, name: Identifier) -> Result<()> {

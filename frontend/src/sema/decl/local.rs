@@ -5,11 +5,13 @@ use std::sync::Arc;
 use super::global::label_name;
 use super::{Declared, Specified};
 use crate::Name;
-use crate::hir::{self, ExprKind, Stmt, StmtId};
+use crate::hir::{self, ExprKind, LocalId, Stmt, StmtId};
+use crate::options::Optimization;
 use crate::sema::environment::{Entity, Global};
 use crate::sema::scope::Variable;
 use crate::sema::unit::{is_read_only, symbol_kind};
 use crate::sema::{Binding, Checker, Key, Result};
+use crate::source::Span;
 use crate::symbol::{AddressSpace, Linkage, Symbol};
 use crate::syntax::{Identifier, InitDeclarator, Initializer, Keyword};
 use crate::types::Type;
@@ -68,7 +70,14 @@ impl Checker<'_> {
             }
             _ => Global::new(self.identity(name.name, declared, None, false), *ty),
         };
+        if let Some(Entity::Global(visible)) = self.scopes.ordinary.get(name.name)
+            && visible.identity == global.identity
+            && visible.ty.compatible(global.ty)
+        {
+            global.ty = visible.ty.composite(global.ty);
+        }
         global.usage = attributes.usage.merged(global.usage).merged(self.library_usage(&global.identity));
+        global.usage.features = global.usage.features.or(attributes.function.features);
         global.align = global.align.max(attributes.aligned);
         if self.lookup(Key::Symbol(global.identity)).is_none() {
             let symbol = Symbol {
@@ -181,6 +190,9 @@ impl Checker<'_> {
                 self.initialize_local(local, plan, statements)?;
             }
         }
+        if item.initializer.is_none() {
+            self.forget(local, ty, name.span, statements);
+        }
         if let Some(cleanup) = attributes.cleanup {
             let object = self.variable(index, name.span);
             let (callee, argument) = (self.identifier(cleanup)?, self.address_of(object));
@@ -189,6 +201,17 @@ impl Checker<'_> {
             self.open_guard("initialization of variable with __attribute__((cleanup))", name.span);
         }
         Ok(())
+    }
+
+    /// A variable's value is indeterminate each time its declaration is reached (C17 6.2.4p6). Saying so keeps the last
+    /// value from living round an enclosing loop.
+    fn forget(&mut self, local: LocalId, ty: Type, span: Span, statements: &mut Vec<StmtId>) {
+        let is_one_register = ty.is_real() || ty.is_pointer() || ty.is_vector() || ty.as_scalable().is_some_and(|it| it.count == 1);
+        if is_one_register && !ty.is_volatile() && !ty.is_atomic() && self.may_repeat() && self.options.code.optimization != Optimization::None {
+            let (object, value) = (self.local_object(local, ty, span), self.make(ExprKind::Undefined, ty, span));
+            let store = self.store(object, value).id;
+            statements.push(self.body.stmts.push(Stmt::Expr(store)));
+        }
     }
 
     /// C23 lets `{}`, and nothing else, initialise a variable length array.

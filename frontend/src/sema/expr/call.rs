@@ -5,10 +5,12 @@ use std::sync::Arc;
 use super::{Assignment, Value};
 use crate::hir::{self, Convention, ExprKind};
 use crate::options::Standard;
+use crate::sema::attributes::Usage;
 use crate::sema::environment::{Entity, Global};
 use crate::sema::{Checker, Reported, Result};
 use crate::source::Span;
 use crate::syntax::{self, Expr, Identifier};
+use crate::target::{Feature, Features};
 use crate::types::{FunctionType, Type, TypeKind};
 
 /// The library functions that may return more than once, whether or not their declarations say so.
@@ -106,7 +108,8 @@ impl Checker<'_> {
     }
 
     fn require_callee_features(&mut self, callee: &Global, Identifier { name, span }: Identifier) -> Result<()> {
-        let missing = callee.usage.required_features.and_then(|needed| needed.without(self.target().features).iter().last());
+        let implied = |&feature: &Feature| Features::NONE.enable(feature, self.model.target.arch).iter().count();
+        let missing = callee.usage.features.filter(|_| callee.usage.always_inline).and_then(|needed| needed.without(self.target().features).iter().max_by_key(implied));
         if let (Some(feature), Some(caller), false) = (missing, &self.function, self.mode.dead) {
             let (feature, caller) = (feature.name(), caller.name);
             bail!(
@@ -115,6 +118,21 @@ impl Checker<'_> {
                 "always_inline function '{name}' requires target feature '{feature}', but would be inlined into function \
                  '{caller}' that is compiled without support for '{feature}'"
             );
+        }
+        Ok(())
+    }
+
+    /// On x86-64 a 32-byte vector travels in a register only with AVX, so both sides of a call must agree about AVX.
+    fn require_same_vector_convention(&mut self, callee: Usage, result: Type, arguments: &[Value], span: Span) -> Result<()> {
+        let callee_has_avx = callee.features.unwrap_or(self.model.target.features).has(Feature::Avx);
+        if callee_has_avx == self.target().has(Feature::Avx) || callee.always_inline || self.mode.dead {
+            return Ok(());
+        }
+        let passed = arguments.iter().map(|argument| ("argument", argument.ty)).chain([("return", result)]);
+        for (role, ty) in passed {
+            if ty.is_vector() && self.size_of(ty) == 32 {
+                bail!(self, span, "AVX vector {role} of type {ty} without 'avx' enabled changes the ABI");
+            }
         }
         Ok(())
     }
@@ -144,6 +162,9 @@ impl Checker<'_> {
         }
         let usage = declaration.map(|global| global.usage).unwrap_or_default();
         let converted = self.convert_arguments(function, &arguments, close)?;
+        if declaration.is_some() {
+            self.require_same_vector_convention(usage, function.result, &converted, span)?;
+        }
         if let Some(format) = usage.format {
             self.warn_about_insecure_format(format, &converted);
             self.check_format(format, &arguments, &converted);

@@ -160,7 +160,8 @@ impl Checker<'_> {
         let (from, to) = (self.completed(bare(source)), self.completed(bare(target)));
         let discards = Warning::IncompatiblePointerTypesDiscardsQualifiers;
         let same_but_for_sign = from.int_kind().zip(to.int_kind()).is_some_and(|(a, b)| a.to_unsigned() == b.to_unsigned());
-        if to.is_void() || from.is_void() && !self.is_cxx() || from.compatible(to) {
+        let same_convention = from.as_function().map(|it| it.convention) == to.as_function().map(|it| it.convention);
+        if to.is_void() || from.is_void() && !self.is_cxx() || from.compatible(to) && same_convention {
             (!ordinary(target).contains(ordinary(source)) && !to.is_function()).then_some((discards, "", " discards qualifiers"))
         } else if same_but_for_sign && !from.is_atomic() && !to.is_atomic() {
             let after = match from.same(Type::CHAR) || to.same(Type::CHAR) {

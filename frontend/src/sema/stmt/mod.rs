@@ -26,6 +26,11 @@ impl Checker<'_> {
         }
     }
 
+    /// Whether control may reach the current point more than once: it is inside a loop or after a label.
+    pub(super) fn may_repeat(&self) -> bool {
+        self.function.as_ref().is_some_and(|function| function.loops > 0 || function.jumps.placed > 0)
+    }
+
     /// Runs `check` in a new scope, which ends the reach of the VLAs and cleanups declared in it.
     fn block_scope<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let guard = self.state().jumps.guard;
