@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use vcc_lowering::ir::{Location, Param, Role, Scalar, Signature, Type};
-use vcc_lowering::target::{Arch, Target};
+use vcc_lowering::target::{Arch, FloatAbi, Target};
 
 use super::syntax::Ty;
 use crate::CodegenError;
@@ -49,8 +49,9 @@ pub fn carriers(pieces: &[Param], target: &Target) -> Vec<Carrier> {
 /// The carriers of a signature's parameters, with padding. They keep their order if they can; otherwise they take that
 /// of their locations, since LLVM cannot go back to a register that it has passed.
 pub fn parameters(signature: &Signature, target: &Target) -> Result<Vec<Carrier>, CodegenError> {
+    let has_vectors = target.arch != Arch::Arm || target.float_abi == FloatAbi::Hard && signature.variadic.is_none();
     let assign = |list: Vec<Carrier>| {
-        let mut state = Assignment { target, list: Vec::new(), position: 0, integers: 0, vectors: 0, stack: 0 };
+        let mut state = Assignment { target, list: Vec::new(), position: 0, integers: 0, vectors: 0, stack: 0, has_vectors };
         for carrier in list {
             state.position = carrier.pieces.start;
             signature.params[carrier.pieces.clone()].iter().try_for_each(|piece| state.place(piece))?;
@@ -79,6 +80,8 @@ struct Assignment<'a> {
     /// A bit for each vector register; on 32-bit ARM, for each `s` register.
     vectors: u32,
     stack: u32,
+    /// ARM's base convention passes everything in integer registers.
+    has_vectors: bool,
 }
 
 impl Assignment<'_> {
@@ -141,11 +144,11 @@ impl Assignment<'_> {
         };
         let may_take_integers = match piece.role {
             Role::ByValue { .. } => arch == Arch::Arm,
-            _ if piece.ty.is_vector() || piece.ty.lane().is_float() => {
+            _ if self.has_vectors && (piece.ty.is_vector() || piece.ty.lane().is_float()) => {
                 while piece.ty != Type::F80 && self.take_vector(piece.ty).is_some() {
                     self.pad(piece.ty.into());
                 }
-                arch == Arch::Arm && self.vectors == 0
+                false
             }
             _ => arch != Arch::X86_64 || piece.ty != Type::I128,
         };

@@ -1,7 +1,7 @@
 //! The instructions that become part of another: a constant offset of an address, and the extension of an index.
 
 use index_vec::{IndexVec, index_vec};
-use vcc_lowering::ir::{BinaryOp, CastOp, Constant, Function, Inst, Op, SlotId, Symbol, Type, ValueId};
+use vcc_lowering::ir::{BinaryOp, Block, CastOp, Constant, Function, Inst, Op, SlotId, Symbol, Type, ValueId};
 
 /// An address as something unknown plus a number of bytes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,22 +52,24 @@ impl WideProduct {
     }
 }
 
-/// Which values the printed instructions read.
+/// The values that a block's printed instructions read.
+pub fn reads<'a>(function: &'a Function, block: &'a Block) -> impl Iterator<Item = ValueId> + 'a {
+    let operands = block.insts.iter().map(|&inst| &function.insts[inst]).flat_map(|inst| {
+        let mut operands = inst.args.clone();
+        if let Some(product) = WideProduct::of(function, inst) {
+            operands[0] = product.index;
+        } else if let Op::Load(_) | Op::Store(_) = inst.op
+            && let Base::Value(base) = Address::of(function, operands[0]).base
+        {
+            operands[0] = base;
+        }
+        operands
+    });
+    operands.chain(block.terminator.uses())
+}
+
 pub fn values_read(function: &Function) -> IndexVec<ValueId, bool> {
     let mut is_read = index_vec![false; function.values.len()];
-    for block in &function.blocks {
-        block.terminator.uses().for_each(|value| is_read[value] = true);
-        for inst in block.insts.iter().map(|&inst| &function.insts[inst]) {
-            let mut operands = inst.args.clone();
-            if let Some(product) = WideProduct::of(function, inst) {
-                operands[0] = product.index;
-            } else if let Op::Load(_) | Op::Store(_) = inst.op
-                && let Base::Value(base) = Address::of(function, operands[0]).base
-            {
-                operands[0] = base;
-            }
-            operands.into_iter().for_each(|value| is_read[value] = true);
-        }
-    }
+    function.blocks.iter().flat_map(|block| reads(function, block)).for_each(|value| is_read[value] = true);
     is_read
 }

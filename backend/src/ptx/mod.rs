@@ -4,6 +4,7 @@
 
 mod accesses;
 mod arithmetic;
+mod branches;
 mod calls;
 mod conversions;
 mod data;

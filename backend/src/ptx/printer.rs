@@ -1,10 +1,10 @@
-//! Prints one function: its registers, its blocks and its branches.
+//! Prints one function: its registers and its blocks.
 
 use std::fmt;
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
-use vcc_lowering::ir::{BlockId, Constant, Convention, Edge, Effects, Function, Inst, Op, Scalar, Size, SymbolKind, Terminator, Unroll, ValueId};
+use vcc_lowering::ir::{BlockId, Constant, Convention, Effects, Function, Inst, Op, Scalar, Size, SymbolKind, Unroll, ValueId};
 use vcc_lowering::{Name, Options};
 
 use super::{accesses, folding};
@@ -208,7 +208,7 @@ impl Printer<'_> {
                 None => self.inst(inst)?,
             }
         }
-        self.terminator(&block.terminator, id + 1)
+        self.terminator(id)
     }
 
     fn inst(&mut self, inst: &Inst) -> Printed {
@@ -227,65 +227,5 @@ impl Printer<'_> {
             _ => self.arithmetic(inst)?,
         }
         Ok(())
-    }
-
-    fn terminator(&mut self, terminator: &Terminator, next: BlockId) -> Printed {
-        match terminator {
-            Terminator::Jump(edge) => self.jump(edge, Some(next)),
-            Terminator::Branch { condition, edges, .. } => {
-                let condition = self.lane(*condition, 0);
-                // The conditional branch is to be the one with nothing to copy, and otherwise not the one to the next block.
-                let flipped = usize::from(edges[1].args.is_empty() && (!edges[0].args.is_empty() || edges[0].target == next));
-                self.branch(&[(format!("{}{condition}", ["", "!"][flipped]), &edges[flipped])], &edges[1 - flipped], next);
-            }
-            Terminator::Switch { value, cases, edges } => {
-                let operand = self.lane(*value, 0);
-                let (operand, scalar) = self.widened(operand, self.function.ty(*value).lane(), false);
-                let test = |&(bits, edge): &(u128, u32)| {
-                    let opcode = format!("setp.eq.b{}", scalar.bits());
-                    (self.compute(Scalar::Bool, opcode, &[&operand, &literal(scalar, bits)]), &edges[edge as usize])
-                };
-                let tests: Vec<_> = cases.iter().map(test).collect();
-                self.branch(&tests, &edges[0], next);
-            }
-            Terminator::Return(values) => self.return_values(values),
-            Terminator::Unreachable => emit!(self, "exit"),
-            Terminator::IndirectJump { .. } => return unsupported("a computed goto"),
-        }
-        Ok(())
-    }
-
-    fn branch(&mut self, tests: &[(String, &Edge)], otherwise: &Edge, next: BlockId) {
-        let mut detours = Vec::new();
-        for (predicate, edge) in tests {
-            let label = if edge.args.is_empty() { format!("$B{}", edge.target.index()) } else { self.new_label() };
-            emit!(self, "@{predicate} bra {label}");
-            detours.extend((!edge.args.is_empty()).then_some((label, edge)));
-        }
-        self.jump(otherwise, detours.is_empty().then_some(next));
-        for (label, edge) in detours {
-            self.place_label(&label);
-            self.jump(edge, None);
-        }
-    }
-
-    fn jump(&mut self, edge: &Edge, next: Option<BlockId>) {
-        let params = &self.function.blocks[edge.target].params;
-        let mut copies = Vec::new();
-        for (&param, &argument) in params.iter().zip(&edge.args).filter(|(param, argument)| param != argument) {
-            let ty = self.function.ty(param);
-            for lane in 0..ty.lane_count() {
-                let mut source = self.lane_in(argument, lane, self.spaces.of(param));
-                // All parameters change at once, so one that is also an argument is read first.
-                if params.contains(&argument) {
-                    source = self.compute(ty.lane(), format_args!("mov.{}", Class::of(ty.lane()).ty()), &[&source]);
-                }
-                copies.push((ty.lane(), self.lane(param, lane), source));
-            }
-        }
-        copies.into_iter().for_each(|(scalar, to, from)| self.copy(scalar, &to, &from));
-        if next != Some(edge.target) {
-            emit!(self, "bra $B{}", edge.target.index());
-        }
     }
 }

@@ -55,6 +55,10 @@ fn possible(function: &Function, value: ValueId, depth: u32) -> u128 {
         Op::Cast(CastOp::ZExt | CastOp::Trunc) => arg(0),
         Op::Cast(CastOp::SExt) => function.ty(inst.args[0]).lane().signed(arg(0)) as u128,
         Op::Select => arg(1) | arg(2),
+        // A GPU's block has at most 1,024 threads, and its grid fewer than 2^31 blocks.
+        Op::Target(name, _) if name.starts_with("sreg.tid") => 1023,
+        Op::Target(name, _) if name.starts_with("sreg.ntid") => 2047,
+        Op::Target(name, _) if name.contains("ctaid") => 0x7fff_ffff,
         _ => all,
     }
 }
