@@ -21,6 +21,9 @@ struct Arguments {
     /// Compare only after every this many edits, which suits a source whose cold build is slow.
     #[arg(long, default_value = "1")]
     stride: std::num::NonZeroUsize,
+    /// The most edits in one save. With 30 or so, this is a mutation fuzzer for the preprocessor and the parser.
+    #[arg(long, default_value = "1")]
+    burst: std::num::NonZeroU32,
     #[arg(long, default_value_t = 0)]
     seed: u64,
     /// vcc's flags.
@@ -57,7 +60,9 @@ fn main() -> io::Result<ExitCode> {
         let main = source.to_string_lossy();
         let mut session = Session::new(arguments.flags.split_whitespace().chain([&*main]));
         load(&mut session, source)?;
-        match Fuzzer::new(&mut session, &main, arguments.seed).run(&mut session, arguments.edits, arguments.stride.get()) {
+        let mut fuzzer = Fuzzer::new(&mut session, &main, arguments.seed);
+        fuzzer.burst = arguments.burst.get();
+        match fuzzer.run(&mut session, arguments.edits, arguments.stride.get()) {
             Ok(tally) => println!("{main}: no difference in {} valid and {} invalid builds", tally.valid, tally.invalid),
             Err(finding) => {
                 let folder = arguments.findings.join(source.file_stem().unwrap_or_default());

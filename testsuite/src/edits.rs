@@ -51,6 +51,7 @@ const LINES: &[&str] = &[
 const BREAKERS: &[&str] = &[
     "{", "}", "(", ")", "/*", "*/", "\"", "'", "\\", ";", ",", "#", "\n#if 0\n", "\n#else\n", "\n#endif\n", "FUZZ_TEXT(",
     "typedef ", "struct ", "static ", "\0", "\u{e9}", "\r", "_Pragma(\"pack(2)\")", "\n#include \"absent.h\"\n",
+    "##", "...", "__VA_OPT__", "defined", "[[", "::", "R\"(", "0x.", "__attribute__", "\n#define ", "\n#pragma ", "\n#line ",
 ];
 
 /// Goes on top of the main file, where edits reach it as they do the rest.
@@ -81,13 +82,15 @@ pub struct Fuzzer {
     random: Rng,
     /// Where the last edit was, since people edit near where they just did.
     last: (String, usize),
+    /// The most edits in one save. Many make noise for the preprocessor and the parser, rather than a likely history.
+    pub burst: u32,
 }
 
 impl Fuzzer {
     /// Prepares to edit the session's files, of which `main` is the source.
     pub fn new(session: &mut Session, main: &str, seed: u64) -> Fuzzer {
         session.set(main, [PREAMBLE.as_bytes(), &session.files()[main]].concat());
-        Fuzzer { random: Rng::with_seed(seed), last: (main.into(), 0) }
+        Fuzzer { random: Rng::with_seed(seed), last: (main.into(), 0), burst: 1 }
     }
 
     /// Makes `edits` edits and builds after each, comparing with a cold build after every `stride`.
@@ -102,9 +105,9 @@ impl Fuzzer {
                 last_valid.iter().filter(|&(path, text)| before.get(path) != Some(text)).for_each(|(path, text)| session.set(path, text.clone()));
             } else if edit > 0 {
                 // Now and then one save holds several edits, as a checkout does.
-                (0..if self.random.u32(..12) == 0 { 3 } else { 1 }).for_each(|_| self.edit(session));
+                (0..if self.random.u32(..12) == 0 { 3 } else { self.random.u32(1..=self.burst) }).for_each(|_| self.edit(session));
             }
-            let built = if edit % stride == 0 { session.build() } else { Ok(session.build_unchecked()) };
+            let built = if edit % stride == 0 { session.build() } else { session.build_warm() };
             is_valid = built.map_err(|fault| Box::new(Finding { edit, fault, before }))?.output.is_some();
             if is_valid {
                 last_valid = session.files().clone();
@@ -163,6 +166,10 @@ impl Fuzzer {
             15 => (next_word(text, at, |_| true), text[next_word(text, at.saturating_sub(60), |_| true)].into()),
             16 => (after(" ")..after(" "), self.pick(&[" ", "\n", "\\\n", "/**/"])),
             17 => (at..(at + self.random.usize(..30)).min(text.len()), Vec::new()),
+            18 if self.random.bool() => {
+                let from = self.random.usize(..=text.len());
+                (at..at, text[from..text.len().min(from + self.random.usize(..40))].into())
+            }
             _ => (at..at, self.pick(BREAKERS)),
         }
     }

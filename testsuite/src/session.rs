@@ -56,20 +56,21 @@ impl Session {
     }
 
     /// Builds without comparing, so that several edits can lie between two comparisons.
-    pub fn build_unchecked(&mut self) -> Rebuild {
+    pub fn build_warm(&mut self) -> Result<Rebuild, Fault> {
         let build = self.warm.build();
         let (output, diagnostics) = (build.output().map(<[u8]>::to_vec), build.diagnostics());
-        Rebuild { output, diagnostics, recompiled: build.recompiled().to_vec(), queries: build.queries().into() }
+        if diagnostics.contains("error: internal error") {
+            return Err(Fault::InternalError(diagnostics));
+        }
+        Ok(Rebuild { output, diagnostics, recompiled: build.recompiled().to_vec(), queries: build.queries().into() })
     }
 
     pub fn build(&mut self) -> Result<Rebuild, Fault> {
-        let warm = self.build_unchecked();
+        let warm = self.build_warm()?;
         let mut cold = open(&self.arguments);
         self.files.iter().for_each(|(path, text)| cold.set_file(path, text.clone()));
         let cold = cold.build();
-        if warm.diagnostics.contains("error: internal error") {
-            Err(Fault::InternalError(warm.diagnostics))
-        } else if warm.diagnostics != cold.diagnostics() {
+        if warm.diagnostics != cold.diagnostics() {
             Err(Fault::StaleDiagnostics { warm: warm.diagnostics, cold: cold.diagnostics() })
         } else if warm.output.as_deref() != cold.output() {
             Err(Fault::StaleOutput)

@@ -196,7 +196,7 @@ fn a_long_run_of_edits_to_one_body_stays_right() {
     let mut editor = Editor::new(THREE);
     for value in 3..530 {
         editor.set(MAIN, &THREE.replace("x * 2", &format!("x *{}{value}", "\n".repeat(value % 3))));
-        editor.0.iter_mut().for_each(|session| assert_eq!(session.build_unchecked().recompiled, ["twice"]));
+        editor.0.iter_mut().for_each(|session| assert_eq!(session.build_warm().unwrap().recompiled, ["twice"]));
     }
     editor.build();
 }
@@ -213,6 +213,25 @@ fn random_edits_are_never_stale() {
         let mut session = Session::new(flags.split(' ').chain(["-Wall", MAIN]));
         session.set(MAIN, source);
         match Fuzzer::new(&mut session, MAIN, seed).run(&mut session, 40, 1) {
+            Ok(tally) => assert!(tally.invalid > 0, "{flags}: {tally:?}"),
+            Err(finding) => panic!("{flags}: edit {}: {}", finding.edit, finding.fault),
+        }
+    }
+}
+
+#[test]
+fn noise_never_crashes_the_preprocessor_or_the_parser() {
+    let sources = [
+        ("-E", include_str!("../cases/pp/expansion.c")),
+        ("-fsyntax-only", include_str!("../cases/parse/grammar.c")),
+        ("-fsyntax-only -xc++", include_str!("../cases/parse/cxx-features.cpp")),
+    ];
+    for (seed, (flags, source)) in (0..).zip(sources) {
+        let mut session = Session::new(flags.split(' ').chain([MAIN]));
+        session.set(MAIN, source);
+        let mut fuzzer = Fuzzer::new(&mut session, MAIN, seed);
+        fuzzer.burst = 30;
+        match fuzzer.run(&mut session, 80, 10) {
             Ok(tally) => assert!(tally.invalid > 0, "{flags}: {tally:?}"),
             Err(finding) => panic!("{flags}: edit {}: {}", finding.edit, finding.fault),
         }

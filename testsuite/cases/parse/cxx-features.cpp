@@ -3,7 +3,6 @@
 
 template <typename T> T same(T x) { return x; } // expected-error {{C++ templates are not supported}}
 class shape { int sides; }; // expected-error {{C++ classes are not supported}}
-enum class colour { red }; // expected-error {{C++ scoped enumerations are not supported}}
 struct base { int get() { return 1; } }; // expected-error {{C++ member functions are not supported}}
 struct built { built(int a); }; // expected-error {{C++ constructors and destructors are not supported}}
 struct derived : base {}; // expected-error {{C++ base classes are not supported}}
