@@ -9,26 +9,26 @@ use crate::syntax::{Attribute, Expr, ExprKind, Identifier};
 use crate::target::{Arch, Features};
 use crate::types::{FloatKind, Type, VectorFlavor};
 
-const IMPLEMENTED: &str = "aarch64_vector_pcs alias aligned always_inline arm_sve_vector_bits cleanup cold common constant constructor \
-    deprecated destructor device ext_vector_type fallthrough format global gnu_inline host launch_bounds may_alias maybe_unused \
-    mode neon_polyvector_type neon_vector_type nocommon nodiscard noinline noreturn _Noreturn overloadable packed pcs \
-    returns_twice section shared target tls_model transparent_union unavailable unused used vector_size visibility \
-    warn_unused_result weak weakref";
+const IMPLEMENTED: &str = "aarch64_vector_pcs alias aligned always_inline arm_sve_vector_bits cleanup cold common \
+    constant constructor deprecated destructor device ext_vector_type fallthrough format global gnu_inline host \
+    launch_bounds may_alias maybe_unused mode neon_polyvector_type neon_vector_type nocommon nodiscard noinline \
+    noreturn _Noreturn optnone overloadable packed pcs returns_twice section shared target tls_model \
+    transparent_union unavailable unused used vector_size visibility warn_unused_result weak weakref";
 
 /// Promises and requests that cannot change what a correct program does.
 const HINTS: &str = "access align_value alloc_align alloc_size analyzer_noreturn annotate artificial assume_aligned \
-    cdecl const counted_by designated_init diagnose_if enum_extensibility error externally_visible flag_enum flatten \
-    format_arg hot leaf likely malloc min_vector_width minsize no_address_safety_analysis no_builtin \
-    no_instrument_function no_profile_instrument_function no_sanitize no_sanitize_address no_sanitize_memory \
-    no_sanitize_thread no_split_stack no_stack_protector noclone nodebug noduplicate noescape nomerge nonnull \
-    nonstring nothrow not_tail_called optnone pure reproducible returns_nonnull sentinel sysv_abi \
-    uninitialized unlikely unsequenced warning convergent grid_constant";
+    cdecl const convergent counted_by designated_init diagnose_if enum_extensibility error externally_visible \
+    flag_enum flatten format_arg grid_constant hot leaf likely malloc min_vector_width minsize \
+    no_address_safety_analysis no_builtin no_instrument_function no_profile_instrument_function no_sanitize \
+    no_sanitize_address no_sanitize_memory no_sanitize_thread no_split_stack no_stack_protector noclone nodebug \
+    noduplicate noescape nomerge nonnull nonstring not_tail_called nothrow pure reproducible returns_nonnull \
+    sentinel sysv_abi uninitialized unlikely unsequenced warning";
 
 /// These change behaviour in ways that vcc does not implement.
-const REFUSED: &str = "aarch64_sve_pcs address_space cmse_nonsecure_call cmse_nonsecure_entry \
-    cpu_dispatch cpu_specific enable_if ifunc interrupt managed matrix_type ms_abi ms_struct musttail naked \
-    no_caller_saved_registers pass_object_size patchable_function_entry preserve_all preserve_most regcall retain \
-    scalar_storage_order swiftcall symver target_clones target_version vectorcall force_align_arg_pointer";
+const REFUSED: &str = "aarch64_sve_pcs address_space cmse_nonsecure_call cmse_nonsecure_entry cpu_dispatch \
+    cpu_specific enable_if force_align_arg_pointer ifunc interrupt managed matrix_type ms_abi ms_struct musttail \
+    naked no_caller_saved_registers pass_object_size patchable_function_entry preserve_all preserve_most regcall \
+    retain scalar_storage_order swiftcall symver target_clones target_version vectorcall";
 
 fn listed(list: &str, name: &str) -> bool {
     list.split(' ').any(|word| word == name)
@@ -178,9 +178,13 @@ impl Checker<'_> {
             "transparent_union" => into.transparent_union = true,
             "mode" => into.mode = Some(self.word_argument(attribute)?),
             "vector_size" => into.vector = Some((VectorFlavor::Gnu, self.number_argument(attribute, 0)?, span)),
-            "ext_vector_type" => into.vector = Some((VectorFlavor::Extended, self.number_argument(attribute, 0)?, span)),
+            "ext_vector_type" => {
+                into.vector = Some((VectorFlavor::Extended, self.number_argument(attribute, 0)?, span))
+            }
             "neon_vector_type" => into.vector = Some((VectorFlavor::Neon, self.number_argument(attribute, 0)?, span)),
-            "arm_sve_vector_bits" => into.vector = Some((VectorFlavor::FixedSve, self.number_argument(attribute, 0)?, span)),
+            "arm_sve_vector_bits" => {
+                into.vector = Some((VectorFlavor::FixedSve, self.number_argument(attribute, 0)?, span))
+            }
             "neon_polyvector_type" => {
                 into.vector = Some((VectorFlavor::NeonPolynomial, self.number_argument(attribute, 0)?, span));
             }
@@ -306,7 +310,12 @@ impl Checker<'_> {
         let argument = self.argument(attribute, 0)?;
         match &argument.without_parentheses().kind {
             ExprKind::String(literal) => Ok(Name::new(&String::from_utf8_lossy(&literal.bytes))),
-            _ => bail!(self, argument.start(), "expected string literal as argument of '{}' attribute", attribute.name.name),
+            _ => bail!(
+                self,
+                argument.start(),
+                "expected string literal as argument of '{}' attribute",
+                attribute.name.name
+            ),
         }
     }
 
@@ -372,7 +381,8 @@ impl Checker<'_> {
             bail!(self, span, "vector size not an integral multiple of component size");
         } else if lanes > 1024 {
             bail!(self, span, "vector size too large");
-        } else if matches!(flavor, VectorFlavor::Neon | VectorFlavor::NeonPolynomial) && !matches!(lanes * size, 8 | 16) {
+        } else if matches!(flavor, VectorFlavor::Neon | VectorFlavor::NeonPolynomial) && !matches!(lanes * size, 8 | 16)
+        {
             bail!(self, span, "Neon vector size must be 64 or 128 bits");
         }
         Ok(ty.vector(lanes as u32, flavor).qualified(ty.qualifiers()))

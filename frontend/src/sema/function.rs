@@ -101,7 +101,12 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn function_body(&mut self, function: &DefinedFunction, head: &FunctionHead, body: &Block) -> Result<hir::Function> {
+    fn function_body(
+        &mut self,
+        function: &DefinedFunction,
+        head: &FunctionHead,
+        body: &Block,
+    ) -> Result<hir::Function> {
         let signature = function.ty.as_function().ok_or(Reported)?;
         let features = function.attributes.features.unwrap_or(self.model.target.features);
         self.body = Body::new(function.link_name);
@@ -166,12 +171,13 @@ impl Checker<'_> {
         head: &FunctionHead,
         statements: &mut Vec<StmtId>,
     ) -> Result<Vec<LocalId>> {
-        let written: Vec<(Option<Identifier>, Option<&Parameter>)> = match head.declarator.parameters().ok_or(Reported)? {
-            Parameters::Prototype { parameters, .. } => {
-                parameters.iter().map(|parameter| (parameter.declarator.name, Some(parameter))).collect()
-            }
-            Parameters::Identifiers(names) => names.iter().map(|&name| (Some(name), None)).collect(),
-        };
+        let written: Vec<(Option<Identifier>, Option<&Parameter>)> =
+            match head.declarator.parameters().ok_or(Reported)? {
+                Parameters::Prototype { parameters, .. } => {
+                    parameters.iter().map(|parameter| (parameter.declarator.name, Some(parameter))).collect()
+                }
+                Parameters::Identifiers(names) => names.iter().map(|&name| (Some(name), None)).collect(),
+            };
         let passed = &self.state().signature.parameters;
         let mut locals = Vec::with_capacity(passed.len());
         for (((name, parameter), &declared), &passed) in written.into_iter().zip(&function.parameters).zip(passed) {
@@ -198,7 +204,7 @@ impl Checker<'_> {
         Ok(locals)
     }
 
-    /// The local that a parameter arrives in. Where it is passed as another type than it has, that is copied to `local`.
+    /// The local that a parameter arrives in. If it is passed as another type, it is then copied to `local`.
     fn receive(&mut self, local: LocalId, ty: Type, passed: Type, span: Span, statements: &mut Vec<StmtId>) -> LocalId {
         let passed = self.passed_type(passed);
         let (passed, stored) = match self.record_of(ty).filter(|record| record.is_transparent) {

@@ -54,9 +54,13 @@ fn va_list_record(model: &DataModel) -> Option<Record> {
             ("overflow_arg_area", pointer),
             ("reg_save_area", pointer),
         ],
-        Arch::AArch64 => {
-            &[("__stack", pointer), ("__gr_top", pointer), ("__vr_top", pointer), ("__gr_offs", int), ("__vr_offs", int)]
-        }
+        Arch::AArch64 => &[
+            ("__stack", pointer),
+            ("__gr_top", pointer),
+            ("__vr_top", pointer),
+            ("__gr_offs", int),
+            ("__vr_offs", int),
+        ],
         Arch::Arm | Arch::Nvptx64 => &[("__ap", pointer)],
     };
     let members = members.iter().map(|&(name, ty)| {
@@ -250,8 +254,10 @@ impl Checker<'_> {
                 };
                 // System V ignores unnamed bit-fields; to the Arm conventions they are members like any other.
                 if bits.width > 0 && !(field.is_padding() && self.model.target.arch == Arch::X86_64) {
-                    let bytes = u32::from(bits.offset) / 8..(u32::from(bits.offset) + u32::from(bits.width)).div_ceil(8);
-                    leaves.extend(bytes.map(|byte| Leaf { offset: offset as u32 + byte, ty: hir::Type::int(8, false) }));
+                    let bytes =
+                        u32::from(bits.offset) / 8..(u32::from(bits.offset) + u32::from(bits.width)).div_ceil(8);
+                    leaves
+                        .extend(bytes.map(|byte| Leaf { offset: offset as u32 + byte, ty: hir::Type::int(8, false) }));
                 }
             }
         } else {

@@ -12,7 +12,9 @@ use crate::diagnostics::{Anchor, Diagnostic};
 use crate::hir::{Alias, Data, FunctionAttributes, Initializer, PieceValue};
 use crate::intrinsics::Catalogues;
 use crate::symbol::{AddressSpace, Linkage, Symbol, SymbolKind, TlsModel, Visibility};
-use crate::syntax::{Block, Declarator, ExternalDeclaration, FunctionHead, Identifier, Language, Specifiers, TypeSpecifier};
+use crate::syntax::{
+    Block, Declarator, ExternalDeclaration, FunctionHead, Identifier, Language, Specifiers, TypeSpecifier,
+};
 use crate::types::{Length, TagOrigin, Type};
 use crate::{Name, Options, name};
 
@@ -179,9 +181,16 @@ impl<'a> UnitChecker<'a> {
             let symbol = symbols[&entry.identity];
             // The optimiser takes two symbols for two objects, so code reaches an aliased object by one name.
             let is_strong = |symbol: &Symbol| symbol.linkage != Linkage::Weak && symbol.kind != SymbolKind::Function;
-            let aliased = entry.link.alias.and_then(|target| symbols.get(&target)).filter(|it| is_strong(it) && is_strong(&symbol));
+            let aliased = entry
+                .link
+                .alias
+                .and_then(|target| symbols.get(&target))
+                .filter(|it| is_strong(it) && is_strong(&symbol));
             if symbol != checker.foreign_symbol(entry.identity, entry.ty) || aliased.is_some() {
-                checker.unit().scope.bind_throughout(Key::Symbol(entry.identity), Binding::Symbol(*aliased.unwrap_or(&symbol)));
+                checker
+                    .unit()
+                    .scope
+                    .bind_throughout(Key::Symbol(entry.identity), Binding::Symbol(*aliased.unwrap_or(&symbol)));
             }
             match entry.link.alias {
                 Some(target) if !entry.link.weak_reference => aliases.push(Alias { symbol, target }),
@@ -343,7 +352,8 @@ impl Checker<'_> {
         };
         let name = link.alias.filter(|_| link.weak_reference).unwrap_or(entry.link_name);
         let kind = symbol_kind(entry.ty, entry.is_thread_local, link);
-        Symbol { name, kind, linkage, visibility, binds_locally: false, owner: None }.bound(entry.is_defined(), self.options)
+        Symbol { name, kind, linkage, visibility, binds_locally: false, owner: None }
+            .bound(entry.is_defined(), self.options)
     }
 
     fn finish_object(&mut self, entry: Linked, symbols: &FxHashMap<Name, Symbol>) -> Option<Data> {

@@ -74,7 +74,12 @@ impl FunctionType {
         let convention = if self.convention == Convention::C { other.convention } else { self.convention };
         if self.prototyped && other.prototyped {
             let pairs = self.parameters.iter().zip(&other.parameters);
-            return FunctionType { result, convention, parameters: pairs.map(|(a, b)| a.composite(*b)).collect(), ..*self };
+            return FunctionType {
+                result,
+                convention,
+                parameters: pairs.map(|(a, b)| a.composite(*b)).collect(),
+                ..*self
+            };
         }
         let better = if other.prototyped || !self.prototyped && self.parameters.is_empty() { other } else { self };
         FunctionType { result, convention, ..better.clone() }

@@ -180,8 +180,9 @@ impl ScalableType {
                 (stem.to_owned(), count.parse().ok().filter(|count| (2..=4).contains(count))?)
             }
         };
-        let integers =
-            [8, 16, 32, 64].into_iter().flat_map(|bits| [true, false].map(|signed| ScalableElement::Int { bits, signed }));
+        let integers = [8, 16, 32, 64]
+            .into_iter()
+            .flat_map(|bits| [true, false].map(|signed| ScalableElement::Int { bits, signed }));
         let floats = [FloatKind::BFloat16, FloatKind::Fp16, FloatKind::Float, FloatKind::Double];
         let elements = integers.chain(floats.map(ScalableElement::Float));
         elements

@@ -22,7 +22,9 @@ enum Action {
     Initialize,
     /// Whether it is weak, unless an argument says.
     CompareExchange(Option<bool>),
-    CompareAndSwap { yields_old: bool },
+    CompareAndSwap {
+        yields_old: bool,
+    },
     TestAndSet,
     Clear,
     /// `__sync_lock_release`.
@@ -35,7 +37,10 @@ pub(super) struct AtomicBuiltin(Family, Action);
 
 /// `fetch_add`, `add_fetch`, `fetch_and_add` and `add_and_fetch`, for each operation.
 fn modification(name: &str, fetch_first: &str, fetch_last: &str) -> Option<AtomicOp> {
-    let (operation, yields_old) = name.strip_prefix(fetch_first).map(|rest| (rest, true)).or(name.strip_suffix(fetch_last).map(|rest| (rest, false)))?;
+    let (operation, yields_old) = name
+        .strip_prefix(fetch_first)
+        .map(|rest| (rest, true))
+        .or(name.strip_suffix(fetch_last).map(|rest| (rest, false)))?;
     let op = match operation {
         "add" => BinaryOp::Add,
         "sub" => BinaryOp::Subtract,
@@ -54,11 +59,14 @@ pub(super) fn find(name: &str) -> Option<AtomicBuiltin> {
     use Action::Plain;
     use Family::{C11, Gnu, GnuIndirect, Sync};
     let prefixes = [("__c11_atomic_", C11), ("__atomic_", Gnu), ("__sync_", Sync)];
-    let (rest, family) = prefixes.into_iter().find_map(|(prefix, family)| Some((name.strip_prefix(prefix)?, family)))?;
+    let (rest, family) =
+        prefixes.into_iter().find_map(|(prefix, family)| Some((name.strip_prefix(prefix)?, family)))?;
     let (rest, family) = match rest {
         "load" | "store" | "exchange" | "compare_exchange" if family == Gnu => (rest, GnuIndirect),
         "load_n" | "store_n" | "exchange_n" | "compare_exchange_n" if family == Gnu => (&rest[..rest.len() - 2], Gnu),
-        _ if family == Sync => (["_1", "_2", "_4", "_8", "_16"].iter().find_map(|size| rest.strip_suffix(size)).unwrap_or(rest), Sync),
+        _ if family == Sync => {
+            (["_1", "_2", "_4", "_8", "_16"].iter().find_map(|size| rest.strip_suffix(size)).unwrap_or(rest), Sync)
+        }
         _ => (rest, family),
     };
     let action = match (family, rest) {
@@ -113,14 +121,22 @@ struct Access {
 }
 
 impl Checker<'_> {
-    pub(super) fn atomic_call(&mut self, builtin: AtomicBuiltin, name: Identifier, arguments: &[Value], close: Span) -> Result<Value> {
+    pub(super) fn atomic_call(
+        &mut self,
+        builtin: AtomicBuiltin,
+        name: Identifier,
+        arguments: &[Value],
+        close: Span,
+    ) -> Result<Value> {
         let (AtomicBuiltin(family, action), span) = (builtin, name.span);
         self.check_argument_count(arguments, builtin.arity(), family == Family::Sync, close)?;
         let values = arguments.iter().map(|&argument| self.read(argument)).collect::<Result<Vec<_>>>()?;
         let mut before = Vec::new();
         let order = match action {
             Action::Release => MemoryOrder::Release,
-            _ if family == Family::Sync || matches!(action, Action::Initialize | Action::IsLockFree) => MemoryOrder::SequentiallyConsistent,
+            _ if family == Family::Sync || matches!(action, Action::Initialize | Action::IsLockFree) => {
+                MemoryOrder::SequentiallyConsistent
+            }
             Action::CompareExchange(_) => self.memory_order(values[values.len() - 2], &mut before)?,
             _ => self.memory_order(values[values.len() - 1], &mut before)?,
         };
@@ -180,12 +196,14 @@ impl Checker<'_> {
             _ if family == Family::C11 && !object.is_atomic() => "_Atomic type",
             _ if object.is_const() && action != Action::Plain(AtomicOp::Load) => "non-const type",
             _ if self.layout(object).is_none() || object.is_array() => "a trivially-copyable type",
-            Action::Plain(AtomicOp::Modify { op: BinaryOp::Add | BinaryOp::Subtract, .. }) if object.is_float() && family != Family::Sync => {
+            Action::Plain(AtomicOp::Modify { op: BinaryOp::Add | BinaryOp::Subtract, .. })
+                if object.is_float() && family != Family::Sync =>
+            {
                 return Ok(object.unqualified());
             }
-            Action::Plain(AtomicOp::Modify { .. } | AtomicOp::Nand { .. } | AtomicOp::Min { .. } | AtomicOp::Max { .. }) if !is_word => {
-                "integer or pointer"
-            }
+            Action::Plain(
+                AtomicOp::Modify { .. } | AtomicOp::Nand { .. } | AtomicOp::Min { .. } | AtomicOp::Max { .. },
+            ) if !is_word => "integer or pointer",
             _ if family == Family::Sync && !is_word => "integer or pointer",
             _ => return Ok(object.unqualified()),
         };
@@ -214,11 +232,18 @@ impl Checker<'_> {
         Ok(self.load(object))
     }
 
-    fn atomic_access(&mut self, builtin: AtomicBuiltin, access: Access, values: &[Value], before: &mut Vec<crate::hir::ExprId>) -> Result<Value> {
+    fn atomic_access(
+        &mut self,
+        builtin: AtomicBuiltin,
+        access: Access,
+        values: &[Value],
+        before: &mut Vec<crate::hir::ExprId>,
+    ) -> Result<Value> {
         let (AtomicBuiltin(family, action), Access { ty, span, .. }) = (builtin, access);
         Ok(match action {
             Action::Plain(op @ (AtomicOp::Load | AtomicOp::Exchange)) => {
-                let operand = (op == AtomicOp::Exchange).then(|| self.atomic_operand(family, values[1], ty)).transpose()?;
+                let operand =
+                    (op == AtomicOp::Exchange).then(|| self.atomic_operand(family, values[1], ty)).transpose()?;
                 let old = self.atomic_node(access, op, operand.as_slice(), ty);
                 if family != Family::GnuIndirect {
                     return Ok(old);
@@ -237,10 +262,16 @@ impl Checker<'_> {
                 self.atomic_node(access, op, &[operand], ty)
             }
             Action::CompareExchange(is_weak) => {
-                let (expected, desired) = (self.pointed_at(values[1], ty)?, self.atomic_operand(family, values[2], ty)?);
+                let (expected, desired) =
+                    (self.pointed_at(values[1], ty)?, self.atomic_operand(family, values[2], ty)?);
                 let is_weak = is_weak.unwrap_or_else(|| self.known_truth(values[3].id) == Some(true));
                 let failure = self.memory_order(values[values.len() - 1], before)?;
-                self.atomic_node(access, AtomicOp::CompareExchange { is_weak, failure }, &[expected, desired], Type::BOOL)
+                self.atomic_node(
+                    access,
+                    AtomicOp::CompareExchange { is_weak, failure },
+                    &[expected, desired],
+                    Type::BOOL,
+                )
             }
             Action::CompareAndSwap { yields_old } => {
                 let (expected, desired) = (self.pass(values[1], ty)?, self.pass(values[2], ty)?);
@@ -268,7 +299,8 @@ impl Checker<'_> {
     fn modification_operand(&mut self, family: Family, written: Value, ty: Type) -> Result<Value> {
         let Some(pointee) = ty.pointee() else { return self.pass(written, ty) };
         let offset_type = self.model.ptrdiff_type();
-        let offset = if written.ty.is_pointer() { self.convert(written, offset_type) } else { self.pass(written, offset_type)? };
+        let offset =
+            if written.ty.is_pointer() { self.convert(written, offset_type) } else { self.pass(written, offset_type)? };
         if family != Family::C11 {
             return Ok(offset);
         }

@@ -12,13 +12,25 @@ use crate::source::Span;
 use crate::types::{FloatKind, FunctionType, IntKind, Type};
 
 impl Checker<'_> {
-    pub(super) fn device_printf(&mut self, function: &FunctionType, arguments: &[Value], span: Span, close: Span) -> Result<Value> {
+    pub(super) fn device_printf(
+        &mut self,
+        function: &FunctionType,
+        arguments: &[Value],
+        span: Span,
+        close: Span,
+    ) -> Result<Value> {
         let values = self.convert_arguments(function, arguments, close)?;
-        if let Some(odd) = values.iter().find(|value| !value.ty.is_scalar() && !value.ty.is_vector() || value.ty.is_complex()) {
+        if let Some(odd) =
+            values.iter().find(|value| !value.ty.is_scalar() && !value.ty.is_vector() || value.ty.is_complex())
+        {
             bail!(self, odd.span, "cannot pass {} to device printf", odd.ty);
         }
         self.check_format(Format { scans: false, string: 0, first_argument: Some(1) }, arguments, &values);
-        Ok(self.make(ExprKind::Builtin(Builtin::DevicePrintf, values.iter().map(|value| value.id).collect()), Type::INT, span))
+        Ok(self.make(
+            ExprKind::Builtin(Builtin::DevicePrintf, values.iter().map(|value| value.id).collect()),
+            Type::INT,
+            span,
+        ))
     }
 
     fn format_problem(&mut self, group: Warning, span: Span, message: String) {
@@ -38,7 +50,10 @@ impl Checker<'_> {
         for conversion in conversions {
             let Some(expected) = self.expected_type(&conversion, format.scans) else {
                 let (group, message) = match conversion.letter {
-                    Some(letter) => (Warning::FormatInvalidSpecifier, format!("invalid conversion specifier '{}'", letter.escape_ascii())),
+                    Some(letter) => (
+                        Warning::FormatInvalidSpecifier,
+                        format!("invalid conversion specifier '{}'", letter.escape_ascii()),
+                    ),
                     None => (Warning::Format, "incomplete format specifier".into()),
                 };
                 return self.format_problem(group, string.span, message);
@@ -93,7 +108,9 @@ impl Checker<'_> {
             _ => return None,
         };
         match conversion.lanes {
-            Some(lanes @ (2 | 3 | 4 | 8 | 16)) if self.is_cuda() && ty.is_real() => Some(ty.vector(lanes, crate::types::VectorFlavor::Extended)),
+            Some(lanes @ (2 | 3 | 4 | 8 | 16)) if self.is_cuda() && ty.is_real() => {
+                Some(ty.vector(lanes, crate::types::VectorFlavor::Extended))
+            }
             Some(_) => None,
             None => Some(if scans { ty.pointer() } else { ty }),
         }
@@ -104,12 +121,16 @@ impl Checker<'_> {
         let unsigned = |ty: Type| ty.int_kind().map_or(ty.plain(), |kind| Type::int(kind.to_unsigned()));
         match (expected.pointee(), given.pointee()) {
             (Some(wanted), _) if wanted.is_void() => given.is_pointer() || given.is_nullptr(),
-            (Some(wanted), Some(pointee)) => unsigned(wanted) == unsigned(pointee) || pointee.is_void() && wanted.is_character(),
+            (Some(wanted), Some(pointee)) => {
+                unsigned(wanted) == unsigned(pointee) || pointee.is_void() && wanted.is_character()
+            }
             _ if let Some(vector) = expected.as_vector() => match given.as_vector() {
                 Some(own) => (own.lanes, unsigned(own.element)) == (vector.lanes, unsigned(vector.element)),
                 None => false,
             },
-            _ if self.is_cuda() && expected.is_integer() && given.is_integer() => self.width(expected).max(32) == self.width(given),
+            _ if self.is_cuda() && expected.is_integer() && given.is_integer() => {
+                self.width(expected).max(32) == self.width(given)
+            }
             _ => unsigned(self.promoted_argument_type(expected)) == unsigned(given),
         }
     }

@@ -18,21 +18,31 @@ impl Meaning {
             Meaning::Special(Special::AlignDown | Special::AlignUp | Special::IsAligned) => (2, false),
             Meaning::Special(Special::ShuffleVector) => (3, true),
             Meaning::Special(Special::VaStart) => (1, true),
-            Meaning::FloatCompare(_) | Meaning::Special(Special::Complex | Special::NontemporalStore | Special::VaCopy) => (2, false),
+            Meaning::FloatCompare(_)
+            | Meaning::Special(Special::Complex | Special::NontemporalStore | Special::VaCopy) => (2, false),
             _ => (1, false),
         }
     }
 }
 
 impl Checker<'_> {
-    pub(super) fn generic_builtin(&mut self, meaning: Meaning, name: &str, arguments: &[Value], span: Span, close: Span) -> Result<Value> {
+    pub(super) fn generic_builtin(
+        &mut self,
+        meaning: Meaning,
+        name: &str,
+        arguments: &[Value],
+        span: Span,
+        close: Span,
+    ) -> Result<Value> {
         let (count, variadic) = meaning.arity();
         self.check_argument_count(arguments, count, variadic, close)?;
         match meaning {
             Meaning::Special(special @ (Special::VaStart | Special::VaEnd | Special::VaCopy)) => {
                 return self.variadic_builtin(special, arguments, span);
             }
-            Meaning::Special(Special::AddressOf) if arguments[0].is_lvalue() => return Ok(self.address_of(arguments[0])),
+            Meaning::Special(Special::AddressOf) if arguments[0].is_lvalue() => {
+                return Ok(self.address_of(arguments[0]));
+            }
             _ => {}
         }
         let values = arguments.iter().map(|&argument| self.read(argument)).collect::<Result<Vec<_>>>()?;
@@ -41,19 +51,32 @@ impl Checker<'_> {
         match meaning {
             Meaning::Overflow(op) => self.overflow(op, &values, span),
             Meaning::Classify(operation, leading) if last.ty.is_float() => {
-                let mut ids = values[..leading].iter().map(|&value| Ok(self.pass(value, Type::INT)?.id)).collect::<Result<Vec<_>>>()?;
+                let mut ids = values[..leading]
+                    .iter()
+                    .map(|&value| Ok(self.pass(value, Type::INT)?.id))
+                    .collect::<Result<Vec<_>>>()?;
                 ids.push(self.promote(last).id);
                 Ok(self.make(ExprKind::Builtin(operation, ids), Type::INT, span))
             }
             Meaning::Classify(..) => {
-                bail!(self, last.span, "floating point classification requires argument of floating point type (passed in {})", last.ty)
+                bail!(
+                    self,
+                    last.span,
+                    "floating point classification requires argument of floating point type (passed in {})",
+                    last.ty
+                )
             }
-            Meaning::FloatCompare(comparison) if first.ty.is_real() && last.ty.is_real() && self.common_type(first, last).is_float() => {
+            Meaning::FloatCompare(comparison)
+                if first.ty.is_real() && last.ty.is_real() && self.common_type(first, last).is_float() =>
+            {
                 Ok(self.compare(comparison, first, last, self.common_type(first, last), span))
             }
-            Meaning::Elementwise(operation, _) if accepts(operation, lane) => self.elementwise(operation, &values, span),
+            Meaning::Elementwise(operation, _) if accepts(operation, lane) => {
+                self.elementwise(operation, &values, span)
+            }
             Meaning::Reduce(reduction)
-                if first.ty.is_vector() && (lane.is_integer() || matches!(reduction, Reduction::Min | Reduction::Max)) =>
+                if first.ty.is_vector()
+                    && (lane.is_integer() || matches!(reduction, Reduction::Min | Reduction::Max)) =>
             {
                 Ok(self.make(ExprKind::Builtin(Builtin::Reduce(reduction), vec![first.id]), lane, span))
             }
@@ -96,8 +119,10 @@ impl Checker<'_> {
         use crate::syntax::BinaryOperator::{Add, And, Equal, Subtract};
         let ty = if value.ty.is_pointer() { self.model.size_type() } else { value.ty };
         let (number, alignment, mut before) = (self.convert(value, ty), self.convert(alignment, ty), Vec::new());
-        let (alignment, zero, one) = (self.reusable(alignment, &mut before), self.integer(0, ty, span), self.integer(1, ty, span));
-        let (low_bits, high_bits) = (self.binary(Subtract, alignment, one, span)?, self.binary(Subtract, zero, alignment, span)?);
+        let (alignment, zero, one) =
+            (self.reusable(alignment, &mut before), self.integer(0, ty, span), self.integer(1, ty, span));
+        let (low_bits, high_bits) =
+            (self.binary(Subtract, alignment, one, span)?, self.binary(Subtract, zero, alignment, span)?);
         let result = if special == Special::IsAligned {
             let remainder = self.binary(And, number, low_bits, span)?;
             let is_zero = self.binary(Equal, remainder, zero, span)?;
@@ -124,27 +149,45 @@ impl Checker<'_> {
                 Some(-1) => None,
                 Some(lane) if (0..i128::from(vector.lanes) * 2).contains(&lane) => Some(lane as u16),
                 Some(_) => {
-                    bail!(self, index.span, "index for __builtin_shufflevector must be less than the total number of vector elements")
+                    bail!(
+                        self,
+                        index.span,
+                        "index for __builtin_shufflevector must be less than the total number of vector elements"
+                    )
                 }
                 None => bail!(self, index.span, "index for __builtin_shufflevector must be a constant integer"),
             });
         }
         let count = lanes.len() as u32;
-        let ty = if count == vector.lanes { first.ty } else { vector.element.vector(count, crate::types::VectorFlavor::Gnu) };
+        let ty = if count == vector.lanes {
+            first.ty
+        } else {
+            vector.element.vector(count, crate::types::VectorFlavor::Gnu)
+        };
         Ok(self.make(ExprKind::Shuffle { first: first.id, second: second.id, lanes }, ty, span))
     }
 
     pub(super) fn overflow(&mut self, op: BinaryOp, values: &[Value], span: Span) -> Result<Value> {
         if let Some(operand) = values[..2].iter().find(|operand| !operand.ty.is_integer()) {
-            bail!(self, operand.span, "operand argument to overflow builtin must be an integer type ({} invalid)", operand.ty);
+            bail!(
+                self,
+                operand.span,
+                "operand argument to overflow builtin must be an integer type ({} invalid)",
+                operand.ty
+            );
         }
         let target = values[2].ty.pointee().filter(|target| !target.is_const() && !target.is_bool());
         let Some(kind) = target.and_then(Type::int_kind) else {
             let requirement = "must be a pointer to a non-const integer type";
             bail!(self, values[2].span, "result argument to overflow builtin {requirement} ({} invalid)", values[2].ty);
         };
-        let operands = values.iter().map(|&value| if value.ty.is_bool() { self.promote(value).id } else { value.id }).collect();
-        Ok(self.make(ExprKind::Builtin(Builtin::Overflow { op, result: self.model.int(kind) }, operands), Type::BOOL, span))
+        let operands =
+            values.iter().map(|&value| if value.ty.is_bool() { self.promote(value).id } else { value.id }).collect();
+        Ok(self.make(
+            ExprKind::Builtin(Builtin::Overflow { op, result: self.model.int(kind) }, operands),
+            Type::BOOL,
+            span,
+        ))
     }
 
     /// `(a, b, carry, pointer)`: two overflowing operations, whose carries are combined and stored.
@@ -166,7 +209,9 @@ impl Checker<'_> {
     fn va_list_address(&mut self, list: Value) -> Option<Value> {
         let expected = crate::sema::represent::va_list_type(&self.model);
         match expected.as_array() {
-            Some((element, _)) => Some(self.load(list)).filter(|it| it.ty.pointee().is_some_and(|it| it.plain() == element)),
+            Some((element, _)) => {
+                Some(self.load(list)).filter(|it| it.ty.pointee().is_some_and(|it| it.plain() == element))
+            }
             None => (list.is_lvalue() && list.ty.plain() == expected).then(|| self.address_of(list)),
         }
     }
@@ -201,7 +246,12 @@ impl Checker<'_> {
         let passed = self.promoted_argument_type(ty);
         if ty.is_promoted_as_argument() && !self.mode.dead {
             let consequence = "this va_arg has undefined behavior because arguments will be promoted to";
-            warning!(self, Varargs, span, "second argument to 'va_arg' is of promotable type {ty}; {consequence} {passed}");
+            warning!(
+                self,
+                Varargs,
+                span,
+                "second argument to 'va_arg' is of promotable type {ty}; {consequence} {passed}"
+            );
         }
         let value = self.make(ExprKind::Builtin(Builtin::VaArg, vec![address.id]), passed, span);
         Ok(self.convert(value, ty))

@@ -47,13 +47,17 @@ impl Checker<'_> {
     /// Checks a call if the name is that of a builtin.
     pub(super) fn builtin_call(&mut self, name: Identifier, written: &[Expr], close: Span) -> Option<Result<Value>> {
         if let Some(builtin) = atomic::find(&name.name) {
-            return Some(self.arguments(written).and_then(|arguments| self.atomic_call(builtin, name, &arguments, close)));
+            return Some(
+                self.arguments(written).and_then(|arguments| self.atomic_call(builtin, name, &arguments, close)),
+            );
         }
         let is_on_device = self.is_cuda() && matches!(name.name.as_str(), "printf" | "memcpy" | "memset" | "memmove");
         let stem = name.name.as_str().strip_prefix("__builtin_").or(is_on_device.then_some(name.name.as_str()))?;
         let row = table::find(stem)?;
         Some(match row.meaning {
-            Meaning::Special(special) if special.takes_syntax() => self.unevaluated_builtin(special, written, name.span, close),
+            Meaning::Special(special) if special.takes_syntax() => {
+                self.unevaluated_builtin(special, written, name.span, close)
+            }
             _ => self.arguments(written).and_then(|arguments| self.builtin(row, stem, &arguments, name.span, close)),
         })
     }
@@ -84,7 +88,13 @@ impl Checker<'_> {
 
     /// Under `_FORTIFY_SOURCE`, glibc wraps the string functions in inline ones that ask for the size of their
     /// destination. Only the caller knows it, so a call with a known size goes straight to the checking function.
-    fn fortified_call(&mut self, name: Identifier, callee: &Global, arguments: &[Value], close: Span) -> Option<Result<Value>> {
+    fn fortified_call(
+        &mut self,
+        name: Identifier,
+        callee: &Global,
+        arguments: &[Value],
+        close: Span,
+    ) -> Option<Result<Value>> {
         if !name.name.starts_with(['m', 's']) || self.symbol(callee).linkage != Linkage::InlineOnly {
             return None;
         }
@@ -92,7 +102,10 @@ impl Checker<'_> {
         let row = table::find(&checked).filter(|_| !name.name.contains("printf"))?;
         let destination = self.load(*arguments.first()?);
         let room = self.object_size(destination.id)?;
-        if arguments.len() == 3 && self.known_bits(arguments[2].id).is_some_and(|count| count <= room.into()) && name.name.starts_with('m') {
+        if arguments.len() == 3
+            && self.known_bits(arguments[2].id).is_some_and(|count| count <= room.into())
+            && name.name.starts_with('m')
+        {
             return None;
         }
         let arguments = [arguments, &[self.integer(room.into(), self.model.size_type(), close)]].concat();
@@ -100,7 +113,13 @@ impl Checker<'_> {
     }
 
     /// Checks a call as a builtin if the callee is a library function that has a cheaper meaning than a call.
-    pub(super) fn library_call(&mut self, name: Identifier, callee: &Global, arguments: &[Value], close: Span) -> Option<Result<Value>> {
+    pub(super) fn library_call(
+        &mut self,
+        name: Identifier,
+        callee: &Global,
+        arguments: &[Value],
+        close: Span,
+    ) -> Option<Result<Value>> {
         let row = library_row(&callee.identity).filter(|_| self.knows_library())?;
         if let Some(result) = self.fortified_call(name, callee, arguments, close) {
             return Some(result);
@@ -109,12 +128,17 @@ impl Checker<'_> {
         let symbol = is_worth_it.then(|| self.symbol(callee))?;
         let is_the_library_one = symbol.linkage != Linkage::Internal && symbol.name == callee.identity;
         let is_its_own_body = self.body.owner == callee.identity;
-        (is_the_library_one && !is_its_own_body && callee.ty.as_function()?.prototyped && callee.ty.compatible(row.ty(&self.model)?))
-            .then(|| self.builtin(row, &callee.identity, arguments, name.span, close))
+        (is_the_library_one
+            && !is_its_own_body
+            && callee.ty.as_function()?.prototyped
+            && callee.ty.compatible(row.ty(&self.model)?))
+        .then(|| self.builtin(row, &callee.identity, arguments, name.span, close))
     }
 
     fn builtin(&mut self, row: Row, name: &str, arguments: &[Value], span: Span, close: Span) -> Result<Value> {
-        let Some(ty) = row.ty(&self.model) else { return self.generic_builtin(row.meaning, name, arguments, span, close) };
+        let Some(ty) = row.ty(&self.model) else {
+            return self.generic_builtin(row.meaning, name, arguments, span, close);
+        };
         let function = ty.as_function().ok_or(Reported)?;
         if name == "printf" && self.is_cuda() {
             return self.device_printf(function, arguments, span, close);
@@ -122,8 +146,12 @@ impl Checker<'_> {
         let (values, result) = (self.convert_arguments(function, arguments, close)?, function.result);
         let ids = |values: &[Value]| values.iter().map(|value| value.id).collect();
         let kind = match row.meaning {
-            Meaning::LibraryOperation(Builtin::Sqrt) if self.sets_errno(result) => return self.checked_root(name, ty, values[0]),
-            Meaning::LibraryOperation(operation) if has_operation(operation, result) => ExprKind::Builtin(operation, ids(&values)),
+            Meaning::LibraryOperation(Builtin::Sqrt) if self.sets_errno(result) => {
+                return self.checked_root(name, ty, values[0]);
+            }
+            Meaning::LibraryOperation(operation) if has_operation(operation, result) => {
+                ExprKind::Builtin(operation, ids(&values))
+            }
             Meaning::Operation(operation) => ExprKind::Builtin(operation, ids(&values)),
             Meaning::Checked(operation) if self.known_bits(values[3].id) == Some(self.wrapped(-1, values[3].ty)) => {
                 ExprKind::Builtin(operation, ids(&values[..3]))
@@ -135,7 +163,9 @@ impl Checker<'_> {
                 self.special_constant(result, Some((payload, is_quiet)))?
             }
             Meaning::Special(special) => return self.special_builtin(special, &values, result, span),
-            _ if let Some(length) = self.fold_string_function(name, &values) => return Ok(self.integer(length, result, span)),
+            _ if let Some(length) = self.fold_string_function(name, &values) => {
+                return Ok(self.integer(length, result, span));
+            }
             _ => return self.call_library(name, ty, values, span),
         };
         Ok(self.make(kind, result, span))
@@ -169,7 +199,8 @@ impl Checker<'_> {
         let (operand, zero) = (self.reusable(operand, &mut before), self.make(ExprKind::Constant(0), ty, span));
         let is_negative = self.compare(Comparison::Less, operand, zero, ty, span);
         let never = self.integer(0, is_negative.ty, span);
-        let condition = self.make(ExprKind::Builtin(Builtin::Expect, vec![is_negative.id, never.id]), is_negative.ty, span);
+        let condition =
+            self.make(ExprKind::Builtin(Builtin::Expect, vec![is_negative.id, never.id]), is_negative.ty, span);
         let then = self.call_library(name, function, vec![operand], span)?.id;
         let otherwise = self.make(ExprKind::Builtin(Builtin::Sqrt, vec![operand.id]), ty, span).id;
         let root = self.make(ExprKind::Conditional { condition: condition.id, then, otherwise }, ty, span);

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::table::Special;
 use crate::hir::{Builtin, ExprId, ExprKind};
+use crate::name;
 use crate::sema::environment::{Entity, Global};
 use crate::sema::expr::Value;
 use crate::sema::{Checker, Reported, Result};
@@ -11,17 +12,16 @@ use crate::source::Span;
 use crate::syntax::{BinaryOperator, Expr};
 use crate::target::Arch;
 use crate::types::{Length, TagKind, Type, TypeKind};
-use crate::name;
 
 /// The features that libgcc and compiler-rt record, in the order of their bits: the first 32 in the last word of
 /// `__cpu_model`, and the rest in `__cpu_features2`.
-const CPU_FEATURES: &str = "cmov mmx popcnt sse sse2 sse3 ssse3 sse4.1 sse4.2 avx avx2 sse4a fma4 xop fma avx512f bmi \
-    bmi2 aes pclmul avx512vl avx512bw avx512dq avx512cd avx512er avx512pf avx512vbmi avx512ifma avx5124vnniw \
+const CPU_FEATURES: &str = "cmov mmx popcnt sse sse2 sse3 ssse3 sse4.1 sse4.2 avx avx2 sse4a fma4 xop fma avx512f \
+    bmi bmi2 aes pclmul avx512vl avx512bw avx512dq avx512cd avx512er avx512pf avx512vbmi avx512ifma avx5124vnniw \
     avx5124fmaps avx512vpopcntdq avx512vbmi2 gfni vpclmulqdq avx512vnni avx512bitalg avx512bf16 avx512vp2intersect \
-    3dnow 3dnowp adx abm cldemote clflushopt clwb clzero cmpxchg16b cmpxchg8b enqcmd f16c fsgsbase fxsave hle ibt lahf_lm \
-    lm lwp lzcnt movbe movdir64b movdiri mwaitx osxsave pconfig pku prefetchwt1 prfchw ptwrite rdpid rdrnd rdseed rtm \
-    serialize sgx sha shstk tbm tsxldtrk vaes waitpkg wbnoinvd xsave xsavec xsaveopt xsaves amx-tile amx-int8 amx-bf16 \
-    uintr hreset kl aeskle widekl avxvnni avx512fp16 x86-64 x86-64-v2 x86-64-v3 x86-64-v4";
+    3dnow 3dnowp adx abm cldemote clflushopt clwb clzero cmpxchg16b cmpxchg8b enqcmd f16c fsgsbase fxsave hle ibt \
+    lahf_lm lm lwp lzcnt movbe movdir64b movdiri mwaitx osxsave pconfig pku prefetchwt1 prfchw ptwrite rdpid rdrnd \
+    rdseed rtm serialize sgx sha shstk tbm tsxldtrk vaes waitpkg wbnoinvd xsave xsavec xsaveopt xsaves amx-tile \
+    amx-int8 amx-bf16 uintr hreset kl aeskle widekl avxvnni avx512fp16 x86-64 x86-64-v2 x86-64-v3 x86-64-v4";
 
 impl Special {
     pub(super) fn takes_syntax(self) -> bool {
@@ -42,12 +42,25 @@ impl Checker<'_> {
     }
 
     /// A builtin with a signature, whose arguments have been converted.
-    pub(super) fn special_builtin(&mut self, special: Special, values: &[Value], result: Type, span: Span) -> Result<Value> {
-        let mut optional = |index: usize, range, default| values.get(index).map_or(Ok(default), |&it| self.constant_argument(it, range));
+    pub(super) fn special_builtin(
+        &mut self,
+        special: Special,
+        values: &[Value],
+        result: Type,
+        span: Span,
+    ) -> Result<Value> {
+        let mut optional = |index: usize, range, default| {
+            values.get(index).map_or(Ok(default), |&it| self.constant_argument(it, range))
+        };
         let (operation, operands) = match special {
             Special::Alloca => {
                 let bits = optional(1, 8..=1 << 30, 0)? as u32;
-                (Builtin::Alloca { align: (bits / 8).next_power_of_two().max(self.model.target.biggest_alignment()) }, 1)
+                (
+                    Builtin::Alloca {
+                        align: (bits / 8).next_power_of_two().max(self.model.target.biggest_alignment()),
+                    },
+                    1,
+                )
             }
             Special::Prefetch => {
                 (Builtin::Prefetch { is_write: optional(1, 0..=1, 0)? == 1, locality: optional(2, 0..=3, 3)? as u8 }, 1)
@@ -60,11 +73,17 @@ impl Checker<'_> {
             Special::CpuInit | Special::CpuSupports if self.model.target.arch != Arch::X86_64 => {
                 bail!(self, span, "builtin is not supported on this target")
             }
-            Special::CpuInit => return self.call_library("__cpu_indicator_init", result.function(&[], false), Vec::new(), span),
+            Special::CpuInit => {
+                return self.call_library("__cpu_indicator_init", result.function(&[], false), Vec::new(), span);
+            }
             Special::CpuSupports => return self.cpu_supports(values[0]),
             _ => return Err(Reported),
         };
-        Ok(self.make(ExprKind::Builtin(operation, values[..operands].iter().map(|value| value.id).collect()), result, span))
+        Ok(self.make(
+            ExprKind::Builtin(operation, values[..operands].iter().map(|value| value.id).collect()),
+            result,
+            span,
+        ))
     }
 
     fn cpu_supports(&mut self, feature: Value) -> Result<Value> {
@@ -72,7 +91,8 @@ impl Checker<'_> {
         let Some(bit) = CPU_FEATURES.split(' ').position(|known| known.as_bytes() == text) else {
             bail!(self, span, "invalid cpu feature string for builtin");
         };
-        let (array, index) = if bit < 32 { (name!("__cpu_model"), 3) } else { (name!("__cpu_features2"), bit / 32 - 1) };
+        let (array, index) =
+            if bit < 32 { (name!("__cpu_model"), 3) } else { (name!("__cpu_features2"), bit / 32 - 1) };
         let array = self.global_object(&Global::new(array, Type::UNSIGNED.array(Length::Unknown)), span);
         let word = self.subobject(array, Type::UNSIGNED, 4 * index as u64);
         let (word, mask) = (self.load(word), self.integer(1 << (bit % 32), Type::UNSIGNED, span));
@@ -80,14 +100,21 @@ impl Checker<'_> {
         Ok(self.convert(masked, Type::BOOL))
     }
 
-    pub(super) fn unevaluated_builtin(&mut self, special: Special, written: &[Expr], span: Span, close: Span) -> Result<Value> {
+    pub(super) fn unevaluated_builtin(
+        &mut self,
+        special: Special,
+        written: &[Expr],
+        span: Span,
+        close: Span,
+    ) -> Result<Value> {
         match (special, written) {
             (Special::Assume, [condition]) => {
                 self.unevaluated(condition)?;
                 Ok(self.make(ExprKind::Zero, Type::VOID, span))
             }
             (Special::ChooseExpr, [condition, first, second]) => {
-                let (chosen, other) = if self.integer_constant(condition)? != 0 { (first, second) } else { (second, first) };
+                let (chosen, other) =
+                    if self.integer_constant(condition)? != 0 { (first, second) } else { (second, first) };
                 self.unevaluated(other)?;
                 self.expr(chosen)
             }
@@ -110,7 +137,10 @@ impl Checker<'_> {
                 Ok(self.integer(size, self.model.size_type(), span))
             }
             _ => {
-                let expected = [Special::ObjectSize, Special::ChooseExpr].iter().position(|&it| it == special).map_or(1, |at| at + 2);
+                let expected = [Special::ObjectSize, Special::ChooseExpr]
+                    .iter()
+                    .position(|&it| it == special)
+                    .map_or(1, |at| at + 2);
                 let arguments = self.arguments(written)?;
                 self.check_argument_count(&arguments, expected, false, close).and(Err(Reported))
             }

@@ -20,7 +20,9 @@ pub(super) enum Meaning {
     /// `__builtin_addc` and `__builtin_subc`.
     Carry(BinaryOp),
     Infinity,
-    Nan { is_quiet: bool },
+    Nan {
+        is_quiet: bool,
+    },
     /// Generic over floating types, with this many `int` arguments first.
     Classify(Builtin, usize),
     FloatCompare(Comparison),
@@ -107,12 +109,11 @@ fn row(stem: &str) -> Option<(&'static str, Meaning)> {
         "fmax" => ("F F F", LibraryOperation(B::Max)),
         _ if let Some(rounding) = rounding(stem) => ("F F", LibraryOperation(B::Round(rounding))),
         "acos" | "acosh" | "asin" | "asinh" | "atan" | "atanh" | "cbrt" | "cos" | "cosh" | "erf" | "erfc" | "exp"
-        | "exp2" | "exp10" | "expm1" | "lgamma" | "log" | "log10" | "log1p" | "log2" | "logb" | "sin" | "sinh" | "tan"
-        | "tanh" | "tgamma" => ("F F", Library),
+        | "exp2" | "exp10" | "expm1" | "lgamma" | "log" | "log10" | "log1p" | "log2" | "logb" | "sin" | "sinh"
+        | "tan" | "tanh" | "tgamma" => ("F F", Library),
         "atan2" | "fdim" | "fmod" | "hypot" | "nextafter" | "pow" | "remainder" => ("F F F", Library),
-        "cacos" | "casin" | "catan" | "ccos" | "ccosh" | "cexp" | "clog" | "cproj" | "csin" | "csinh" | "csqrt" | "ctan" => {
-            ("complex complex", Library)
-        }
+        "cacos" | "casin" | "catan" | "ccos" | "ccosh" | "cexp" | "clog" | "cproj" | "csin" | "csinh" | "csqrt"
+        | "ctan" => ("complex complex", Library),
         "cpow" => ("complex complex complex", Library),
         "ldexp" | "scalbn" => ("F F int", Library),
         "frexp" => ("F F int*", Library),
@@ -148,7 +149,9 @@ fn row(stem: &str) -> Option<(&'static str, Meaning)> {
         "elementwise_sub_sat" => ("", Elementwise(B::SaturatingSubtract, 2)),
         "elementwise_copysign" => ("", Elementwise(B::CopySign, 2)),
         "elementwise_fma" => ("", Elementwise(B::Fma, 3)),
-        _ if let Some(mode) = stem.strip_prefix("elementwise_").and_then(rounding) => ("", Elementwise(B::Round(mode), 1)),
+        _ if let Some(mode) = stem.strip_prefix("elementwise_").and_then(rounding) => {
+            ("", Elementwise(B::Round(mode), 1))
+        }
         "reduce_add" => ("", Reduce(Reduction::Add)),
         "reduce_mul" => ("", Reduce(Reduction::Multiply)),
         "reduce_and" => ("", Reduce(Reduction::And)),
@@ -280,7 +283,8 @@ pub(super) fn find(name: &str) -> Option<Row> {
 impl Row {
     /// The function type, unless the builtin is generic.
     pub fn ty(self, model: &DataModel) -> Option<Type> {
-        let (words, variadic) = self.signature.strip_suffix(" ...").map_or((self.signature, false), |words| (words, true));
+        let (words, variadic) =
+            self.signature.strip_suffix(" ...").map_or((self.signature, false), |words| (words, true));
         let types: Vec<Type> = words.split_whitespace().map(|word| self.word_type(word, model)).collect();
         types.split_first().map(|(result, parameters)| result.function(parameters, variadic))
     }
@@ -296,12 +300,16 @@ impl Row {
         let integer = [IntKind::Int, IntKind::Long, IntKind::LongLong][self.suffix.len().min(2)];
         match word {
             _ if let Some(pointee) = word.strip_suffix('*') => self.word_type(pointee, model).pointer(),
-            _ if let Some(rest) = word.strip_prefix("const-") => self.word_type(rest, model).qualified(Qualifiers::CONST),
+            _ if let Some(rest) = word.strip_prefix("const-") => {
+                self.word_type(rest, model).qualified(Qualifiers::CONST)
+            }
             "F" => Type::float(float),
             "complex" => Type::float(float).complex(),
             "I" => Type::int(integer),
             "U" => Type::int(integer.to_unsigned()),
-            "W" => self.suffix.parse().ok().and_then(|bits| model.int_of_width(bits, false)).map_or(Type::ERROR, Type::int),
+            "W" => {
+                self.suffix.parse().ok().and_then(|bits| model.int_of_width(bits, false)).map_or(Type::ERROR, Type::int)
+            }
             "void" => Type::VOID,
             "bool" => Type::BOOL,
             "char" => Type::CHAR,

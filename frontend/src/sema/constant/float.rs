@@ -55,7 +55,10 @@ pub(in crate::sema) fn special(format: FloatType, nan: Option<(Option<u128>, boo
 }
 
 pub(super) fn from_integer(format: FloatType, bits: u128, is_signed: bool) -> u128 {
-    in_format!(format, F => if is_signed { F::from_i128(bits.cast_signed()) } else { F::from_u128(bits) }.value.to_bits())
+    in_format!(format, F => {
+        let rounded = if is_signed { F::from_i128(bits.cast_signed()) } else { F::from_u128(bits) };
+        rounded.value.to_bits()
+    })
 }
 
 /// Rounds towards zero; a value out of range gives the nearest end of it.
@@ -92,7 +95,8 @@ pub(super) fn arithmetic(op: BinaryOp, format: FloatType, left: u128, right: u12
 
 pub(super) fn builtin(builtin: Builtin, format: FloatType, arguments: &[u128]) -> Option<u128> {
     let (bits, sign) = (*arguments.last()?, sign_bit(format));
-    let (category, is_subnormal) = in_format!(format, F => (F::from_bits(bits).category(), F::from_bits(bits).is_denormal()));
+    let (category, is_subnormal) =
+        in_format!(format, F => (F::from_bits(bits).category(), F::from_bits(bits).is_denormal()));
     let is_negative = bits & sign != 0;
     Some(match builtin {
         Builtin::Abs => bits & !sign,

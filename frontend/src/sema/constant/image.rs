@@ -101,7 +101,8 @@ impl Image {
     }
 
     pub fn finish(mut self) -> Initializer {
-        let is_zero = |piece: &Piece| matches!(&piece.value, PieceValue::Bytes(bytes) if bytes.iter().all(|&byte| byte == 0));
+        let is_zero =
+            |piece: &Piece| matches!(&piece.value, PieceValue::Bytes(bytes) if bytes.iter().all(|&byte| byte == 0));
         self.pieces.retain(|piece| !is_zero(piece));
         self.pieces
     }
@@ -120,13 +121,19 @@ impl Checker<'_> {
         match self.evaluate(id)? {
             Constant::Address(symbol, addend) => write(PieceValue::Address { symbol, addend }),
             Constant::Label(label) => write(PieceValue::LabelAddress(label)),
-            Constant::LabelDifference(label, base) => write(PieceValue::LabelDifference { label, base, size: size as u8 }),
+            Constant::LabelDifference(label, base) => {
+                write(PieceValue::LabelDifference { label, base, size: size as u8 })
+            }
             Constant::Bits(bits) => image.write_scalar(offset, bits, size),
             Constant::Lanes(lanes) => {
-                (0..).zip(lanes).for_each(|(lane, bits)| image.write_scalar(offset + lane * u64::from(size), bits, size));
+                (0..)
+                    .zip(lanes)
+                    .for_each(|(lane, bits)| image.write_scalar(offset + lane * u64::from(size), bits, size));
             }
             Constant::Aggregate(pieces) => {
-                pieces.into_iter().for_each(|piece| image.write_piece(Piece { offset: offset + piece.offset, ..piece }));
+                pieces
+                    .into_iter()
+                    .for_each(|piece| image.write_piece(Piece { offset: offset + piece.offset, ..piece }));
             }
         }
         Some(())
@@ -142,7 +149,9 @@ impl Checker<'_> {
         let pointer_size = u64::from(self.model.target.pointer_size());
         if let Type::Aggregate(aggregate) = ty {
             let inside = clip(pieces, offset..offset + aggregate.size, pointer_size);
-            return Some(Constant::Aggregate(inside.map(|piece| Piece { offset: piece.offset - offset, ..piece }).collect()));
+            return Some(Constant::Aggregate(
+                inside.map(|piece| Piece { offset: piece.offset - offset, ..piece }).collect(),
+            ));
         }
         let element = self.element(ty)?;
         let size = u64::from(element.size());

@@ -15,7 +15,9 @@ pub(super) fn arithmetic(op: BinaryOp, int: IntType, left: u128, right: u128) ->
         BinaryOp::Add => left.wrapping_add(right),
         BinaryOp::Subtract => left.wrapping_sub(right),
         BinaryOp::Multiply => left.wrapping_mul(right),
-        BinaryOp::Divide | BinaryOp::DivideExact if int.is_signed => signed_left.checked_div(signed_right)?.cast_unsigned(),
+        BinaryOp::Divide | BinaryOp::DivideExact if int.is_signed => {
+            signed_left.checked_div(signed_right)?.cast_unsigned()
+        }
         BinaryOp::Divide | BinaryOp::DivideExact => left.checked_div(right)?,
         BinaryOp::Remainder if int.is_signed => signed_left.checked_rem(signed_right)?.cast_unsigned(),
         BinaryOp::Remainder => left.checked_rem(right)?,

@@ -57,10 +57,12 @@ impl Frame<'_, '_> {
         Some(match &self.function.stmts[id] {
             Stmt::Expr(expr) => self.value(*expr).map(|_| Outcome::Next)?,
             Stmt::Block(list) | Stmt::Sequence(list) => self.statements(list)?,
-            Stmt::If { condition, then, otherwise } => match if self.truth(*condition)? { Some(*then) } else { *otherwise } {
-                Some(branch) => self.statement(branch)?,
-                None => Outcome::Next,
-            },
+            Stmt::If { condition, then, otherwise } => {
+                match if self.truth(*condition)? { Some(*then) } else { *otherwise } {
+                    Some(branch) => self.statement(branch)?,
+                    None => Outcome::Next,
+                }
+            }
             Stmt::Loop(repeated) => {
                 let mut tests = repeated.tests_first;
                 while repeated.condition.filter(|_| tests).map_or(Some(true), |condition| self.truth(condition))? {
@@ -73,7 +75,9 @@ impl Frame<'_, '_> {
                 }
                 Outcome::Next
             }
-            Stmt::Switch(switch) => Some(self.switch(switch)?).filter(|&outcome| outcome != Outcome::Break).unwrap_or(Outcome::Next),
+            Stmt::Switch(switch) => {
+                Some(self.switch(switch)?).filter(|&outcome| outcome != Outcome::Break).unwrap_or(Outcome::Next)
+            }
             Stmt::Label(_) => Outcome::Next,
             Stmt::Break => Outcome::Break,
             Stmt::Continue => Outcome::Continue,
@@ -83,20 +87,27 @@ impl Frame<'_, '_> {
     }
 
     fn statements(&mut self, list: &[StmtId]) -> Option<Outcome> {
-        list.iter().map(|&next| self.statement(next)).find(|&outcome| outcome != Some(Outcome::Next)).unwrap_or(Some(Outcome::Next))
+        list.iter()
+            .map(|&next| self.statement(next))
+            .find(|&outcome| outcome != Some(Outcome::Next))
+            .unwrap_or(Some(Outcome::Next))
     }
 
     /// Finds single cases among the statements of the switch's own block.
     fn switch(&mut self, switch: &Switch) -> Option<Outcome> {
         let (value, stmts) = (self.value(switch.value)?, &self.function.stmts);
-        let (Stmt::Block(list), true) = (&stmts[switch.body], switch.cases.iter().all(|case| case.low == case.high)) else {
+        let (Stmt::Block(list), true) = (&stmts[switch.body], switch.cases.iter().all(|case| case.low == case.high))
+        else {
             return None;
         };
-        let Some(label) = switch.cases.iter().find(|case| case.low == value).map(|case| case.label).or(switch.default) else {
+        let Some(label) = switch.cases.iter().find(|case| case.low == value).map(|case| case.label).or(switch.default)
+        else {
             return Some(Outcome::Next);
         };
         let is_target = |&id: &StmtId| stmts[id] == Stmt::Label(label);
-        let start = list.iter().position(|&id| matches!(&stmts[id], Stmt::Sequence(labeled) if labeled.iter().any(is_target)))?;
+        let start = list
+            .iter()
+            .position(|&id| matches!(&stmts[id], Stmt::Sequence(labeled) if labeled.iter().any(is_target)))?;
         self.statements(&list[start..])
     }
 
@@ -111,7 +122,9 @@ impl Frame<'_, '_> {
 
     fn variable(&mut self, place: Place) -> Option<&mut Option<u128>> {
         match self.function.exprs[place.address].kind {
-            ExprKind::LocalAddress(local) if place.part == Part::Whole && !matches!(self.function.locals[local].ty, Type::Aggregate(_)) => {
+            ExprKind::LocalAddress(local)
+                if place.part == Part::Whole && !matches!(self.function.locals[local].ty, Type::Aggregate(_)) =>
+            {
                 Some(&mut self.locals[local])
             }
             _ => None,
@@ -141,9 +154,13 @@ impl Frame<'_, '_> {
             ExprKind::Convert(operand) if node.ty == Type::Bool => self.truth(operand)?.into(),
             ExprKind::Convert(operand) => convert(self.value(operand)?, self.element(operand)?, element),
             ExprKind::Unary(UnaryOp::Negate, operand) => negate(element, self.value(operand)?),
-            ExprKind::Unary(UnaryOp::Complement, operand) if let Scalar::Int(int) = element => integer::wrap(!self.value(operand)?, int),
+            ExprKind::Unary(UnaryOp::Complement, operand) if let Scalar::Int(int) = element => {
+                integer::wrap(!self.value(operand)?, int)
+            }
             ExprKind::Binary(op, left, right) => arithmetic(op, element, self.value(left)?, self.value(right)?)?,
-            ExprKind::Compare(op, left, right) => compare(op, self.element(left)?, self.value(left)?, self.value(right)?).into(),
+            ExprKind::Compare(op, left, right) => {
+                compare(op, self.element(left)?, self.value(left)?, self.value(right)?).into()
+            }
             ExprKind::Not(operand) => (!self.truth(operand)?).into(),
             ExprKind::And(left, right) => (self.truth(left)? && self.truth(right)?).into(),
             ExprKind::Or(left, right) => (self.truth(left)? || self.truth(right)?).into(),

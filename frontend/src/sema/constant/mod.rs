@@ -71,7 +71,9 @@ impl Checker<'_> {
     pub(super) fn fold(&self, kind: &ExprKind, ty: &Type) -> Option<(u128, bool)> {
         let known = |id: &ExprId| self.known_bits(*id).is_some();
         let operands: &[ExprId] = match *kind {
-            ExprKind::Convert(only) | ExprKind::Unary(_, only) | ExprKind::Not(only) | ExprKind::Offset(only, _) => &[only],
+            ExprKind::Convert(only) | ExprKind::Unary(_, only) | ExprKind::Not(only) | ExprKind::Offset(only, _) => {
+                &[only]
+            }
             ExprKind::Binary(_, left, right) | ExprKind::Compare(_, left, right) => &[left, right],
             ExprKind::Index { pointer, index, .. } => &[pointer, index],
             ExprKind::And(left, _) if self.known_truth(left) == Some(false) => &[left],
@@ -169,7 +171,9 @@ impl Checker<'_> {
                 self.evaluate(discarded).and_then(|_| self.evaluate(second))?
             }
             ExprKind::Block { ref statements, value } if statements.is_empty() => self.evaluate(value?)?,
-            ExprKind::Compose(ref parts) => Constant::Lanes(parts.iter().map(|&part| self.bits(part)).collect::<Option<_>>()?),
+            ExprKind::Compose(ref parts) => {
+                Constant::Lanes(parts.iter().map(|&part| self.bits(part)).collect::<Option<_>>()?)
+            }
             ExprKind::Splat(value) => match *ty {
                 Type::Vector { lanes, .. } => Constant::Lanes(vec![self.bits(value)?; lanes.into()]),
                 _ => return None,
@@ -262,10 +266,11 @@ impl Checker<'_> {
             (_, Lanes(left), Lanes(right)) => {
                 Lanes(left.into_iter().zip(right).map(|(a, b)| arithmetic(op, element, a, b)).collect::<Option<_>>()?)
             }
-            (BinaryOp::Add, address @ Address(..), Bits(bytes)) | (BinaryOp::Add, Bits(bytes), address @ Address(..)) => {
-                self.advance(address, bytes as i64)?
+            (BinaryOp::Add, address @ Address(..), Bits(bytes))
+            | (BinaryOp::Add, Bits(bytes), address @ Address(..)) => self.advance(address, bytes as i64)?,
+            (BinaryOp::Subtract, address @ Address(..), Bits(bytes)) => {
+                self.advance(address, (bytes as i64).wrapping_neg())?
             }
-            (BinaryOp::Subtract, address @ Address(..), Bits(bytes)) => self.advance(address, (bytes as i64).wrapping_neg())?,
             (BinaryOp::Subtract, Address(first, left), Address(second, right)) if first.name == second.name => {
                 Bits(arithmetic(op, element, left as u128, right as u128)?)
             }
@@ -283,14 +288,18 @@ impl Checker<'_> {
             (Lanes(left), Lanes(right)) => {
                 let pairs = left.into_iter().zip(right);
                 if let Type::Vector { .. } = ty {
-                    return Some(Lanes(pairs.map(|(a, b)| u128::from(compare(op, element, a, b)).wrapping_neg()).collect()));
+                    return Some(Lanes(
+                        pairs.map(|(a, b)| u128::from(compare(op, element, a, b)).wrapping_neg()).collect(),
+                    ));
                 }
                 pairs.into_iter().all(|(a, b)| compare(Comparison::Equal, element, a, b)) == (op == Comparison::Equal)
             }
             (Address(first, left), Address(second, right)) if first.name == second.name => {
                 compare(op, element, left as u128, right as u128)
             }
-            (Address(symbol, _), Bits(0)) | (Bits(0), Address(symbol, _)) if is_equality && self.is_never_null(symbol) => {
+            (Address(symbol, _), Bits(0)) | (Bits(0), Address(symbol, _))
+                if is_equality && self.is_never_null(symbol) =>
+            {
                 op == Comparison::NotEqual
             }
             _ => return None,

@@ -135,7 +135,9 @@ impl Mangler<'_> {
             TypeKind::Nullptr => "Dn",
             TypeKind::Int(kind) => &"bcahstijlmxyno"[kind as usize..][..1],
             // To nvcc these are classes, and mangle as such.
-            TypeKind::Float(FloatKind::BFloat16 | FloatKind::Float16) if self.model.target.arch == Arch::Nvptx64 => return None,
+            TypeKind::Float(FloatKind::BFloat16 | FloatKind::Float16) if self.model.target.arch == Arch::Nvptx64 => {
+                return None;
+            }
             TypeKind::Float(FloatKind::BFloat16) if is_arm => "u6__bf16",
             TypeKind::Float(kind) => ["DF16b", "DF16_", "Dh", "f", "d", "e", "g"][kind as usize],
             _ => return None,

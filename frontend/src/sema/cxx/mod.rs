@@ -39,7 +39,8 @@ impl Namespaces {
     /// Tries each qualified name that `name` may stand for here, in order.
     pub fn find<T>(&self, name: Name, lookup: impl Fn(Name) -> Option<T>) -> Option<T> {
         if let Some(global) = name.strip_prefix("::") {
-            return lookup(Name::new(global)).or_else(|| self.used.iter().find_map(|&used| lookup(joined(used, global))));
+            return lookup(Name::new(global))
+                .or_else(|| self.used.iter().find_map(|&used| lookup(joined(used, global))));
         }
         let among = |namespaces: &[Name]| namespaces.iter().find_map(|&namespace| lookup(joined(namespace, &name)));
         among(&self.enclosing).or_else(|| lookup(name)).or_else(|| among(&self.used))

@@ -34,7 +34,8 @@ impl Checker<'_> {
         // In CUDA, a host function is a candidate only when no device function is.
         let wants_device = viable.iter().any(|(candidate, _)| candidate.usage.on_device);
         let viable: Vec<_> = viable.iter().filter(|(candidate, _)| candidate.usage.on_device == wants_device).collect();
-        let beats = |own: &[Rank], rival: &[Rank]| own != rival && own.iter().zip(rival).all(|(own, other)| own <= other);
+        let beats =
+            |own: &[Rank], rival: &[Rank]| own != rival && own.iter().zip(rival).all(|(own, other)| own <= other);
         let mut best = viable.iter().filter(|(_, own)| !viable.iter().any(|(_, rival)| beats(rival, own)));
         let problem = match (best.next(), best.next()) {
             (Some((winner, _)), None) => return Ok((*winner).clone()),
@@ -77,7 +78,9 @@ impl Checker<'_> {
             (TypeKind::Int(kind), TypeKind::Int(IntKind::Int)) if *kind < IntKind::Int => Some(Rank::Promotion),
             (TypeKind::Float(FloatKind::Float), TypeKind::Float(FloatKind::Double)) => Some(Rank::Promotion),
             _ if from.is_arithmetic() && to.is_arithmetic() => Some(Rank::Conversion),
-            (TypeKind::Pointer(from), TypeKind::Pointer(to)) if !to.qualifiers().contains(from.qualifiers()) => only_in_c,
+            (TypeKind::Pointer(from), TypeKind::Pointer(to)) if !to.qualifiers().contains(from.qualifiers()) => {
+                only_in_c
+            }
             (TypeKind::Pointer(from), TypeKind::Pointer(to)) if from.plain() == to.plain() => Some(Rank::Qualification),
             (TypeKind::Pointer(_), TypeKind::Pointer(to)) if to.is_void() => Some(Rank::Conversion),
             (_, TypeKind::Pointer(_)) if self.is_null_pointer_constant(argument) => Some(Rank::Conversion),

@@ -45,7 +45,8 @@ impl Checker<'_> {
         if ty.is_error() {
             return Err(Reported);
         }
-        let mut declared = Declared { ty, attributes, parameters: Vec::new(), has_variable_parameters: false, deduced_from: None };
+        let mut declared =
+            Declared { ty, attributes, parameters: Vec::new(), has_variable_parameters: false, deduced_from: None };
         let span = declarator.span;
         for derivation in declarator.derivations.iter().rev() {
             let ty = declared.ty;
@@ -77,7 +78,12 @@ impl Checker<'_> {
         name: Identifier,
     ) -> Result<Declared> {
         let Some(Initializer::Expr(initializer)) = &item.initializer else {
-            bail!(self, name.span, "declaration of variable '{}' with deduced type 'auto' requires an initializer", name.name);
+            bail!(
+                self,
+                name.span,
+                "declaration of variable '{}' with deduced type 'auto' requires an initializer",
+                name.name
+            );
         };
         let value = self.expr(initializer)?;
         let mut ty = match item.declarator.derivations.first() {
@@ -88,7 +94,9 @@ impl Checker<'_> {
             ty = match (derivation, ty.pointee()) {
                 (Derivation::Reference, _) => ty,
                 (Derivation::Pointer(_), Some(pointee)) => pointee,
-                _ => bail!(self, name.span, "variable '{}' has incompatible initializer of type {}", name.name, value.ty),
+                _ => {
+                    bail!(self, name.span, "variable '{}' has incompatible initializer of type {}", name.name, value.ty)
+                }
             };
         }
         let declared = self.derive(ty.qualified(specified.qualifiers), specified, &item.declarator)?;
@@ -99,8 +107,12 @@ impl Checker<'_> {
         let span = declarator.span;
         let subject = || declarator.name.map_or("type name".into(), |name| format!("'{}'", name.name));
         match element.kind() {
-            TypeKind::Function(_) => bail!(self, span, "{} declared as array of functions of type {element}", subject()),
-            TypeKind::Reference(_) => bail!(self, span, "{} declared as array of references of type {element}", subject()),
+            TypeKind::Function(_) => {
+                bail!(self, span, "{} declared as array of functions of type {element}", subject())
+            }
+            TypeKind::Reference(_) => {
+                bail!(self, span, "{} declared as array of references of type {element}", subject())
+            }
             TypeKind::Scalable(_) => bail!(self, span, "array has sizeless element type {element}"),
             _ => self.require_complete(element, span, "array has incomplete element type")?,
         }
@@ -110,7 +122,8 @@ impl Checker<'_> {
             bail!(
                 self,
                 span,
-                "size of array element of type {element} ({size} bytes) isn't a multiple of its alignment ({align} bytes)"
+                "size of array element of type {element} ({size} bytes) isn't a multiple of its \
+                 alignment ({align} bytes)"
             );
         }
         let length = match length {
@@ -156,7 +169,12 @@ impl Checker<'_> {
     fn function_type(&mut self, declared: &mut Declared, parameters: &Parameters, span: Span) -> Result<Type> {
         let result = declared.ty;
         if result.is_array() || result.is_function() {
-            bail!(self, span, "function cannot return {} type {result}", if result.is_array() { "array" } else { "function" });
+            bail!(
+                self,
+                span,
+                "function cannot return {} type {result}",
+                if result.is_array() { "array" } else { "function" }
+            );
         }
         declared.parameters.clear();
         declared.has_variable_parameters = false;

@@ -36,7 +36,8 @@ impl Checker<'_> {
             false => self.enumerators(written, fixed),
         };
         let kind = fixed.unwrap_or_else(|| self.underlying_type(&values, attributes.packed));
-        let mut ty = self.apply_type_attributes(Type::int(kind), &attributes)?.int_kind().map_or(declared, with_underlying);
+        let mut ty =
+            self.apply_type_attributes(Type::int(kind), &attributes)?.int_kind().map_or(declared, with_underlying);
         if let Some(align) = attributes.aligned {
             ty = ty.aligned(align);
         }
@@ -68,7 +69,8 @@ impl Checker<'_> {
         for Enumerator { name, value } in written {
             let value = value.as_ref().and_then(|value| self.integer_constant(value).ok()).unwrap_or(next);
             let candidates = [IntKind::Int, IntKind::UnsignedInt, IntKind::LongLong, IntKind::UnsignedLongLong];
-            let kind = fixed.or(candidates.into_iter().find(|&kind| self.model.fits(value, kind))).unwrap_or(IntKind::Int);
+            let kind =
+                fixed.or(candidates.into_iter().find(|&kind| self.model.fits(value, kind))).unwrap_or(IntKind::Int);
             if !self.model.fits(value, kind) {
                 let ty = Type::int(kind);
                 self.error(name.span, format!("enumerator value is not representable in the underlying type {ty}"));

@@ -186,7 +186,11 @@ impl Checker<'_> {
         let Linked { ty: old, is_internal, is_thread_local, .. } = self.unit().linked[index];
         let (old, text) = (self.completed(old), name.name);
         let message = match specified.storage {
-            _ if !old.compatible(ty) && ty.is_function() && self.is_cxx() && self.unit().linked[index].identity != text => {
+            _ if !old.compatible(ty)
+                && ty.is_function()
+                && self.is_cxx()
+                && self.unit().linked[index].identity != text =>
+            {
                 "functions that differ only in their return type cannot be overloaded".into()
             }
             _ if !old.compatible(ty) && ty.is_function() => format!("conflicting types for '{text}'"),
@@ -361,7 +365,11 @@ impl Checker<'_> {
         match *ty.kind() {
             TypeKind::Array(_, Length::Unknown) if initialized => Ok(()),
             TypeKind::Array(_, Length::Unknown) => {
-                bail!(self, name.span, "definition of variable with array type needs an explicit size or an initializer")
+                bail!(
+                    self,
+                    name.span,
+                    "definition of variable with array type needs an explicit size or an initializer"
+                )
             }
             TypeKind::Reference(_) if !initialized => {
                 bail!(self, name.span, "declaration of reference variable '{}' requires an initializer", name.name)

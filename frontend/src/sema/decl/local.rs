@@ -169,7 +169,8 @@ impl Checker<'_> {
         if ty.is_variably_modified() {
             self.open_guard("initialization of variable length array", name.span);
         }
-        let plan = item.initializer.as_ref().map(|written| self.plan(*ty, written, declared.deduced_from)).transpose()?;
+        let plan =
+            item.initializer.as_ref().map(|written| self.plan(*ty, written, declared.deduced_from)).transpose()?;
         let ty = plan.as_ref().map_or(*ty, |plan| plan.ty);
         self.scopes.variables[index].ty = ty;
         self.body.locals[local].ty = self.represent(ty);
@@ -177,13 +178,20 @@ impl Checker<'_> {
         if let Some(plan) = plan {
             let value = plan.scalar().filter(|_| is_read_only(ty) && ty.is_real());
             let is_evaluated = specified.constexpr || self.is_cxx();
-            let bits = value.and_then(|value| if is_evaluated { self.scalar_value(value) } else { self.known_bits(value.id) });
+            let bits =
+                value.and_then(|value| if is_evaluated { self.scalar_value(value) } else { self.known_bits(value.id) });
             if specified.constexpr && ty.is_real() && bits.is_none() {
-                bail!(self, name.span, "constexpr variable '{}' must be initialized by a constant expression", name.name);
+                bail!(
+                    self,
+                    name.span,
+                    "constexpr variable '{}' must be initialized by a constant expression",
+                    name.name
+                );
             }
             self.scopes.variables[index].value = bits;
             if let Some(bits) = bits {
-                let (object, value) = (self.local_object(local, ty, name.span), self.make(ExprKind::Constant(bits), ty, name.span));
+                let (object, value) =
+                    (self.local_object(local, ty, name.span), self.make(ExprKind::Constant(bits), ty, name.span));
                 let store = self.store(object, value).id;
                 statements.push(self.body.stmts.push(Stmt::Expr(store)));
             } else {
@@ -206,8 +214,14 @@ impl Checker<'_> {
     /// A variable's value is indeterminate each time its declaration is reached (C17 6.2.4p6). Saying so keeps the last
     /// value from living round an enclosing loop.
     fn forget(&mut self, local: LocalId, ty: Type, span: Span, statements: &mut Vec<StmtId>) {
-        let is_one_register = ty.is_real() || ty.is_pointer() || ty.is_vector() || ty.as_scalable().is_some_and(|it| it.count == 1);
-        if is_one_register && !ty.is_volatile() && !ty.is_atomic() && self.may_repeat() && self.options.code.optimization != Optimization::None {
+        let is_one_register =
+            ty.is_real() || ty.is_pointer() || ty.is_vector() || ty.as_scalable().is_some_and(|it| it.count == 1);
+        if is_one_register
+            && !ty.is_volatile()
+            && !ty.is_atomic()
+            && self.may_repeat()
+            && self.options.code.optimization != Optimization::None
+        {
             let (object, value) = (self.local_object(local, ty, span), self.make(ExprKind::Undefined, ty, span));
             let store = self.store(object, value).id;
             statements.push(self.body.stmts.push(Stmt::Expr(store)));

@@ -13,7 +13,10 @@ pub(super) use specifiers::Specified;
 use super::environment::Entity;
 use super::{Checker, Result};
 use crate::hir::StmtId;
-use crate::syntax::{self, Declaration, Declarator, Derivation, Identifier, InitDeclarator, Keyword, Parameters, StaticAssert, TypeSpecifier};
+use crate::syntax::{
+    self, Declaration, Declarator, Derivation, Identifier, InitDeclarator, Keyword, Parameters, StaticAssert,
+    TypeSpecifier,
+};
 use crate::types::Type;
 
 impl Checker<'_> {
@@ -31,7 +34,8 @@ impl Checker<'_> {
         }
         for item in declarators {
             let Some(name) = item.declarator.name else { continue };
-            if self.init_declarator(&specified, item, name, statements).is_err() && self.find_here(name.name).is_none() {
+            if self.init_declarator(&specified, item, name, statements).is_err() && self.find_here(name.name).is_none()
+            {
                 let is_typedef = specified.storage == Some(Keyword::Typedef);
                 self.bind(name, if is_typedef { Entity::Typedef(Type::ERROR) } else { Entity::Invalid });
             }
@@ -77,7 +81,10 @@ impl Checker<'_> {
         if ty.is_function() || specified.storage == Some(Keyword::Typedef) {
             self.error(name.span, "'_Alignas' attribute only applies to variables and fields");
         } else if requested < natural {
-            self.error(name.span, format!("requested alignment is less than minimum alignment of {natural} for type {ty}"));
+            self.error(
+                name.span,
+                format!("requested alignment is less than minimum alignment of {natural} for type {ty}"),
+            );
         }
     }
 
@@ -85,7 +92,9 @@ impl Checker<'_> {
     fn refuse_parameter_forms(&mut self, declarator: &Declarator) {
         for derivation in &declarator.derivations {
             let message = match derivation {
-                Derivation::Array { is_static: true, .. } => "'static' used in array declarator outside of function prototype",
+                Derivation::Array { is_static: true, .. } => {
+                    "'static' used in array declarator outside of function prototype"
+                }
                 Derivation::Array { qualifiers, .. } if !qualifiers.is_empty() => {
                     "type qualifier used in array declarator outside of function prototype"
                 }

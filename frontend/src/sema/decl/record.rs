@@ -45,7 +45,12 @@ impl Checker<'_> {
         let ty = Type::new(if kind == TagKind::Enum { TypeKind::Enum(tag, None) } else { TypeKind::Record(tag) });
         let Some(name) = name else { return Ok(ty) };
         if self.mode.prototype && !self.is_cxx() {
-            warning!(self, Visibility, name.span, "declaration of '{tag}' will not be visible outside of this function");
+            warning!(
+                self,
+                Visibility,
+                name.span,
+                "declaration of '{tag}' will not be visible outside of this function"
+            );
         }
         if tag.origin == TagOrigin::File {
             // In C++, a tag that a prototype introduces belongs to the enclosing namespace.
@@ -156,7 +161,14 @@ impl Checker<'_> {
             });
             if added.is_err() && declarator.name.is_some_and(|name| read.names.insert(name.name)) {
                 let (name, layout) = (declarator.declared_name(), Layout { size: 4, align: 4 });
-                read.requests.push(FieldRequest { name, ty: Type::ERROR, layout, width: None, aligned: None, packed: false });
+                read.requests.push(FieldRequest {
+                    name,
+                    ty: Type::ERROR,
+                    layout,
+                    width: None,
+                    aligned: None,
+                    packed: false,
+                });
             }
         }
     }
@@ -171,7 +183,10 @@ impl Checker<'_> {
         read: &mut Members,
     ) -> Result<()> {
         if let Some((flexible, array)) = read.flexible.take() {
-            self.error(flexible.span, format!("flexible array member '{}' with type {array} is not at the end of struct", flexible.name));
+            self.error(
+                flexible.span,
+                format!("flexible array member '{}' with type {array} is not at the end of struct", flexible.name),
+            );
         }
         let layout = match ty.kind() {
             TypeKind::Error => return Err(Reported),
@@ -181,7 +196,8 @@ impl Checker<'_> {
             _ if ty.is_variably_modified() => bail!(
                 self,
                 span,
-                "fields must have a constant size: 'variable length array in structure' extension will never be supported"
+                "fields must have a constant size: 'variable length array in structure' extension will \
+                 never be supported"
             ),
             TypeKind::Array(_, Length::Unknown) => {
                 read.flexible = name.map(|name| (name, ty));
@@ -201,9 +217,11 @@ impl Checker<'_> {
         match name {
             Some(name) if !read.names.insert(name) => bail!(self, span, "duplicate member '{name}'"),
             Some(_) => Ok(()),
-            None => self.record_of(ty).iter().flat_map(|record| &record.fields).try_for_each(|field| {
-                self.claim_names(field.name, field.ty, span, read)
-            }),
+            None => self
+                .record_of(ty)
+                .iter()
+                .flat_map(|record| &record.fields)
+                .try_for_each(|field| self.claim_names(field.name, field.ty, span, read)),
         }
     }
 

@@ -104,14 +104,23 @@ impl Checker<'_> {
                 Keyword::Noreturn => specified.noreturn = true,
                 Keyword::Const | Keyword::Volatile | Keyword::Restrict | Keyword::Atomic => {
                     if specified.qualifiers.contains(qualifier(keyword)) {
-                        warning!(self, DuplicateDeclSpecifier, span, "duplicate '{}' declaration specifier", spelling(keyword));
+                        warning!(
+                            self,
+                            DuplicateDeclSpecifier,
+                            span,
+                            "duplicate '{}' declaration specifier",
+                            spelling(keyword)
+                        );
                     }
                     specified.qualifiers = specified.qualifiers | qualifier(keyword);
                 }
                 _ => conflict = words.add(keyword),
             }
             if let Some(previous) = conflict {
-                self.error(span, format!("cannot combine with previous '{}' declaration specifier", spelling(previous)));
+                self.error(
+                    span,
+                    format!("cannot combine with previous '{}' declaration specifier", spelling(previous)),
+                );
             }
         }
         self.read_attributes(&specifiers.attributes, &mut specified.attributes);
@@ -169,7 +178,11 @@ impl Checker<'_> {
 
     fn basic_type(&mut self, words: &Words, span: Span) -> Result<Type> {
         use Keyword as K;
-        let base = words.base.unwrap_or(if words.complex && words.sign.is_none() && !words.short && words.longs == 0 { K::Double } else { K::Int });
+        let base = words.base.unwrap_or(if words.complex && words.sign.is_none() && !words.short && words.longs == 0 {
+            K::Double
+        } else {
+            K::Int
+        });
         if words.sign.is_some() && !matches!(base, K::Char | K::Int | K::Int128) {
             bail!(self, span, "'{}' cannot be signed or unsigned", spelling(base));
         }
@@ -196,7 +209,8 @@ impl Checker<'_> {
         if words.complex && (!ty.is_real() || ty.is_bool()) {
             bail!(self, span, "'_Complex {}' is invalid", ty.spelling());
         }
-        let ty = ty.int_kind().filter(|_| words.sign == Some(K::Unsigned)).map_or(ty, |kind| Type::int(kind.to_unsigned()));
+        let ty =
+            ty.int_kind().filter(|_| words.sign == Some(K::Unsigned)).map_or(ty, |kind| Type::int(kind.to_unsigned()));
         Ok(if words.complex { ty.complex() } else { ty })
     }
 

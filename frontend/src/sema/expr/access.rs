@@ -31,7 +31,9 @@ impl Checker<'_> {
     }
 
     fn required_member(&mut self, ty: Type, Identifier { name, span }: Identifier) -> Result<SmallVec<[Field; 2]>> {
-        let Some(record) = self.record_of(ty) else { bail!(self, span, "incomplete definition of type {}", ty.plain()) };
+        let Some(record) = self.record_of(ty) else {
+            bail!(self, span, "incomplete definition of type {}", ty.plain())
+        };
         self.member_path(ty, name).ok_or_else(|| {
             let names = record.fields.iter().filter_map(|field| Some(field.name?.as_str()));
             let similar = crate::target::suggestion(&name, names).filter(|_| name.len() > 3);
@@ -121,7 +123,10 @@ impl Checker<'_> {
         let address = self.pointer_offset(pointer, index, false, span)?;
         let mut element = self.dereference(address);
         if let (true, Some(array), Some(place)) = (base.ty.is_array(), base.place, &mut element.place) {
-            let offset = self.known_bits(index.id).zip(self.layout(element.ty)).map(|(at, it)| (at as u64).wrapping_mul(it.size));
+            let offset = self
+                .known_bits(index.id)
+                .zip(self.layout(element.ty))
+                .map(|(at, it)| (at as u64).wrapping_mul(it.size));
             place.align = offset.map_or(place.align.min(array.align), |offset| alignment_at(array.align, offset));
             place.may_alias |= array.may_alias;
             self.check_bounds(base, index, span);
@@ -132,14 +137,21 @@ impl Checker<'_> {
     /// Warns about a constant index outside an array. One past the end may be wanted for its address, and a member of
     /// length 0 or 1 may stand for a flexible one.
     fn check_bounds(&mut self, array: Value, index: Value, span: Span) {
-        let (Some((_, Length::Fixed(count @ 2..))), Some(bits)) = (array.ty.as_array(), self.known_bits(index.id)) else {
+        let (Some((_, Length::Fixed(count @ 2..))), Some(bits)) = (array.ty.as_array(), self.known_bits(index.id))
+        else {
             return;
         };
         match bits.cast_signed() {
             _ if self.mode.dead => {}
             at @ ..0 => warning!(self, ArrayBounds, span, "array index {at} is before the beginning of the array"),
             at if at > count.into() => {
-                warning!(self, ArrayBounds, span, "array index {at} is past the end of the array (that has type {})", array.ty);
+                warning!(
+                    self,
+                    ArrayBounds,
+                    span,
+                    "array index {at} is past the end of the array (that has type {})",
+                    array.ty
+                );
             }
             _ => {}
         }
@@ -153,15 +165,19 @@ impl Checker<'_> {
                 Ok(self.subobject(value, part, offset))
             }
             TypeKind::Complex(part) => {
-                let (op, value) = (if imaginary { UnaryOp::ImaginaryPart } else { UnaryOp::RealPart }, self.load(value));
+                let (op, value) =
+                    (if imaginary { UnaryOp::ImaginaryPart } else { UnaryOp::RealPart }, self.load(value));
                 Ok(self.make(ExprKind::Unary(op, value.id), part, span))
             }
             _ if value.ty.is_real() && imaginary => {
-                let (effects, zero) = (self.discard(value), self.make(ExprKind::Constant(0), value.ty.unqualified(), span));
+                let (effects, zero) =
+                    (self.discard(value), self.make(ExprKind::Constant(0), value.ty.unqualified(), span));
                 Ok(self.after(vec![effects], zero))
             }
             _ if value.ty.is_real() => Ok(value),
-            _ => bail!(self, span, "invalid type {} to __{} operator", value.ty, if imaginary { "imag" } else { "real" }),
+            _ => {
+                bail!(self, span, "invalid type {} to __{} operator", value.ty, if imaginary { "imag" } else { "real" })
+            }
         }
     }
 
@@ -186,12 +202,17 @@ impl Checker<'_> {
         for step in path {
             match step {
                 Designator::Field(name) if object.ty.is_record() => {
-                    object = self.required_member(object.ty, *name)?.into_iter().fold(object, |at, field| self.field(at, field));
+                    object = self
+                        .required_member(object.ty, *name)?
+                        .into_iter()
+                        .fold(object, |at, field| self.field(at, field));
                     if object.width.is_some() {
                         bail!(self, name.span, "cannot compute offset of bit-field '{}'", name.name);
                     }
                 }
-                Designator::Field(_) => bail!(self, span, "offsetof requires struct, union, or class type, {} invalid", object.ty),
+                Designator::Field(_) => {
+                    bail!(self, span, "offsetof requires struct, union, or class type, {} invalid", object.ty)
+                }
                 Designator::Index(index) if object.ty.is_array() => {
                     let (array, index) = (self.load(object), self.rvalue(index)?);
                     if !index.ty.is_integer() {

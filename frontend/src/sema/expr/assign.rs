@@ -27,7 +27,13 @@ impl Checker<'_> {
         Ok(self.store(object, value))
     }
 
-    pub(super) fn increment(&mut self, operator: UnaryOperator, object: Value, written: &Expr, span: Span) -> Result<Value> {
+    pub(super) fn increment(
+        &mut self,
+        operator: UnaryOperator,
+        object: Value,
+        written: &Expr,
+        span: Span,
+    ) -> Result<Value> {
         let is_up = matches!(operator, UnaryOperator::PreIncrement | UnaryOperator::PostIncrement);
         let is_postfix = matches!(operator, UnaryOperator::PostIncrement | UnaryOperator::PostDecrement);
         if !object.ty.is_scalar() && self.lane_type(object.ty).is_none() {
@@ -35,7 +41,12 @@ impl Checker<'_> {
         }
         self.require_modifiable(object.at(span), written)?;
         let one = self.integer(1, Type::INT, span);
-        self.update(object.at(span), if is_up { BinaryOperator::Add } else { BinaryOperator::Subtract }, one, is_postfix)
+        self.update(
+            object.at(span),
+            if is_up { BinaryOperator::Add } else { BinaryOperator::Subtract },
+            one,
+            is_postfix,
+        )
     }
 
     fn update(&mut self, object: Value, operator: BinaryOperator, value: Value, yields_old: bool) -> Result<Value> {
@@ -72,7 +83,8 @@ impl Checker<'_> {
             return value;
         }
         let mut before = Vec::new();
-        let kept = self.reusable(Value { id: place.address, ty: value.ty.pointer(), width: None, ..value }, &mut before);
+        let kept =
+            self.reusable(Value { id: place.address, ty: value.ty.pointer(), width: None, ..value }, &mut before);
         place.address = self.after(before, kept).id;
         let align = place.align;
         let assignment = self.make(kind, value.ty, value.span).id;
@@ -102,7 +114,12 @@ impl Checker<'_> {
                 Err(self.note(self.declaration_of(name.name), format!("variable '{}' declared const here", name.name)))
             }
             syntax::ExprKind::Member { member, .. } => {
-                bail!(self, span, "cannot assign to non-static data member '{}' with const-qualified type {ty}", member.name)
+                bail!(
+                    self,
+                    span,
+                    "cannot assign to non-static data member '{}' with const-qualified type {ty}",
+                    member.name
+                )
             }
             _ => bail!(self, span, "read-only variable is not assignable"),
         }

@@ -93,13 +93,15 @@ impl Checker<'_> {
         } else if self.is_cxx() || self.standard() >= Standard::C23 || self.function.is_none() {
             bail!(self, span, "use of undeclared identifier '{name}'{hint}");
         } else if self.standard() >= Standard::C99 {
-            let subject = library.map_or(format!("function '{name}'"), |ty| format!("library function '{name}' with type {ty}"));
+            let subject =
+                library.map_or(format!("function '{name}'"), |ty| format!("library function '{name}' with type {ty}"));
             let reason = "ISO C99 and later do not support implicit function declarations";
             warning!(self, ImplicitFunctionDeclaration, span, "call to undeclared {subject}; {reason}{hint}");
         }
         let ty = library.unwrap_or_else(|| {
             let (parameters, convention) = (Box::default(), Convention::C);
-            let function = FunctionType { result: Type::INT, parameters, variadic: false, prototyped: false, convention };
+            let function =
+                FunctionType { result: Type::INT, parameters, variadic: false, prototyped: false, convention };
             Type::new(TypeKind::Function(function))
         });
         let entity = Entity::Global(Arc::new(Global { usage: self.library_usage(&name), ..Global::new(name, ty) }));
@@ -109,21 +111,31 @@ impl Checker<'_> {
 
     fn require_callee_features(&mut self, callee: &Global, Identifier { name, span }: Identifier) -> Result<()> {
         let implied = |&feature: &Feature| Features::NONE.enable(feature, self.model.target.arch).iter().count();
-        let missing = callee.usage.features.filter(|_| callee.usage.always_inline).and_then(|needed| needed.without(self.target().features).iter().max_by_key(implied));
+        let missing = callee
+            .usage
+            .features
+            .filter(|_| callee.usage.always_inline)
+            .and_then(|needed| needed.without(self.target().features).iter().max_by_key(implied));
         if let (Some(feature), Some(caller), false) = (missing, &self.function, self.mode.dead) {
             let (feature, caller) = (feature.name(), caller.name);
             bail!(
                 self,
                 span,
-                "always_inline function '{name}' requires target feature '{feature}', but would be inlined into function \
-                 '{caller}' that is compiled without support for '{feature}'"
+                "always_inline function '{name}' requires target feature '{feature}', but would be inlined into \
+                 function '{caller}' that is compiled without support for '{feature}'"
             );
         }
         Ok(())
     }
 
     /// On x86-64 a 32-byte vector travels in a register only with AVX, so both sides of a call must agree about AVX.
-    fn require_same_vector_convention(&mut self, callee: Usage, result: Type, arguments: &[Value], span: Span) -> Result<()> {
+    fn require_same_vector_convention(
+        &mut self,
+        callee: Usage,
+        result: Type,
+        arguments: &[Value],
+        span: Span,
+    ) -> Result<()> {
         let callee_has_avx = callee.features.unwrap_or(self.model.target.features).has(Feature::Avx);
         if callee_has_avx == self.target().has(Feature::Avx) || callee.always_inline || self.mode.dead {
             return Ok(());
@@ -214,7 +226,11 @@ impl Checker<'_> {
         if have < expected {
             bail!(self, close, "too few arguments to function call, expected {at_least}{expected}, have {have}");
         } else if have > expected && !variadic {
-            bail!(self, arguments[expected].span, "too many arguments to function call, expected {expected}, have {have}");
+            bail!(
+                self,
+                arguments[expected].span,
+                "too many arguments to function call, expected {expected}, have {have}"
+            );
         }
         Ok(())
     }

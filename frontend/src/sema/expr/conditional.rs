@@ -9,7 +9,13 @@ use crate::syntax::Expr;
 use crate::types::Type;
 
 impl Checker<'_> {
-    pub(super) fn conditional(&mut self, written: &Expr, then: Option<&Expr>, otherwise: &Expr, span: Span) -> Result<Value> {
+    pub(super) fn conditional(
+        &mut self,
+        written: &Expr,
+        then: Option<&Expr>,
+        otherwise: &Expr,
+        span: Span,
+    ) -> Result<Value> {
         let (mut test, mut before) = (self.rvalue(written)?, Vec::new());
         if !test.ty.is_scalar() && !test.ty.is_vector() {
             bail!(self, written.start(), "used type {} where arithmetic or pointer type is required", test.ty);
@@ -28,7 +34,11 @@ impl Checker<'_> {
             true => self.select(test, first, second, span)?,
             false => {
                 let (first, second) = self.common_arms(first, second, span)?;
-                self.make(ExprKind::Conditional { condition: test.id, then: first.id, otherwise: second.id }, first.ty, span)
+                self.make(
+                    ExprKind::Conditional { condition: test.id, then: first.id, otherwise: second.id },
+                    first.ty,
+                    span,
+                )
             }
         };
         Ok(self.after(before, result))
@@ -36,13 +46,24 @@ impl Checker<'_> {
 
     /// In C++, a choice between two objects of one type is itself an object.
     fn conditional_object(&mut self, test: Value, first: Value, second: Value) -> Option<Value> {
-        let is_whole = |arm: Value| arm.is_lvalue() && arm.place.is_some_and(|at| at.part == Part::Whole && at.contents.is_none());
-        if !self.is_cxx() || !test.ty.is_scalar() || first.ty.plain() != second.ty.plain() || !is_whole(first) || !is_whole(second) {
+        let is_whole =
+            |arm: Value| arm.is_lvalue() && arm.place.is_some_and(|at| at.part == Part::Whole && at.contents.is_none());
+        if !self.is_cxx()
+            || !test.ty.is_scalar()
+            || first.ty.plain() != second.ty.plain()
+            || !is_whole(first)
+            || !is_whole(second)
+        {
             return None;
         }
         let (one, other) = (first.place?, second.place?);
         let address = ExprKind::Conditional { condition: test.id, then: first.id, otherwise: second.id };
-        let place = Location { align: one.align.min(other.align), may_alias: one.may_alias || other.may_alias, variable: None, ..one };
+        let place = Location {
+            align: one.align.min(other.align),
+            may_alias: one.may_alias || other.may_alias,
+            variable: None,
+            ..one
+        };
         let object = Value { id: self.node(address, hir::Type::Pointer), place: Some(place), ..first };
         Some(Value { ty: first.ty.qualified(second.ty.qualifiers()), ..object })
     }
@@ -82,14 +103,20 @@ impl Checker<'_> {
     fn select(&mut self, mask: Value, first: Value, second: Value, span: Span) -> Result<Value> {
         let (first, second) = match first.ty.is_vector() || second.ty.is_vector() {
             true => self.vector_operands(first, second, span)?,
-            false if first.ty.is_integer() && second.ty.is_integer() => (self.splat(first, mask.ty), self.splat(second, mask.ty)),
+            false if first.ty.is_integer() && second.ty.is_integer() => {
+                (self.splat(first, mask.ty), self.splat(second, mask.ty))
+            }
             false => bail!(self, span, "incompatible operand types ({} and {})", first.ty, second.ty),
         };
         let lanes = |ty: Type| ty.as_vector().map(|vector| vector.lanes);
         let is_integer = self.lane_type(mask.ty).is_some_and(Type::is_integer);
         if !is_integer || lanes(mask.ty) != lanes(first.ty) || self.size_of(mask.ty) != self.size_of(first.ty) {
             let (mask, result) = (mask.ty, first.ty);
-            bail!(self, span, "vector condition type {mask} and result type {result} do not have the same number of elements");
+            bail!(
+                self,
+                span,
+                "vector condition type {mask} and result type {result} do not have the same number of elements"
+            );
         }
         Ok(self.make(ExprKind::Builtin(Builtin::Select, vec![mask.id, first.id, second.id]), first.ty, span))
     }

@@ -55,7 +55,13 @@ impl Checker<'_> {
     pub(in crate::sema) fn promoted_type(&self, value: Value) -> Type {
         match (value.ty.int_kind(), value.width) {
             (Some(_), Some(..32)) => Type::INT,
-            (Some(_), Some(32)) => if self.is_signed(value.ty) { Type::INT } else { Type::UNSIGNED },
+            (Some(_), Some(32)) => {
+                if self.is_signed(value.ty) {
+                    Type::INT
+                } else {
+                    Type::UNSIGNED
+                }
+            }
             (Some(kind), _) if kind < IntKind::Int => Type::INT,
             (Some(kind), _) if value.ty.tag().is_some() => Type::int(kind),
             _ if value.ty.float_kind() == Some(FloatKind::Fp16) => Type::FLOAT,
@@ -108,7 +114,10 @@ impl Checker<'_> {
     pub(in crate::sema) fn is_null_pointer_constant(&self, value: Value) -> bool {
         let may_be = value.ty.is_integer() || value.ty.pointee().is_some_and(|pointee| pointee.same(Type::VOID));
         value.ty.is_nullptr()
-            || may_be && value.place.is_none() && self.known_bits(value.id) == Some(0) && !self.body.folded.contains(&value.id)
+            || may_be
+                && value.place.is_none()
+                && self.known_bits(value.id) == Some(0)
+                && !self.body.folded.contains(&value.id)
     }
 
     /// Converts as if by assignment to an object of type `to`, or binds a reference.
@@ -140,7 +149,10 @@ impl Checker<'_> {
             _ => bail!(self, span, "{}", why.describe(from, to, "incompatible ")),
         };
         if let Some((group, before, after)) = complaint {
-            let message = format!("{before}{}{after}", why.describe(if written.is_array() || written.is_function() { written } else { from }, to, ""));
+            let message = format!(
+                "{before}{}{after}",
+                why.describe(if written.is_array() || written.is_function() { written } else { from }, to, "")
+            );
             let is_string = written.as_array().is_some_and(|(unit, _)| unit.is_character()) && self.is_literal(value);
             if self.is_cxx() && !is_string {
                 return Err(self.error(span, message));
@@ -159,18 +171,30 @@ impl Checker<'_> {
         let bare = |ty: Type| ty.with_qualifiers(ty.qualifiers().without(ordinary(ty)));
         let (from, to) = (self.completed(bare(source)), self.completed(bare(target)));
         let discards = Warning::IncompatiblePointerTypesDiscardsQualifiers;
-        let same_but_for_sign = from.int_kind().zip(to.int_kind()).is_some_and(|(a, b)| a.to_unsigned() == b.to_unsigned());
+        let same_but_for_sign =
+            from.int_kind().zip(to.int_kind()).is_some_and(|(a, b)| a.to_unsigned() == b.to_unsigned());
         let same_convention = from.as_function().map(|it| it.convention) == to.as_function().map(|it| it.convention);
         if to.is_void() || from.is_void() && !self.is_cxx() || from.compatible(to) && same_convention {
-            (!ordinary(target).contains(ordinary(source)) && !to.is_function()).then_some((discards, "", " discards qualifiers"))
+            (!ordinary(target).contains(ordinary(source)) && !to.is_function()).then_some((
+                discards,
+                "",
+                " discards qualifiers",
+            ))
         } else if same_but_for_sign && !from.is_atomic() && !to.is_atomic() {
             let after = match from.same(Type::CHAR) || to.same(Type::CHAR) {
-                true => " converts between pointers to integer types where one is of the unique plain 'char' type and the other is not",
+                true => {
+                    " converts between pointers to integer types where one is of the unique plain 'char' type \
+                     and the other is not"
+                }
                 false => " converts between pointers to integer types with different sign",
             };
             Some((Warning::PointerSign, "", after))
         } else if from.is_pointer() && to.is_pointer() && innermost_pointee(from) == innermost_pointee(to) {
-            (!self.is_cxx() || !target.is_const()).then_some((discards, "", " discards qualifiers in nested pointer types"))
+            (!self.is_cxx() || !target.is_const()).then_some((
+                discards,
+                "",
+                " discards qualifiers in nested pointer types",
+            ))
         } else if from.is_function() && to.is_function() {
             Some((Warning::IncompatibleFunctionPointerTypes, "incompatible function pointer types ", ""))
         } else {
@@ -184,7 +208,12 @@ impl Checker<'_> {
         let (before, width) = (bits.cast_signed(), self.width(to));
         if !self.mode.dead && !to.is_bool() && width < self.width(value.ty) && !matches!(before >> width, 0 | -1) {
             let (from, after) = (value.ty, self.wrapped(before, to).cast_signed());
-            warning!(self, ConstantConversion, value.span, "implicit conversion from {from} to {to} changes value from {before} to {after}");
+            warning!(
+                self,
+                ConstantConversion,
+                value.span,
+                "implicit conversion from {from} to {to} changes value from {before} to {after}"
+            );
         }
     }
 
@@ -203,8 +232,16 @@ impl Checker<'_> {
                 let temporary = self.materialize(converted);
                 Ok(self.address_of(temporary))
             }
-            true => bail!(self, span, "non-const lvalue reference to type {referent} cannot bind to a temporary of type {from}"),
-            false => bail!(self, span, "non-const lvalue reference to type {referent} cannot bind to a value of unrelated type {from}"),
+            true => bail!(
+                self,
+                span,
+                "non-const lvalue reference to type {referent} cannot bind to a temporary of type {from}"
+            ),
+            false => bail!(
+                self,
+                span,
+                "non-const lvalue reference to type {referent} cannot bind to a value of unrelated type {from}"
+            ),
         }
     }
 
@@ -255,7 +292,8 @@ impl Checker<'_> {
 
     fn warn_about_pointer_width(&mut self, value: Value, to: Type) {
         let (from, pointer_width) = (value.ty, u32::from(self.model.target.pointer_size()) * 8);
-        let is_narrow = |ty: Type| matches!(ty.kind(), TypeKind::Int(_)) && !ty.is_bool() && self.width(ty) < pointer_width;
+        let is_narrow =
+            |ty: Type| matches!(ty.kind(), TypeKind::Int(_)) && !ty.is_bool() && self.width(ty) < pointer_width;
         if from.is_pointer() && is_narrow(to) {
             warning!(self, PointerToIntCast, value.span, "cast to smaller integer type {to} from {from}");
         } else if to.is_pointer() && is_narrow(from) && self.known_bits(value.id).is_none() {
@@ -268,7 +306,8 @@ impl Checker<'_> {
         let record = self.record_of(union).filter(|record| record.is_union)?;
         record.fields.iter().find(|field| field.bits.is_none() && field.ty.plain() == value.ty.plain())?;
         let local = self.new_local(union);
-        let (member, whole) = (self.local_object(local, value.ty, value.span), self.local_object(local, union, value.span));
+        let (member, whole) =
+            (self.local_object(local, value.ty, value.span), self.local_object(local, union, value.span));
         let (store, whole) = (self.store(member, value).id, self.load(whole));
         Some(self.after(vec![store], whole))
     }

@@ -15,11 +15,17 @@ impl Checker<'_> {
             bail!(self, span, "'arm_sve_vector_bits' is only supported when {condition}");
         };
         if bits != promised.into() {
-            bail!(self, span, "invalid SVE vector size '{bits}', must match value set by '-msve-vector-bits' ('{promised}')");
+            bail!(
+                self,
+                span,
+                "invalid SVE vector size '{bits}', must match value set by '-msve-vector-bits' ('{promised}')"
+            );
         }
         match self.lane_type(sizeless).filter(|_| sizeless.is_sizeless()) {
             Some(lane) => Ok(lane.vector(promised / 8 / self.size_of(lane) as u32, VectorFlavor::FixedSve)),
-            None if sizeless.is_predicate() => Ok(Type::int(IntKind::UnsignedChar).vector(promised / 64, VectorFlavor::FixedPredicate)),
+            None if sizeless.is_predicate() => {
+                Ok(Type::int(IntKind::UnsignedChar).vector(promised / 64, VectorFlavor::FixedPredicate))
+            }
             None => bail!(self, span, "'arm_sve_vector_bits' attribute applied to non-SVE type {sizeless}"),
         }
     }
@@ -38,7 +44,8 @@ impl Checker<'_> {
 
     /// The type in which a value travels to or from a function, and by which it picks an intrinsic.
     pub(in crate::sema) fn passed_type(&mut self, ty: Type) -> Type {
-        let is_fixed_sve = ty.as_vector().is_some_and(|it| matches!(it.flavor, VectorFlavor::FixedSve | VectorFlavor::FixedPredicate));
+        let is_fixed_sve =
+            ty.as_vector().is_some_and(|it| matches!(it.flavor, VectorFlavor::FixedSve | VectorFlavor::FixedPredicate));
         self.sizeless_counterpart(ty).filter(|_| is_fixed_sve).unwrap_or(ty)
     }
 

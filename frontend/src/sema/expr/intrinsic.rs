@@ -28,7 +28,12 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks a call if the name is that of an intrinsic.
-    pub(super) fn intrinsic_call(&mut self, name: Identifier, arguments: &[Expr], close: Span) -> Option<Result<Value>> {
+    pub(super) fn intrinsic_call(
+        &mut self,
+        name: Identifier,
+        arguments: &[Expr],
+        close: Span,
+    ) -> Option<Result<Value>> {
         let scope = self.intrinsic_scope();
         scope.contains(&name.name).then(|| self.resolved_call(scope, name, arguments, close))
     }
@@ -44,7 +49,9 @@ impl<'a> Checker<'a> {
         let types = types.collect();
         let intrinsic = self.judge().resolve(Call { name: name.name, scope, arguments: types }).map_err(|error| {
             let reported = self.error(span, error.message);
-            error.note.map_or(reported, |note| self.note(error.argument.map_or(span, |index| arguments[index].span), note))
+            error
+                .note
+                .map_or(reported, |note| self.note(error.argument.map_or(span, |index| arguments[index].span), note))
         })?;
         let signature = intrinsic.signature();
         self.check_argument_count(&arguments, signature.parameters.len(), false, close)?;
@@ -58,7 +65,12 @@ impl<'a> Checker<'a> {
             let argument = self.read(argument)?;
             let value = self.integer_value(argument);
             if value.is_none() && self.may_postpone(argument) {
-                warning!(self, ImmediateParameter, argument.span, "taking an immediate from a parameter is a vcc extension");
+                warning!(
+                    self,
+                    ImmediateParameter,
+                    argument.span,
+                    "taking an immediate from a parameter is a vcc extension"
+                );
                 converted.push(self.pass(argument, ty)?.id);
                 values.push(parameter.immediate.as_ref().map(|accepted| accepted.highest().into()));
                 continue;
@@ -77,10 +89,13 @@ impl<'a> Checker<'a> {
         Ok(self.make(ExprKind::Intrinsic(intrinsic, converted), result, span))
     }
 
-    /// Whether an immediate that is not constant may become so when the enclosing function is inlined. It is checked then.
+    /// Whether an immediate that is not constant may become so when its function is inlined, and be checked then.
     fn may_postpone(&self, argument: Value) -> bool {
         let is_wrapper = self.function.as_ref().is_some_and(|function| function.is_inline_wrapper);
-        is_wrapper && !self.options.language.strict_immediates && argument.ty.is_integer() && self.follows_from_parameters(argument.id)
+        is_wrapper
+            && !self.options.language.strict_immediates
+            && argument.ty.is_integer()
+            && self.follows_from_parameters(argument.id)
     }
 
     fn follows_from_parameters(&self, id: ExprId) -> bool {
@@ -88,7 +103,8 @@ impl<'a> Checker<'a> {
             ExprKind::Constant(_) => &[],
             ExprKind::Load(Place { address, is_volatile: false, .. }) => {
                 let mut parameters = self.scopes.variables.iter().filter(|variable| variable.is_parameter);
-                return parameters.any(|parameter| self.body.exprs[address].kind == ExprKind::LocalAddress(parameter.local));
+                return parameters
+                    .any(|parameter| self.body.exprs[address].kind == ExprKind::LocalAddress(parameter.local));
             }
             ExprKind::Convert(only) | ExprKind::Unary(_, only) | ExprKind::Not(only) => &[only],
             ExprKind::Binary(_, left, right)
@@ -147,11 +163,14 @@ impl<'a> Checker<'a> {
             Catalogue::Counter => scalable(ScalableElement::Counter),
             Catalogue::Tuple(member, count) => {
                 let member = self.c_type(member, span)?.as_scalable();
-                member.map_or(Type::ERROR, |member| Type::new(TypeKind::Scalable(ScalableType { count: *count, ..member })))
+                member.map_or(Type::ERROR, |member| {
+                    Type::new(TypeKind::Scalable(ScalableType { count: *count, ..member }))
+                })
             }
-            Catalogue::Pointer { pointee, is_const } => {
-                self.c_type(pointee, span)?.qualified(if *is_const { Qualifiers::CONST } else { Qualifiers::NONE }).pointer()
-            }
+            Catalogue::Pointer { pointee, is_const } => self
+                .c_type(pointee, span)?
+                .qualified(if *is_const { Qualifiers::CONST } else { Qualifiers::NONE })
+                .pointer(),
         })
     }
 
@@ -168,7 +187,10 @@ impl<'a> Checker<'a> {
         let same_shape = |element: &Element| {
             element.bits() == self.width(ty) && (element.class() == Class::Signed) == self.is_signed(ty)
         };
-        exact.into_iter().find(|&element| self.element_type(element) == ty).or_else(|| sized.into_iter().find(same_shape))
+        exact
+            .into_iter()
+            .find(|&element| self.element_type(element) == ty)
+            .or_else(|| sized.into_iter().find(same_shape))
     }
 
     fn catalogue_type(&self, ty: Type) -> Option<intrinsics::Type> {
@@ -179,7 +201,9 @@ impl<'a> Checker<'a> {
                 pointee: Box::new(self.catalogue_type(pointee).unwrap_or(Catalogue::Void)),
                 is_const: pointee.is_const(),
             },
-            TypeKind::Vector(vector) => Catalogue::Vector(self.catalogue_element(vector.element)?, vector.lanes.try_into().ok()?),
+            TypeKind::Vector(vector) => {
+                Catalogue::Vector(self.catalogue_element(vector.element)?, vector.lanes.try_into().ok()?)
+            }
             TypeKind::Scalable(ScalableType { element, count }) => {
                 let member = match self.scalable_element(element) {
                     Some(lane) => Catalogue::Scalable(self.catalogue_element(lane)?),

@@ -34,7 +34,9 @@ impl Checker<'_> {
             let is_plain = !ty.is_volatile() && ty.referent().is_none();
             match uses.first_read {
                 _ if variable.may_be_unused => {}
-                _ if uses.mentions == 0 && is_parameter => warning!(self, UnusedParameter, span, "unused parameter '{name}'"),
+                _ if uses.mentions == 0 && is_parameter => {
+                    warning!(self, UnusedParameter, span, "unused parameter '{name}'")
+                }
                 _ if uses.mentions == 0 => warning!(self, UnusedVariable, span, "unused variable '{name}'"),
                 _ if uses.writes == uses.mentions && is_plain && !is_parameter => {
                     warning!(self, UnusedButSetVariable, span, "variable '{name}' set but not used");
@@ -123,7 +125,12 @@ impl Checker<'_> {
         } else if let [Some(inner), None] | [None, Some(inner)] = inner.map(|inner| comparison_spelling(inner?))
             && !inner_is_bitwise(left, right)
         {
-            warning!(self, Parentheses, span, "{outer} has lower precedence than {inner}; {inner} will be evaluated first");
+            warning!(
+                self,
+                Parentheses,
+                span,
+                "{outer} has lower precedence than {inner}; {inner} will be evaluated first"
+            );
         }
     }
 
@@ -138,7 +145,14 @@ impl Checker<'_> {
         let can_be_huge = !is_equality || is_opaque(unsigned) && self.width(unsigned.ty) == self.width(common);
         let is_mixed = common.is_integer() && !self.is_signed(common) && self.is_signed(signed.ty);
         if is_mixed && is_opaque(signed) && can_be_huge && !self.mode.dead {
-            warning!(self, SignCompare, span, "comparison of integers of different signs: {} and {}", left.ty, right.ty);
+            warning!(
+                self,
+                SignCompare,
+                span,
+                "comparison of integers of different signs: {} and {}",
+                left.ty,
+                right.ty
+            );
         }
     }
 

@@ -88,7 +88,11 @@ impl Checker<'_> {
 
     pub(super) fn string_literal(&mut self, literal: &StringLiteral, span: Span) -> Value {
         let qualifiers = if self.is_cxx() { Qualifiers::CONST } else { Qualifiers::NONE };
-        self.string_object(self.string_bytes(literal), self.code_unit_type(literal.encoding).qualified(qualifiers), span)
+        self.string_object(
+            self.string_bytes(literal),
+            self.code_unit_type(literal.encoding).qualified(qualifiers),
+            span,
+        )
     }
 
     /// A `const char` array that holds `text`.
@@ -121,7 +125,16 @@ impl Checker<'_> {
             let name = Name::new(&format!(".L{}.{kind}.{}", self.body.owner, self.body.data.len()));
             let symbol = self.owned_symbol(name, SymbolKind::Data(AddressSpace::Global));
             let (is_used, section, literals) = (false, None, Vec::new());
-            self.body.data.push(hir::Data { symbol, size, align, is_constant, is_used, section, initializer, literals });
+            self.body.data.push(hir::Data {
+                symbol,
+                size,
+                align,
+                is_constant,
+                is_used,
+                section,
+                initializer,
+                literals,
+            });
             symbol
         });
         Value::object(self.node(ExprKind::SymbolAddress(symbol), hir::Type::Pointer), ty, align, span)

@@ -51,7 +51,9 @@ impl Checker<'_> {
                 self.binary(*operator, left?, right?, span)
             }
             Syntax::Assign(operator, target, source) => self.assignment(*operator, target, source, span),
-            Syntax::Conditional(condition, then, otherwise) => self.conditional(condition, then.as_deref(), otherwise, span),
+            Syntax::Conditional(condition, then, otherwise) => {
+                self.conditional(condition, then.as_deref(), otherwise, span)
+            }
             Syntax::Call { callee, arguments, close } => self.call(callee, arguments, *close),
             Syntax::Index(base, index) => self.subscript(base, index, span),
             Syntax::Member { base, member, arrow } => self.member(base, *member, *arrow, span),
@@ -59,8 +61,12 @@ impl Checker<'_> {
                 let operand = checker.expr(operand)?;
                 checker.cast(operand, ty, span)
             }),
-            Syntax::CompoundLiteral(name, list) => self.with_type(name, |checker, ty| checker.compound_literal(ty, list, span)),
-            Syntax::Braced(_) => bail!(self, span, "cannot tell the type of this braced list; write the type before it"),
+            Syntax::CompoundLiteral(name, list) => {
+                self.with_type(name, |checker, ty| checker.compound_literal(ty, list, span))
+            }
+            Syntax::Braced(_) => {
+                bail!(self, span, "cannot tell the type of this braced list; write the type before it")
+            }
             Syntax::Sizeof(operand) => self.size_of_operand(operand, span),
             Syntax::Alignof(operand) => self.align_of_operand(operand, span),
             Syntax::Generic(selector, associations) => self.generic_selection(selector, associations, span),
@@ -78,7 +84,9 @@ impl Checker<'_> {
                 let (first, second) = (self.type_name(first)?, self.type_name(second)?);
                 Ok(self.integer(first.unqualified().compatible(second.unqualified()).into(), Type::INT, span))
             }
-            Syntax::ConvertVector(operand, name) => self.with_type(name, |checker, ty| checker.convert_vector(operand, ty, span)),
+            Syntax::ConvertVector(operand, name) => {
+                self.with_type(name, |checker, ty| checker.convert_vector(operand, ty, span))
+            }
             Syntax::BitCast(name, operand) => self.with_type(name, |checker, ty| checker.bit_cast(operand, ty, span)),
             Syntax::Error => Err(Reported),
         }
@@ -165,7 +173,11 @@ impl Checker<'_> {
             bail!(self, span, "invalid application of 'sizeof' to bit-field");
         }
         let size = size(self, value.ty)?;
-        Ok(if value.ty.is_variable_length() { self.make(ExprKind::Comma(value.id, size.id), size.ty, span) } else { size })
+        Ok(if value.ty.is_variable_length() {
+            self.make(ExprKind::Comma(value.id, size.id), size.ty, span)
+        } else {
+            size
+        })
     }
 
     fn align_of_operand(&mut self, operand: &TypeOrExpr, span: Span) -> Result<Value> {
@@ -227,13 +239,21 @@ impl Checker<'_> {
             let ty = self.type_name(name)?;
             if let Some(earlier) = types.iter().find(|earlier| earlier.compatible(ty)) {
                 let span = name.specifiers.span;
-                bail!(self, span, "type {ty} in generic association compatible with previously specified type {earlier}");
+                bail!(
+                    self,
+                    span,
+                    "type {ty} in generic association compatible with previously specified type {earlier}"
+                );
             }
             types.push(ty);
             chosen = chosen.or(ty.compatible(controlling).then_some(index));
         }
         let Some(chosen) = chosen.or_else(|| associations.iter().position(|(name, _)| name.is_none())) else {
-            bail!(self, span, "controlling expression type {controlling} not compatible with any generic association type");
+            bail!(
+                self,
+                span,
+                "controlling expression type {controlling} not compatible with any generic association type"
+            );
         };
         for (_, (_, other)) in associations.iter().enumerate().filter(|&(index, _)| index != chosen) {
             self.unevaluated(other)?;

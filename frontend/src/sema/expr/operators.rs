@@ -63,10 +63,14 @@ impl Checker<'_> {
         let scalar = lane.unwrap_or(value.ty);
         let op = match operator {
             UnaryOperator::Not if lane.is_some() => return self.vector_truth(value, Comparison::Equal),
-            UnaryOperator::Not if scalar.is_scalar() => return Ok(self.make(ExprKind::Not(value.id), self.truth_type(), span)),
+            UnaryOperator::Not if scalar.is_scalar() => {
+                return Ok(self.make(ExprKind::Not(value.id), self.truth_type(), span));
+            }
             UnaryOperator::Plus if scalar.is_arithmetic() => return Ok(self.promote(value).at(span)),
             UnaryOperator::Minus if scalar.is_arithmetic() => UnaryOp::Negate,
-            UnaryOperator::Complement if scalar.is_integer() || scalar.is_complex() || scalar.is_predicate() => UnaryOp::Complement,
+            UnaryOperator::Complement if scalar.is_integer() || scalar.is_complex() || scalar.is_predicate() => {
+                UnaryOp::Complement
+            }
             _ => bail!(self, span, "invalid argument type {} to unary expression", value.ty),
         };
         let value = self.promote(value);
@@ -78,7 +82,8 @@ impl Checker<'_> {
         let is_decided = left.is_ok_and(|left| self.known_truth(left.id) == Some(!is_and));
         let (right, left) = (self.dead_if(is_decided, |checker| checker.rvalue(right))?, left?);
         if left.ty.is_vector() && right.ty.is_vector() {
-            let (left, right) = (self.vector_truth(left, Comparison::NotEqual)?, self.vector_truth(right, Comparison::NotEqual)?);
+            let (left, right) =
+                (self.vector_truth(left, Comparison::NotEqual)?, self.vector_truth(right, Comparison::NotEqual)?);
             return self.binary(if is_and { BinaryOperator::And } else { BinaryOperator::Or }, left, right, span);
         } else if !left.ty.is_scalar() || !right.ty.is_scalar() {
             return Err(self.invalid_operands(left, right, span));
@@ -88,7 +93,13 @@ impl Checker<'_> {
     }
 
     /// Applies any operator but `&&`, `||` and the comma to two values.
-    pub(in crate::sema) fn binary(&mut self, operator: BinaryOperator, left: Value, right: Value, span: Span) -> Result<Value> {
+    pub(in crate::sema) fn binary(
+        &mut self,
+        operator: BinaryOperator,
+        left: Value,
+        right: Value,
+        span: Span,
+    ) -> Result<Value> {
         let operation = Operation::of(operator).ok_or(Reported)?;
         let (first, second) = (left.ty, right.ty);
         if self.lane_type(first).is_some() || self.lane_type(second).is_some() {
@@ -98,14 +109,18 @@ impl Checker<'_> {
         let are_arithmetic = first.is_arithmetic() && second.is_arithmetic();
         let is_address = |ty: Type| ty.is_pointer() || ty.is_nullptr();
         match operation {
-            Operation::Arithmetic(op @ (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor)) if first.is_predicate() && second.is_predicate() => {
+            Operation::Arithmetic(op @ (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor))
+                if first.is_predicate() && second.is_predicate() =>
+            {
                 Ok(self.make(ExprKind::Binary(op, left.id, right.id), first, span))
             }
             Operation::Arithmetic(op) if operation.is_shift() && are_integers => Ok(self.shift(op, left, right, span)),
             Operation::Arithmetic(op) if are_integers || are_arithmetic && !operation.needs_integers() => {
                 Ok(self.arithmetic(op, left, right, span))
             }
-            Operation::Arithmetic(op @ (BinaryOp::Add | BinaryOp::Subtract)) if first.is_pointer() && second.is_integer() => {
+            Operation::Arithmetic(op @ (BinaryOp::Add | BinaryOp::Subtract))
+                if first.is_pointer() && second.is_integer() =>
+            {
                 self.pointer_offset(left, right, op == BinaryOp::Subtract, span)
             }
             Operation::Arithmetic(BinaryOp::Add) if first.is_integer() && second.is_pointer() => {
@@ -114,12 +129,16 @@ impl Checker<'_> {
             Operation::Arithmetic(BinaryOp::Subtract) if first.is_pointer() && second.is_pointer() => {
                 self.pointer_difference(left, right, span)
             }
-            Operation::Compare(comparison) if first.is_real() && second.is_real() || are_arithmetic && operation.is_equality() => {
+            Operation::Compare(comparison)
+                if first.is_real() && second.is_real() || are_arithmetic && operation.is_equality() =>
+            {
                 self.warn_about_signs(left, right, operation.is_equality(), span);
                 Ok(self.compare(comparison, left, right, self.common_type(left, right), span))
             }
             Operation::Compare(comparison)
-                if [(first, second), (second, first)].iter().any(|&(a, b)| is_address(a) && (is_address(b) || b.is_integer())) =>
+                if [(first, second), (second, first)]
+                    .iter()
+                    .any(|&(a, b)| is_address(a) && (is_address(b) || b.is_integer())) =>
             {
                 self.warn_about_pointer_comparison(left, right, span);
                 Ok(self.compare(comparison, left, right, Type::VOID.pointer(), span))
@@ -128,7 +147,14 @@ impl Checker<'_> {
         }
     }
 
-    pub(in crate::sema) fn compare(&mut self, comparison: Comparison, left: Value, right: Value, ty: Type, span: Span) -> Value {
+    pub(in crate::sema) fn compare(
+        &mut self,
+        comparison: Comparison,
+        left: Value,
+        right: Value,
+        ty: Type,
+        span: Span,
+    ) -> Value {
         let (left, right) = (self.convert(left, ty), self.convert(right, ty));
         self.make(ExprKind::Compare(comparison, left.id, right.id), self.truth_type(), span)
     }
@@ -139,9 +165,19 @@ impl Checker<'_> {
             _ if self.is_null_pointer_constant(left) || self.is_null_pointer_constant(right) => {}
             (Some(a), Some(b)) if a.is_void() || b.is_void() || a.unqualified().compatible(b.unqualified()) => {}
             (Some(_), Some(_)) => {
-                warning!(self, CompareDistinctPointerTypes, span, "comparison of distinct pointer types ({first} and {second})");
+                warning!(
+                    self,
+                    CompareDistinctPointerTypes,
+                    span,
+                    "comparison of distinct pointer types ({first} and {second})"
+                );
             }
-            _ => warning!(self, PointerIntegerCompare, span, "comparison between pointer and integer ({first} and {second})"),
+            _ => warning!(
+                self,
+                PointerIntegerCompare,
+                span,
+                "comparison between pointer and integer ({first} and {second})"
+            ),
         }
     }
 
@@ -171,9 +207,14 @@ impl Checker<'_> {
             self.body.excess_precision.insert(rounded.id);
             return rounded;
         }
-        let [left, right] = [left, right].map(|operand| self.convert(operand, if operand.ty.is_complex() { ty } else { real }));
+        let [left, right] =
+            [left, right].map(|operand| self.convert(operand, if operand.ty.is_complex() { ty } else { real }));
         self.warn_about_overflow(op, left, right, ty, span);
-        if matches!(op, BinaryOp::Divide | BinaryOp::Remainder) && ty.is_integer() && !self.mode.dead && self.known_bits(right.id) == Some(0) {
+        if matches!(op, BinaryOp::Divide | BinaryOp::Remainder)
+            && ty.is_integer()
+            && !self.mode.dead
+            && self.known_bits(right.id) == Some(0)
+        {
             let what = if op == BinaryOp::Divide { "division" } else { "remainder" };
             warning!(self, DivisionByZero, span, "{what} by zero is undefined");
         }
@@ -202,7 +243,13 @@ impl Checker<'_> {
         Ok(self.size_value(pointee, span))
     }
 
-    pub(super) fn pointer_offset(&mut self, pointer: Value, index: Value, backwards: bool, span: Span) -> Result<Value> {
+    pub(super) fn pointer_offset(
+        &mut self,
+        pointer: Value,
+        index: Value,
+        backwards: bool,
+        span: Span,
+    ) -> Result<Value> {
         let (stride, sign) = (self.stride(pointer.ty, span)?, if backwards { -1 } else { 1 });
         let (index, scale) = match self.known_bits(stride.id) {
             Some(size) => (self.promote(index), sign * size as i64),

@@ -64,7 +64,11 @@ impl Checker<'_> {
             return self.dereference(pointer);
         }
         let mut object = self.local_object(local, ty, span);
-        object.place.iter_mut().filter(|_| ty.is_scalar() || ty.is_vector()).for_each(|place| place.variable = Some(index as u32));
+        object
+            .place
+            .iter_mut()
+            .filter(|_| ty.is_scalar() || ty.is_vector())
+            .for_each(|place| place.variable = Some(index as u32));
         self.holding(object, value)
     }
 
@@ -94,7 +98,9 @@ impl Checker<'_> {
         if let Some(message) = global.usage.unavailable {
             bail!(self, span, "'{name}' is unavailable{}", reason(message));
         }
-        if let Some(message) = global.usage.deprecated.filter(|_| self.own_declaration().is_none_or(|own| own.usage.deprecated.is_none())) {
+        if let Some(message) =
+            global.usage.deprecated.filter(|_| self.own_declaration().is_none_or(|own| own.usage.deprecated.is_none()))
+        {
             warning!(self, DeprecatedDeclarations, span, "'{name}' is deprecated{}", reason(message));
         }
         if self.is_cuda() && !global.usage.on_device && !self.mode.dead {
@@ -124,7 +130,8 @@ impl Checker<'_> {
             // A provisional symbol, with what constant evaluation needs. The end of the unit replaces it.
             File::Building(unit) => unit.by_identity.get(&global.identity).map_or(foreign, |&index| {
                 let entry = &unit.linked[index];
-                let linkage = if entry.link.weak || entry.link.weak_reference { Linkage::Weak } else { Linkage::External };
+                let linkage =
+                    if entry.link.weak || entry.link.weak_reference { Linkage::Weak } else { Linkage::External };
                 Symbol { kind: symbol_kind(entry.ty, entry.is_thread_local, &entry.link), linkage, ..foreign }
             }),
             File::Built(_) if let Some(Binding::Symbol(symbol)) = self.lookup(Key::Symbol(global.identity)) => symbol,

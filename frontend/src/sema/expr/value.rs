@@ -44,7 +44,14 @@ impl Value {
 
     /// The object of type `ty` at an address.
     pub fn object(address: ExprId, ty: Type, align: u32, span: Span) -> Value {
-        let place = Location { align, part: Part::Whole, may_alias: ty.may_alias(), is_temporary: false, contents: None, variable: None };
+        let place = Location {
+            align,
+            part: Part::Whole,
+            may_alias: ty.may_alias(),
+            is_temporary: false,
+            contents: None,
+            variable: None,
+        };
         Value { id: address, ty, span, place: Some(place), width: None }
     }
 }
@@ -52,7 +59,9 @@ impl Value {
 impl Checker<'_> {
     /// Adds a node, as a constant if it folds.
     pub(in crate::sema) fn node(&mut self, kind: ExprKind, ty: hir::Type) -> ExprId {
-        let Some((bits, is_folded)) = self.fold(&kind, &ty) else { return self.body.exprs.push(hir::Expr { kind, ty }) };
+        let Some((bits, is_folded)) = self.fold(&kind, &ty) else {
+            return self.body.exprs.push(hir::Expr { kind, ty });
+        };
         let id = self.body.exprs.push(hir::Expr { kind: ExprKind::Constant(bits), ty });
         if is_folded {
             self.body.folded.insert(id);
@@ -110,7 +119,10 @@ impl Checker<'_> {
     /// `value`, evaluated after the nodes in `before`.
     pub(in crate::sema) fn after(&mut self, before: Vec<ExprId>, value: Value) -> Value {
         let ty = self.body.exprs[value.id].ty.clone();
-        Value { id: before.into_iter().rfold(value.id, |rest, first| self.node(ExprKind::Comma(first, rest), ty.clone())), ..value }
+        Value {
+            id: before.into_iter().rfold(value.id, |rest, first| self.node(ExprKind::Comma(first, rest), ty.clone())),
+            ..value
+        }
     }
 
     /// Gives a value an address.
@@ -148,7 +160,8 @@ impl Checker<'_> {
 
     pub(in crate::sema) fn place(&self, object: Value) -> Place {
         let Value { id: address, ty, .. } = object;
-        let (align, part, may_alias) = object.place.map_or((1, Part::Whole, true), |at| (at.align, at.part, at.may_alias));
+        let (align, part, may_alias) =
+            object.place.map_or((1, Part::Whole, true), |at| (at.align, at.part, at.may_alias));
         let may_alias = may_alias || ty.is_character() || !(ty.is_real() || ty.is_pointer());
         Place { address, align, is_volatile: ty.is_volatile(), is_atomic: ty.is_atomic(), may_alias, part }
     }
@@ -173,7 +186,9 @@ impl Checker<'_> {
             variable.uses.reads += 1;
             variable.uses.first_read.get_or_insert(span);
         }
-        if let Some(id) = location.contents.or_else(|| self.materialized(value).filter(|_| location.part == Part::Whole)) {
+        if let Some(id) =
+            location.contents.or_else(|| self.materialized(value).filter(|_| location.part == Part::Whole))
+        {
             return Value { id, ty, place: None, ..value };
         }
         // Reading through a choice of addresses would force both objects into memory.

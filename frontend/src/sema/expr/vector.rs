@@ -45,7 +45,13 @@ impl Checker<'_> {
         self.vector_binary(Operation::Compare(comparison), vector, zero, vector.span)
     }
 
-    pub(super) fn vector_binary(&mut self, operation: Operation, left: Value, right: Value, span: Span) -> Result<Value> {
+    pub(super) fn vector_binary(
+        &mut self,
+        operation: Operation,
+        left: Value,
+        right: Value,
+        span: Span,
+    ) -> Result<Value> {
         let is_integer = |ty: Type| self.lane_type(ty).unwrap_or(ty).is_integer();
         if operation.needs_integers() && !(is_integer(left.ty) && is_integer(right.ty)) {
             return Err(self.invalid_operands(left, right, span));
@@ -68,7 +74,13 @@ impl Checker<'_> {
             _ if right.ty.is_integer() => Ok((left, self.splat(right, left.ty))),
             (Some(value), Some(count)) if value.lanes == count.lanes => Ok((left, self.convert(right, left.ty))),
             (Some(_), Some(_)) => {
-                bail!(self, span, "vector operands do not have the same number of elements ({} and {})", left.ty, right.ty)
+                bail!(
+                    self,
+                    span,
+                    "vector operands do not have the same number of elements ({} and {})",
+                    left.ty,
+                    right.ty
+                )
             }
             (None, None) if left.ty.is_sizeless() && self.mask_type(left.ty) == self.mask_type(right.ty) => {
                 Ok((left, self.convert(right, left.ty)))
@@ -85,7 +97,9 @@ impl Checker<'_> {
             (Some(_), Some(_)) if first.is_vector() && self.size_of(first) == self.size_of(second) => {
                 Ok((left, self.bitcast(right, first)))
             }
-            (Some(_), Some(_)) => bail!(self, span, "cannot convert between vector values of different size ({first} and {second})"),
+            (Some(_), Some(_)) => {
+                bail!(self, span, "cannot convert between vector values of different size ({first} and {second})")
+            }
             (Some(_), None) if second.is_real() => Ok((left, self.scalar_operand(right, first, span)?)),
             (None, Some(_)) if first.is_real() => Ok((self.scalar_operand(left, second, span)?, right)),
             _ => bail!(self, span, "cannot convert between vector and non-scalar values ({first} and {second})"),
@@ -134,7 +148,11 @@ impl Checker<'_> {
             (Some(source), Some(target)) if source.lanes == target.lanes => Ok(self.convert(value, to)),
             (None, _) => bail!(self, span, "first argument to __builtin_convertvector must be a vector"),
             (_, None) => bail!(self, span, "second argument to __builtin_convertvector must be of vector type"),
-            _ => bail!(self, span, "first two arguments to __builtin_convertvector must have the same number of elements"),
+            _ => bail!(
+                self,
+                span,
+                "first two arguments to __builtin_convertvector must have the same number of elements"
+            ),
         }
     }
 
@@ -162,13 +180,16 @@ impl Checker<'_> {
             bail!(self, span, "member reference base type {} is not a structure or union", value.ty);
         };
         let half = vector.lanes.div_ceil(2);
-        let positions = |letters: &str, text: &str| text.chars().map(|letter| Some(letters.find(letter)? as u32)).collect();
+        let positions =
+            |letters: &str, text: &str| text.chars().map(|letter| Some(letters.find(letter)? as u32)).collect();
         let lanes: Option<Vec<u32>> = match name.as_str() {
             "lo" => Some((0..half).collect()),
             "hi" => Some((half..half * 2).collect()),
             "even" => Some((0..half).map(|lane| lane * 2).collect()),
             "odd" => Some((0..half).map(|lane| lane * 2 + 1).collect()),
-            text if text.len() > 1 && text.starts_with(['s', 'S']) => positions("0123456789abcdef", &text[1..].to_lowercase()),
+            text if text.len() > 1 && text.starts_with(['s', 'S']) => {
+                positions("0123456789abcdef", &text[1..].to_lowercase())
+            }
             text => positions("xyzw", text).or_else(|| positions("rgba", text)),
         };
         let Some(lanes) = lanes else { bail!(self, span, "illegal vector component name '{name}'") };
@@ -181,6 +202,10 @@ impl Checker<'_> {
         }
         let (first, second) = (self.load(value).id, self.make(ExprKind::Zero, value.ty, span).id);
         let ty = vector.element.vector(lanes.len() as u32, vector.flavor);
-        Ok(self.make(ExprKind::Shuffle { first, second, lanes: lanes.into_iter().map(|lane| Some(lane as u16)).collect() }, ty, span))
+        Ok(self.make(
+            ExprKind::Shuffle { first, second, lanes: lanes.into_iter().map(|lane| Some(lane as u16)).collect() },
+            ty,
+            span,
+        ))
     }
 }

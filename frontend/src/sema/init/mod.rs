@@ -58,7 +58,9 @@ impl Checker<'_> {
     fn write_entry(&self, image: &mut Image, entry: &Entry) -> Option<()> {
         match (&entry.content, entry.bits) {
             (Content::Bytes(bytes), _) => image.write_bytes(entry.offset, bytes),
-            (Content::Value(value), Some(field)) => image.write_bit_field(entry.offset, field, self.scalar_value(*value)?)?,
+            (Content::Value(value), Some(field)) => {
+                image.write_bit_field(entry.offset, field, self.scalar_value(*value)?)?
+            }
             (Content::Value(value), None) => self.write_constant(image, entry.offset, value.id)?,
         }
         Some(())
@@ -85,7 +87,9 @@ impl Checker<'_> {
         let is_cleared = !is_copied && !plan.covers(size);
         if is_copied {
             let mut image = self.new_image();
-            plan.entries().filter(|entry| self.is_plain_constant(entry)).try_for_each(|entry| self.write_entry(&mut image, entry));
+            plan.entries()
+                .filter(|entry| self.is_plain_constant(entry))
+                .try_for_each(|entry| self.write_entry(&mut image, entry));
             let source = self.literal_object("init", ty, image.finish(), true, span);
             effects.push(self.copy_object(object, source));
         } else if is_cleared {
@@ -147,6 +151,9 @@ impl Checker<'_> {
         let (local, mut statements) = (self.new_local(plan.ty), Vec::new());
         let object = self.local_object(local, plan.ty, span);
         self.initialize_local(local, plan, &mut statements)?;
-        Ok(Value { id: self.node(ExprKind::Block { statements, value: Some(object.id) }, hir::Type::Pointer), ..object })
+        Ok(Value {
+            id: self.node(ExprKind::Block { statements, value: Some(object.id) }, hir::Type::Pointer),
+            ..object
+        })
     }
 }

@@ -101,7 +101,8 @@ impl Plan {
     /// Forgets the entries that lie within these bits.
     fn clear(&mut self, bits: Range<u64>) {
         if bits.start < self.high_water {
-            let inside = self.entries.extract_if((bits.start, 0)..(bits.end, 0), |_, entry| entry.range().end <= bits.end);
+            let inside =
+                self.entries.extract_if((bits.start, 0)..(bits.end, 0), |_, entry| entry.range().end <= bits.end);
             inside.for_each(drop);
         }
     }
@@ -207,7 +208,13 @@ impl Checker<'_> {
             plan.clear(target.offset * 8..(target.offset + room * unit as u64) * 8);
         }
         if !bytes.is_empty() {
-            plan.add(Entry { offset: target.offset, bits: None, size: bytes.len() as u64, content: Content::Bytes(bytes), span });
+            plan.add(Entry {
+                offset: target.offset,
+                bits: None,
+                size: bytes.len() as u64,
+                content: Content::Bytes(bytes),
+                span,
+            });
         }
         Ok(count)
     }
@@ -228,7 +235,9 @@ impl Checker<'_> {
             (TypeKind::Array(..), _) => (self.fill_members(plan, target, &mut cursor, true)?, "array"),
             (TypeKind::Record(tag), _) => (self.fill_members(plan, target, &mut cursor, true)?, tag.kind.spelling()),
             (TypeKind::Vector(_), _) => (self.fill_lanes(plan, target, &mut cursor, list.span)?, "vector"),
-            (TypeKind::Complex(_), _) if list.items.len() == 2 => (self.fill_lanes(plan, target, &mut cursor, list.span)?, "scalar"),
+            (TypeKind::Complex(_), _) if list.items.len() == 2 => {
+                (self.fill_lanes(plan, target, &mut cursor, list.span)?, "scalar")
+            }
             _ if list.items.is_empty() => {
                 let kind = if ty.is_real() || ty.is_pointer() { ExprKind::Constant(0) } else { ExprKind::Zero };
                 let zero = self.make(kind, ty.unqualified(), list.span);
@@ -349,9 +358,17 @@ impl Checker<'_> {
             Some(Designator::Field(name)) => {
                 let direct = fields.iter().position(|field| field.name == Some(name.name));
                 cursor.followed += usize::from(direct.is_some());
-                let inside = |field: &crate::types::Field| field.name.is_none() && self.member_path(field.ty, name.name).is_some();
+                let inside = |field: &crate::types::Field| {
+                    field.name.is_none() && self.member_path(field.ty, name.name).is_some()
+                };
                 let Some(index) = direct.or_else(|| fields.iter().position(inside)) else {
-                    bail!(self, name.span, "field designator '{}' does not refer to any field in type {}", name.name, target.ty);
+                    bail!(
+                        self,
+                        name.span,
+                        "field designator '{}' does not refer to any field in type {}",
+                        name.name,
+                        target.ty
+                    );
                 };
                 index
             }
@@ -376,16 +393,26 @@ impl Checker<'_> {
     }
 
     /// Initialises the designated elements, or else the one at `next`. Returns the next index, or nothing at the end.
-    fn fill_elements(&mut self, plan: &mut Plan, target: Target, next: u64, cursor: &mut Cursor<'_>) -> Result<Option<u64>> {
+    fn fill_elements(
+        &mut self,
+        plan: &mut Plan,
+        target: Target,
+        next: u64,
+        cursor: &mut Cursor<'_>,
+    ) -> Result<Option<u64>> {
         let (element, length) = target.ty.as_array().ok_or(Reported)?;
         let size = self.size_of(element);
         let limit = if let Length::Fixed(count) = length { count } else { self.model.size_limit() / size.max(1) };
         let (first, last) = match cursor.designator() {
             Some(Designator::Index(index)) => self.designated_index(index, limit).map(|index| (index, index))?,
-            Some(Designator::Range(first, last)) => match (self.designated_index(first, limit)?, self.designated_index(last, limit)?) {
-                (low, high) if low > high => bail!(self, first.start(), "array designator range [{low}, {high}] is empty"),
-                range => range,
-            },
+            Some(Designator::Range(first, last)) => {
+                match (self.designated_index(first, limit)?, self.designated_index(last, limit)?) {
+                    (low, high) if low > high => {
+                        bail!(self, first.start(), "array designator range [{low}, {high}] is empty")
+                    }
+                    range => range,
+                }
+            }
             Some(designator) => return Err(self.misplaced_designator(designator, target.ty)),
             None if next >= limit => return Ok(None),
             None => (next, next),

@@ -76,7 +76,8 @@ impl Checker<'_> {
             if value.ty.is_void() {
                 bail!(self, span, "invalid type 'void' in asm input for constraint '{constraint}'");
             }
-            let folded = self.integer_value(value).map(|bits| self.make(ExprKind::Constant(bits as u128), value.ty, span));
+            let folded =
+                self.integer_value(value).map(|bits| self.make(ExprKind::Constant(bits as u128), value.ty, span));
             AsmValue::Value(folded.unwrap_or(value).id)
         };
         Ok(hir::AsmOperand { constraint, register: self.named_register(&operand.value), value })

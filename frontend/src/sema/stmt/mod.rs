@@ -165,7 +165,11 @@ impl Checker<'_> {
     fn branch(&mut self, written: &Statement, is_dead: bool) -> StmtId {
         let labels = self.state().jumps.placed;
         let branch = self.dead_if(is_dead, |checker| checker.statement(written));
-        if is_dead && self.state().jumps.placed == labels { self.body.stmts.push(Stmt::Sequence(Vec::new())) } else { branch }
+        if is_dead && self.state().jumps.placed == labels {
+            self.body.stmts.push(Stmt::Sequence(Vec::new()))
+        } else {
+            branch
+        }
     }
 
     fn loop_body(&mut self, body: &Statement) -> StmtId {
@@ -213,7 +217,12 @@ impl Checker<'_> {
             && let Some(variable) = self.scopes.variables.iter().find(|variable| variable.local == local)
         {
             let (kind, name) = (if variable.is_parameter { "parameter" } else { "local variable" }, variable.name.name);
-            warning!(self, ReturnStackAddress, value.span, "address of stack memory associated with {kind} '{name}' returned");
+            warning!(
+                self,
+                ReturnStackAddress,
+                value.span,
+                "address of stack memory associated with {kind} '{name}' returned"
+            );
         }
         Ok(Stmt::Return(Some(self.as_passed(value).id)))
     }
