@@ -36,7 +36,11 @@ pub fn emit_function(
     let cfg = Cfg::normalize(&mut function);
     let shape = FrameShape::of(&function, target.stack_alignment());
     let first_spill = function.slots.next_idx();
-    let may_realign = shape.may_realign_for_spills(&function);
+    if clobbers_frame_register(&function, shape, target) {
+        return Err(CodegenError::new("inline assembly clobbers a register that holds the address of this function's frame"));
+    }
+    let may_realign = shape.may_realign_for_spills(&function)
+        && !clobbers_frame_register(&function, FrameShape { frame_pointer: true, ..shape }, target);
     let registers = target.register_file(&function, FrameShape { frame_pointer: shape.frame_pointer || may_realign, ..shape });
     let Allocation { written, figures } = regalloc::allocate(&mut function, &cfg, target, &registers, buffer.has_listing())?;
     let (statistics, loop_indices) = figures.map(|figures| Statistics::new(&function, &cfg, figures)).unzip();
@@ -65,6 +69,14 @@ pub fn emit_function(
         insts.extend(tables[block].map(|table| Inst::new(Opcode::Label, [Operand::JumpTable(table)])));
     }
     target.encode(&Code { function, insts, unwind: out.unwind, local_label_count: out.label_count, statistics, block_starts }, buffer)
+}
+
+/// Whether inline assembly destroys a frame or base pointer that `shape` needs.
+fn clobbers_frame_register(function: &Function, shape: FrameShape, target: &dyn CpuTarget) -> bool {
+    let allocatable = |shape| target.register_file(function, shape).allocatable;
+    let plain = FrameShape { frame_pointer: false, dynamic: false, realign: None, ..shape };
+    !function.inline_asm.is_empty()
+        && function.clobbers.iter().any(|clobbers| clobbers.whole.overlaps(allocatable(plain) & !allocatable(shape)))
 }
 
 /// The labels to place before each block: none if it is only fallen into.

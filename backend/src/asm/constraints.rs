@@ -11,7 +11,7 @@ use vcc_lowering::target::Arch;
 
 use super::registers;
 use crate::forms::FormSet;
-use crate::mir::{self, Bank, Clobbers, Constraint, Inst, Opcode, Operand, Operands, Role, Virtual};
+use crate::mir::{self, Bank, Clobbers, Constraint, Inst, Kind, Opcode, Operand, Operands, Reg, Role, Units, Virtual};
 use crate::select::Selector;
 
 /// Splits a constraint into its letters and its words of several letters.
@@ -208,18 +208,27 @@ pub(crate) fn select(
         clobbers.whole |=
             registers::find(forms, name).ok_or_else(|| format!("unknown register name '{name}' in asm"))?.units();
     }
-    for operand in operands.iter().filter_map(|operand| operand.as_virtual()) {
-        if let Constraint::Fixed(number) = operand.constraint
-            && clobbers.whole.overlaps(mir::Reg::new(operand.class, number).units())
-        {
-            return Err("asm-specifier for input or output variable conflicts with asm clobber list".into());
-        }
+    let fixed = |operand: Virtual| match operand.constraint {
+        Constraint::Fixed(number) => Reg::new(operand.class, number).units(),
+        _ => Units::EMPTY,
+    };
+    let fixed =
+        operands.iter().filter_map(|operand| operand.as_virtual()).fold(Units::EMPTY, |all, one| all | fixed(one));
+    if clobbers.whole.overlaps(fixed) {
+        return Err("asm-specifier for input or output variable conflicts with asm clobber list".into());
+    }
+    // AArch64 never allocates x29 and x30, and saves x30 only in a function that makes a call.
+    let mut kind = Kind::Plain;
+    if forms.arch == Arch::AArch64 && clobbers.whole.overlaps(Reg::general(29).units()) {
+        return Err("inline assembly cannot clobber the frame pointer 'x29'".into());
+    } else if forms.arch == Arch::AArch64 && (clobbers.whole | fixed).overlaps(Reg::general(30).units()) {
+        kind = Kind::Call;
     }
     if !clobbers.whole.is_empty() {
         operands.push(selector.mir.clobbers_operand(clobbers));
     }
     let id = selector.mir.inline_asm.push(mir::InlineAsm { source: asm.clone(), operands: places });
-    selector.push(Inst::new(Opcode::InlineAsm(id), operands));
+    selector.push(Inst::new(Opcode::InlineAsm(id), operands).with_kind(kind));
     Ok(())
 }
 

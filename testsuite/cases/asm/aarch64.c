@@ -35,7 +35,14 @@ static long write_nothing(void) {
   return x0;
 }
 
+__attribute__((noinline)) int calls_itself(void) {
+  int result;
+  __asm__ volatile("bl 1f; b 2f; 1: mov %w0, #7; ret; 2:" : "=r"(result) : : "x30");
+  return result;
+}
+
 int main(void) {
+  CHECK(calls_itself() == 7);
   CHECK(sum_to(10) == 55);
   CHECK(is_zero(0) && !is_zero(3));
   CHECK(write_nothing() == 0);

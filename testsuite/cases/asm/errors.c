@@ -3,6 +3,7 @@
 // RUN: not %vcc --target=x86_64-linux-gnu -c %s -o %t.o -DCASE=3 2>&1 | FileCheck %s --check-prefix=CLOBBER
 // RUN: not %vcc --target=x86_64-linux-gnu -c %s -o %t.o -DCASE=4 2>&1 | FileCheck %s --check-prefix=MODIFIER
 // RUN: not %vcc --target=x86_64-linux-gnu -c %s -o %t.o -DCASE=5 2>&1 | FileCheck %s --check-prefix=TWICE
+// RUN: not %vcc --target=x86_64-linux-gnu -c %s -o %t.o -DCASE=6 2>&1 | FileCheck %s --check-prefix=FRAME
 
 void f(int x) {
 #if CASE == 1
@@ -17,8 +18,11 @@ void f(int x) {
 #elif CASE == 4
   // MODIFIER: error: {{.*}}invalid operand in inline asm: '%t0'
   __asm__ volatile("incl %t0" : "+r"(x));
+#elif CASE == 6
+  // FRAME: error: {{.*}}clobbers a register that holds the address of this function's frame
+  __asm__ volatile("" : : "r"(__builtin_alloca(x)) : "rbp");
 #else
-  // TWICE: error:
+  // TWICE: error: {{.*}}require the same register
   __asm__ volatile("" : : "a"(x), "a"(x + 1));
 #endif
 }
