@@ -155,6 +155,11 @@ impl Assignment<'_> {
         if may_take_integers {
             self.skip_integers_to(self.integer_registers().len())?;
         }
+        while self.stack.next_multiple_of(align.max(word)) < offset - offset % word {
+            self.skip_integers_to(self.integer_registers().len())?;
+            self.pad(Ty::Scalar(self.word()));
+            self.stack += word;
+        }
         let start = self.stack.next_multiple_of(align.max(word));
         self.stack = start + size.next_multiple_of(word);
         (start == offset - offset % word).then_some(())
