@@ -98,7 +98,7 @@ impl Shuffle {
         match direct {
             Some(value) => value,
             None if self.is_quad(length) => self.by_halves(builder),
-            None if self.is_quad(self.count) => self.narrowing(builder).unwrap_or_else(|| self.from_halves(builder)),
+            None if self.is_quad(self.count) => self.narrowing(builder).unwrap_or_else(|| self.select_halves(builder)),
             None => self.with_insertion(builder).unwrap_or_else(|| self.look_up(builder)),
         }
     }
@@ -158,7 +158,7 @@ impl Shuffle {
     }
 
     /// A D register from Q registers: a shuffle of D registers if it reads no more than two of their four halves.
-    fn from_halves(&self, builder: &mut Builder) -> ValueId {
+    fn select_halves(&self, builder: &mut Builder) -> ValueId {
         let length = self.count / 2;
         let mut read: SmallVec<[u32; 16]> = self.mask.iter().flatten().map(|lane| lane / length).collect();
         read.sort_unstable();
