@@ -1,6 +1,6 @@
 // Constraints, modifiers, labels and directives, assembled without the system's assembler.
 // RUN: %execute-aarch64 %s
-// RUN: env PATH= %vcc --target=aarch64-linux-gnu -O2 -c %s -o %t.o
+// RUN: env PATH= "$(command -v %vcc)" --target=aarch64-linux-gnu -O2 -c %s -o %t.o
 
 #define CHECK(condition) \
   if (!(condition)) return __LINE__

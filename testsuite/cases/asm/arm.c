@@ -1,6 +1,6 @@
 // Constraints, modifiers, labels and directives, assembled without the system's assembler.
 // RUN: %execute-arm -mfpu=neon %s
-// RUN: env PATH= %vcc --target=arm-linux-gnueabihf -mfpu=neon -O2 -c %s -o %t.o
+// RUN: env PATH= "$(command -v %vcc)" --target=arm-linux-gnueabihf -mfpu=neon -O2 -c %s -o %t.o
 
 #define CHECK(condition) \
   if (!(condition)) return __LINE__

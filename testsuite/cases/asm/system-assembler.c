@@ -1,6 +1,6 @@
 // Text beyond the form tables goes to the system's assembler, and without one is an error that says so.
 // RUN: %execute-x86_64 %s
-// RUN: not env PATH= %vcc --target=x86_64-linux-gnu -c %s -o %t.o 2>&1 | FileCheck %s
+// RUN: not env PATH= "$(command -v %vcc)" --target=x86_64-linux-gnu -c %s -o %t.o 2>&1 | FileCheck %s
 // CHECK: error: the inline assembly '.pushsection .rodata' in function 'main' needs the system's assembler, but
 
 __asm__(".text\n.globl seven\nseven: movl $7, %eax; ret");

@@ -1,6 +1,6 @@
 // Constraints, modifiers, labels and directives, assembled without the system's assembler.
 // RUN: %execute-x86_64 %s
-// RUN: env PATH= %vcc --target=x86_64-linux-gnu -O2 -c %s -o %t.o
+// RUN: env PATH= "$(command -v %vcc)" --target=x86_64-linux-gnu -O2 -c %s -o %t.o
 // RUN: %vcc --target=x86_64-linux-gnu -O2 -S %s -o %t.s && %vcc --target=x86_64-linux-gnu %t.s -o %t && %t
 
 #define CHECK(condition) \
