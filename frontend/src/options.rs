@@ -100,6 +100,8 @@ pub struct CodeOptions {
     pub signed_overflow_wraps: bool,
     pub no_strict_aliasing: bool,
     pub no_math_errno: bool,
+    /// `-ffast-math`: floating-point operations may be treated as those of real numbers.
+    pub fast_math: bool,
     pub keep_frame_pointer: bool,
     pub function_sections: bool,
     pub data_sections: bool,

@@ -70,7 +70,7 @@ impl Conformance {
 }
 
 /// The files that a path names. It may end in `*.c`.
-fn sources(root: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
+pub fn sources(root: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
     let Some(folder) = pattern.strip_suffix("*.c") else { return Ok(vec![root.join(pattern)]) };
     let mut files = fs::read_dir(root.join(folder))?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     files.retain(|file| file.extension().is_some_and(|extension| extension == "c"));
@@ -79,8 +79,8 @@ fn sources(root: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
 }
 
 pub struct Library {
-    pub driver: PathBuf,
-    pub sources: Vec<PathBuf>,
+    driver: PathBuf,
+    sources: Vec<PathBuf>,
     pub flags: Vec<String>,
 }
 
@@ -98,13 +98,17 @@ impl Library {
         Ok(Library { driver: driver.into(), sources, flags })
     }
 
+    pub fn files(&self) -> Vec<PathBuf> {
+        [std::slice::from_ref(&self.driver), &self.sources].concat()
+    }
+
     fn check(&self, vcc: &Path, cpu: Cpu, level: &str, link: Link) -> Result<()> {
         let scratch = tempfile::tempdir()?;
         let (program, shared) = (scratch.path().join("program"), scratch.path().join("library.so"));
         let build = |flags: &[&str], inputs: &[PathBuf], file: &Path| {
             output(cpu.compile(vcc).arg(format!("-O{level}")).args(&self.flags).args(flags).args(inputs).args(["-lm", "-o"]).arg(file))
         };
-        let everything = [std::slice::from_ref(&self.driver), &self.sources].concat();
+        let everything = self.files();
         match link {
             Link::Static => build(&["-static"], &everything, &program)?,
             Link::Pie => build(&[], &everything, &program)?,

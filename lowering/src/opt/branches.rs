@@ -15,11 +15,19 @@ const SPECULATION_LIMIT: u32 = 5;
 /// The shortest chain that becomes a switch.
 const CHAIN_MINIMUM: usize = 4;
 
+/// In a small predicate such as `c >= '0' && c <= '9'`, removes the branch before callers thread jumps through it.
+pub fn join_range_tests(function: &mut Function, context: &Context) -> bool {
+    if function.blocks.len() > 16 || function.blocks.len() < 3 {
+        return false;
+    }
+    let cfg = Cfg::new(function);
+    let mut remover = Remover::new(function, context, &cfg);
+    cfg.order.iter().rev().filter(|&&block| remover.is_range_test(block) && remover.convert(block).is_some()).count() > 0
+}
+
 pub fn remove_branches(function: &mut Function, context: &Context) -> bool {
     let cfg = Cfg::new(function);
-    let mut entries = index_vec![0; function.blocks.len()];
-    cfg.order.iter().flat_map(|&block| function.blocks[block].terminator.successors()).for_each(|target| entries[target] += 1);
-    let mut remover = Remover { use_counts: function.use_counts(), function, context, entries };
+    let mut remover = Remover::new(function, context, &cfg);
     let mut has_changed = false;
     for &block in &cfg.order {
         has_changed |= remover.form_switch(block).is_some();
@@ -40,7 +48,20 @@ struct Remover<'a> {
     use_counts: IndexVec<ValueId, u32>,
 }
 
-impl Remover<'_> {
+impl<'a> Remover<'a> {
+    fn new(function: &'a mut Function, context: &'a Context<'a>, cfg: &Cfg) -> Remover<'a> {
+        let mut entries = index_vec![0; function.blocks.len()];
+        cfg.order.iter().flat_map(|&block| function.blocks[block].terminator.successors()).for_each(|target| entries[target] += 1);
+        Remover { use_counts: function.use_counts(), function, context, entries }
+    }
+
+    /// Whether a block tests a value against a bound, and the next one starts by testing it against another.
+    fn is_range_test(&self, block: BlockId) -> bool {
+        let Some((value, ..)) = self.test_of(block).filter(|test| !test.1.is_equality()) else { return false };
+        let firsts = self.function.blocks[block].terminator.successors().filter_map(|next| self.function.blocks[next].insts.first());
+        firsts.map(|&inst| &self.function.insts[inst]).any(|inst| matches!(inst.op, Op::IntCompare(_)) && inst.args[0] == value)
+    }
+
     /// Whether the block that only this edge leads to could run before the branch.
     fn is_speculable(&self, edge: &Edge) -> bool {
         let block = &self.function.blocks[edge.target];

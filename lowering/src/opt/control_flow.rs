@@ -6,7 +6,7 @@
 use index_vec::{IndexVec, index_vec};
 use smallvec::SmallVec;
 
-use crate::ir::{Block, BlockId, Cfg, Dominators, Edge, Function, Replacements, Terminator, Values};
+use crate::ir::{Block, BlockId, Cfg, Dominators, Edge, Function, Replacements, Terminator, ValueId, Values};
 
 /// Gives each label that is jumped to by address a block of its own.
 pub fn isolate_labels(function: &mut Function) {
@@ -114,11 +114,30 @@ fn remove_redundant_params(function: &mut Function, cfg: &Cfg, replacements: &mu
             break;
         }
     }
+    for &block in &cfg.order[1..] {
+        merge_equal_params(&function.blocks[block].params, &incoming[block], replacements);
+    }
     drop(incoming);
     if !replacements.is_empty() {
         function.retain_params(|param| replacements.resolve(param) == param);
     }
     has_new_constants
+}
+
+/// Replaces a parameter by an earlier one that always receives the same value.
+fn merge_equal_params(params: &[ValueId], incoming: &[&Values], replacements: &mut Replacements) {
+    for (second, &param) in params.iter().enumerate().take(16).skip(1) {
+        let is_twin = |&first: &usize| {
+            let mut are_equal = |args: &&Values| {
+                let pair = [args[first], args[second]].map(|arg| replacements.resolve(arg));
+                pair[0] == pair[1] || pair == [params[first], param]
+            };
+            incoming.iter().all(&mut are_equal) && replacements.resolve(params[first]) == params[first] && replacements.resolve(param) == param
+        };
+        if let Some(first) = (0..second).find(is_twin) {
+            replacements.set(param, params[first]);
+        }
+    }
 }
 
 fn join_straight_lines(function: &mut Function, cfg: &Cfg) -> bool {

@@ -27,6 +27,8 @@ mod promote;
 mod rotate;
 mod sink;
 mod slots;
+#[cfg(test)]
+mod tests;
 mod thread;
 mod unroll;
 mod variables;
@@ -129,7 +131,10 @@ pub fn simplify(function: &mut Function, options: &Options) {
     debug_verify(function, "lowering");
     let context = Context::new(function, options, None);
     control_flow::isolate_labels(function);
-    let cfg = clean(function, &context);
+    let mut cfg = clean(function, &context);
+    if context.optimizes && branches::join_range_tests(function, &context) {
+        cfg = clean(function, &context);
+    }
     function.reorder(&cfg.order);
 }
 

@@ -4,14 +4,37 @@ use index_vec::{IndexVec, index_vec};
 
 use super::Context;
 use crate::ir::{
-    BinaryOp, BlockId, CastOp, Cfg, Definition, Dominators, Effects, Function, Inst, InstId, Loops, Op, Replacements, Type, ValueId,
+    BinaryOp, Block, BlockId, CastOp, Cfg, Definition, Dominators, Effects, Function, Inst, InstId, Loops, Op, Replacements, Terminator, Type, ValueId,
 };
 
 pub fn sink_instructions(function: &mut Function, context: &Context) {
     load_as_used(function);
     if function.blocks.len() > 1 {
         sink_across_blocks(function, context);
+        bypass_relays(function);
         function.blocks.indices().for_each(|block| delay_increments(function, block));
+    }
+}
+
+/// Leads edges past the blocks that only pass their parameters on, each of which would cost copies and a jump.
+fn bypass_relays(function: &mut Function) {
+    let is_empty = |block: &Block| block.insts.is_empty() && !block.params.is_empty() && block.params.len() <= 16 && matches!(block.terminator, Terminator::Jump(_));
+    if !function.blocks.iter().skip(1).any(is_empty) {
+        return;
+    }
+    let use_counts = function.use_counts();
+    let passes_on = |block: &Block| block.params.iter().all(|&param| block.terminator.uses().filter(|&value| value == param).count() == use_counts[param] as usize);
+    let is_relay: IndexVec<BlockId, bool> = function.blocks.iter().map(|block| is_empty(block) && passes_on(block)).collect();
+    for block in function.blocks.indices().rev() {
+        for index in 0..function.blocks[block].terminator.edges().len() {
+            let edge = &function.blocks[block].terminator.edges()[index];
+            let (relay, true) = (&function.blocks[edge.target], is_relay[edge.target] && edge.target != block) else { continue };
+            let mut onward = relay.terminator.edges()[0].clone();
+            for arg in &mut onward.args {
+                *arg = relay.params.iter().position(|param| param == arg).map_or(*arg, |position| edge.args[position]);
+            }
+            function.blocks[block].terminator.edges_mut()[index] = onward;
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`. It prints Markdown tables, and asserts nothing about speed.
 
+mod code;
 mod edits;
 mod limits;
 mod watcher;
@@ -8,7 +9,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::process::{cargo, run, workspace};
+use crate::process::compiler;
 
 #[derive(clap::Args)]
 pub struct Bench {
@@ -33,22 +34,22 @@ enum Suite {
     Memory,
     /// Time and memory on huge generated inputs, at two sizes.
     Limits,
+    /// Compile time, memory, code size and run time of real libraries, beside clang and GCC.
+    Libraries,
+    /// Run time and code size of SIMD and scalar kernels, beside clang and GCC.
+    Code,
 }
 
 impl Bench {
     pub fn run(self) -> Result<()> {
-        let vcc = match self.vcc {
-            Some(vcc) => std::path::absolute(vcc)?,
-            None => {
-                run(cargo().args(["build", "--release", "--package=vcc"]))?;
-                workspace().join("target/release/vcc")
-            }
-        };
+        let vcc = compiler(self.vcc)?;
         let suites = if self.suites.is_empty() { <Suite as clap::ValueEnum>::value_variants() } else { &self.suites };
         suites.iter().try_for_each(|suite| match suite {
             Suite::Sqlite => edits::sqlite(&vcc, self.edits.get()),
             Suite::Kernels => edits::kernels(&vcc, self.edits.get()),
             Suite::Memory => edits::memory(&vcc),
+            Suite::Libraries => code::libraries(&vcc),
+            Suite::Code => code::kernels(&vcc),
             Suite::Limits => limits::measure(&vcc),
         })
     }

@@ -131,6 +131,14 @@ impl Combiner<'_> {
             return None;
         }
         let is_bool = ty == Type::BOOL;
+        // A choice between a truth value and 0 or 1 is logic.
+        let truth = |value| self.function.cast_operand(CastOp::ZExt, value).filter(|&source| self.ty(source) == Type::BOOL);
+        let is_bit = |value| self.function.as_bits(value).is_some_and(|bits| bits <= 1);
+        if truth(a).is_some() && is_bit(b) || is_bit(a) && truth(b).is_some() {
+            let [a, b] = [a, b].map(|value| self.cast(CastOp::Trunc, value, Type::BOOL));
+            let logic = self.select(condition, a, b);
+            return Some(self.cast(CastOp::ZExt, logic, ty));
+        }
         Some(match (self.function.as_bits(a), self.function.as_bits(b)) {
             (Some(1), Some(0)) => self.cast(CastOp::ZExt, condition, ty),
             (Some(1), _) if is_bool => self.binary(BinaryOp::Or, condition, b),

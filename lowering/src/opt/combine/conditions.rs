@@ -127,7 +127,16 @@ impl Combiner<'_> {
                     None => Terminator::Branch { condition, edges: [if_true, if_false], expected },
                 }
             }
-            Terminator::Switch { value, cases, mut edges } => {
+            Terminator::Switch { value, mut cases, mut edges } => {
+                if edges.windows(2).any(|pair| pair[0] == pair[1]) {
+                    let changes = edges.windows(2).scan(0, |count, pair| {
+                        *count += u32::from(pair[0] != pair[1]);
+                        Some(*count)
+                    });
+                    let renumbered: Vec<u32> = std::iter::once(0).chain(changes).collect();
+                    cases.iter_mut().for_each(|case| case.1 = renumbered[case.1 as usize]);
+                    edges.dedup();
+                }
                 if let Some(bits) = self.function.as_bits(value) {
                     let edge = cases.iter().find(|case| case.0 == bits).map_or(0, |case| case.1);
                     return Terminator::Jump(edges.swap_remove(edge as usize));

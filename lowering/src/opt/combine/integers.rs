@@ -1,8 +1,8 @@
-//! Rules for arithmetic, logic and address arithmetic.
+//! Rules for integer arithmetic, logic and address arithmetic.
 
 use super::Combiner;
 use crate::ir::{BinaryOp, CastOp, Op, Type, UnaryOp, ValueId};
-use crate::opt::evaluate::{evaluate, exact_reciprocal, float_bits};
+use crate::opt::evaluate::evaluate;
 use crate::opt::known_bits::{is_non_negative, possible_bits};
 use crate::target::Arch;
 
@@ -48,16 +48,6 @@ impl Combiner<'_> {
             SDiv | SRem | AShr if is_non_negative(self.function, a) && (op == AShr || is_non_negative(self.function, b)) => {
                 Some(self.binary(if op == SDiv { UDiv } else if op == SRem { URem } else { LShr }, a, b))
             }
-            _ => None,
-        }
-    }
-
-    fn combine_float(&mut self, op: BinaryOp, a: ValueId, b: ValueId) -> Option<ValueId> {
-        let (ty, bits) = (self.ty(a), self.function.as_bits(b)?);
-        match op {
-            _ if !ty.is_scalar() => None,
-            BinaryOp::FMul if bits == float_bits(ty.lane(), 1.0) => Some(a),
-            BinaryOp::FDiv => exact_reciprocal(ty.lane(), bits).map(|reciprocal| self.with(BinaryOp::FMul, a, reciprocal)),
             _ => None,
         }
     }

@@ -7,6 +7,7 @@
 mod casts;
 mod compares;
 mod conditions;
+mod floats;
 mod idioms;
 mod integers;
 mod memory;
@@ -203,7 +204,9 @@ impl Combiner<'_> {
         (&inst.op, operands, inst.results().next().map(|result| function.ty(result))).hash(&mut hasher);
         let entry = self.computed.entry(hasher.finish()).or_insert((id, self.block));
         let (known, home) = *entry;
-        if known != id && are_equal(function, &function.insts[known], inst) && self.dominators.dominates(home, self.block) {
+        // A comparison is cheaper to repeat than to keep.
+        let is_available = if matches!(inst.op, Op::IntCompare(_)) && function.ty(inst.result()) == Type::BOOL { home == self.block } else { self.dominators.dominates(home, self.block) };
+        if known != id && is_available && are_equal(function, &function.insts[known], inst) {
             self.function.insts[known].no_signed_wrap &= self.function.insts[id].no_signed_wrap;
             let results: Values = self.function.insts[known].results().collect();
             for &result in &results {

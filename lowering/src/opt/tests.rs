@@ -1,0 +1,120 @@
+//! Each pass on the functions in `cases/PASS.ir`, against `cases/PASS.expected`. `UPDATE_EXPECT=1` rewrites those.
+
+use super::*;
+use crate::ir::{parse, verify};
+use crate::target::Target;
+
+struct Functions(Vec<Function>, Options);
+
+impl Unit for Functions {
+    fn summary(&self, symbol: Symbol) -> Option<Summary> {
+        Some(summarize(self.simplified(symbol)?, &self.1))
+    }
+
+    fn simplified(&self, symbol: Symbol) -> Option<&Function> {
+        self.0.iter().find(|function| function.symbol.name == symbol.name)
+    }
+
+    fn read_only_data(&self, _: Symbol) -> Option<&Data> {
+        None
+    }
+}
+
+fn check(name: &str, pass: fn(&mut Function, &Context)) {
+    let path = format!("{}/src/opt/cases/{name}", env!("CARGO_MANIFEST_DIR"));
+    let mut options = Options { target: Target::baseline(Arch::AArch64), ..Options::default() };
+    options.code.optimization = Optimization::Speed;
+    let unit = Functions(parse(&std::fs::read_to_string(format!("{path}.ir")).unwrap()).unwrap(), options);
+    let mut text = String::new();
+    for mut function in unit.0.iter().cloned() {
+        verify(&function).unwrap();
+        let context = Context::new(&function, &unit.1, Some(&unit));
+        pass(&mut function, &context);
+        let cfg = tidy(&mut function, &context);
+        function.reorder(&cfg.order);
+        verify(&function).unwrap();
+        let mut read_back = parse(&function.to_string()).unwrap().remove(0);
+        read_back.compact();
+        assert_eq!(read_back.to_string(), function.to_string());
+        text += &format!("{function}\n\n");
+    }
+    expect_test::expect_file![format!("{path}.expected")].assert_eq(&text);
+}
+
+#[test]
+fn promotes_slots() {
+    check("promote", |function, context| _ = clean(function, context));
+}
+
+#[test]
+fn combines_instructions() {
+    check("combine", |function, context| combine::combine(function, &Cfg::new(function), context));
+}
+
+#[test]
+fn forwards_memory() {
+    check("memory", |function, context| combine::combine(function, &Cfg::new(function), context));
+}
+
+#[test]
+fn removes_dead_code_and_blocks() {
+    check("tidy", |_, _| ());
+}
+
+#[test]
+fn inlines_calls() {
+    check("inline", |function, context| _ = inline::inline_calls(function, context, context.unit.unwrap(), 0));
+}
+
+#[test]
+fn threads_jumps() {
+    check("thread", |function, context| _ = thread::thread_jumps(function, context));
+}
+
+#[test]
+fn removes_branches() {
+    check("branches", |function, context| _ = branches::remove_branches(function, context));
+}
+
+#[test]
+fn unrolls_loops() {
+    check("unroll", |function, context| {
+        unroll::unroll_loops(function, context);
+        clean(function, context);
+    });
+}
+
+#[test]
+fn rotates_loops() {
+    check("rotate", |function, context| _ = rotate::rotate_loops(function, context));
+}
+
+#[test]
+fn hoists_invariants() {
+    check("hoist", |function, context| _ = hoist::hoist_invariants(function, context));
+}
+
+#[test]
+fn reduces_inductions() {
+    check("induction", |function, context| _ = induction::reduce_inductions(function, context));
+}
+
+#[test]
+fn sinks_instructions() {
+    check("sink", sink::sink_instructions);
+}
+
+#[test]
+fn the_verifier_refuses_a_use_that_is_not_dominated() {
+    let text = "function $f (i32 r0) -> (i32 r0) {
+        b0(v0: i32):
+          v1: i1 = eq v0, 0:i32
+          branch v1, b1, b2
+        b1:
+          v2: i32 = add v0, v0
+          jump b2
+        b2:
+          return v2
+        }";
+    assert!(verify(&parse(text).unwrap()[0]).unwrap_err().contains("does not dominate"));
+}
