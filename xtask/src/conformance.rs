@@ -51,7 +51,11 @@ impl Conformance {
                 let library = Library::read(&driver, cpu)?;
                 for (level, &link) in self.level.iter().flat_map(|level| links.iter().map(move |link| (level, link))) {
                     let result = library.check(&vcc, cpu, level, link);
-                    println!("{name} {} -O{level} {link:?}: {}", cpu.name(), result.as_ref().map_or_else(ToString::to_string, |()| "ok".into()));
+                    println!(
+                        "{name} {} -O{level} {link:?}: {}",
+                        cpu.name(),
+                        result.as_ref().map_or_else(ToString::to_string, |()| "ok".into())
+                    );
                     count += 1;
                     failures += usize::from(result.is_err());
                 }
@@ -92,8 +96,10 @@ impl Library {
             let values = text.lines().filter_map(|line| prefixes.iter().find_map(|prefix| line.strip_prefix(prefix)));
             values.flat_map(str::split_whitespace).collect()
         };
-        let root = if let [name, version] = setting("crate")[..] { crates::source(name, version)? } else { PathBuf::new() };
-        let sources = setting("sources").into_iter().map(|pattern| sources(&root, pattern)).collect::<Result<Vec<_>>>()?.concat();
+        let root =
+            if let [name, version] = setting("crate")[..] { crates::source(name, version)? } else { PathBuf::new() };
+        let sources =
+            setting("sources").into_iter().map(|pattern| sources(&root, pattern)).collect::<Result<Vec<_>>>()?.concat();
         let flags = setting("flags").into_iter().map(|flag| flag.replace("{crate}", &root.to_string_lossy())).collect();
         Ok(Library { driver: driver.into(), sources, flags })
     }
@@ -106,7 +112,15 @@ impl Library {
         let scratch = tempfile::tempdir()?;
         let (program, shared) = (scratch.path().join("program"), scratch.path().join("library.so"));
         let build = |flags: &[&str], inputs: &[PathBuf], file: &Path| {
-            output(cpu.compile(vcc).arg(format!("-O{level}")).args(&self.flags).args(flags).args(inputs).args(["-lm", "-o"]).arg(file))
+            output(
+                cpu.compile(vcc)
+                    .arg(format!("-O{level}"))
+                    .args(&self.flags)
+                    .args(flags)
+                    .args(inputs)
+                    .args(["-lm", "-o"])
+                    .arg(file),
+            )
         };
         let everything = self.files();
         match link {

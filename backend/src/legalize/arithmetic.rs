@@ -75,7 +75,8 @@ impl Legalizer<'_> {
 
     fn swap_groups(&mut self, x: ValueId, width: u32) -> ValueId {
         let (low, shifted) = (self.with(BinaryOp::And, x, stripes(width)), self.with(BinaryOp::LShr, x, width));
-        let (raised, lowered) = (self.with(BinaryOp::Shl, low, width), self.with(BinaryOp::And, shifted, stripes(width)));
+        let (raised, lowered) =
+            (self.with(BinaryOp::Shl, low, width), self.with(BinaryOp::And, shifted, stripes(width)));
         self.binary(BinaryOp::Or, raised, lowered)
     }
 
@@ -173,7 +174,8 @@ impl Legalizer<'_> {
     fn saturate_signed(&mut self, op: BinaryOp, a: ValueId, b: ValueId) -> ValueId {
         use BinaryOp::*;
         let result = self.binary(if op == SAddSat { Add } else { Sub }, a, b);
-        let (changed, other) = (self.binary(Xor, result, a), self.binary(Xor, if op == SAddSat { result } else { a }, b));
+        let (changed, other) =
+            (self.binary(Xor, result, a), self.binary(Xor, if op == SAddSat { result } else { a }, b));
         let overflow = self.binary(And, changed, other);
         let overflows = self.compare_with(IntCondition::SLt, overflow, 0u8);
         let sign = self.sign_mask(a);
@@ -186,7 +188,8 @@ impl Legalizer<'_> {
         let ty = self.ty(a);
         let width = ty.lane().bits();
         if ty.lane() < self.word.lane() {
-            let [a, b] = [a, b].map(|factor| self.cast(if op == SMulHigh { CastOp::SExt } else { CastOp::ZExt }, factor, self.word));
+            let [a, b] = [a, b]
+                .map(|factor| self.cast(if op == SMulHigh { CastOp::SExt } else { CastOp::ZExt }, factor, self.word));
             let product = self.binary(Mul, a, b);
             let high = self.with(LShr, product, width);
             return self.cast(CastOp::Trunc, high, ty);

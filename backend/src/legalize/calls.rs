@@ -24,7 +24,9 @@ impl Legalizer<'_> {
         let bytes = param.ty.fixed_size().unwrap_or(0) as u32;
         match param.location {
             _ if param.ty.lane().is_pointer() => self.word,
-            _ if param.ty == Type::BOOL || bytes < 4 && matches!(param.role, Role::SignExtend | Role::ZeroExtend) => Type::I32,
+            _ if param.ty == Type::BOOL || bytes < 4 && matches!(param.role, Role::SignExtend | Role::ZeroExtend) => {
+                Type::I32
+            }
             Location::Integer(_) | Location::IntegerPair(..) => Type::int(8 * bytes),
             // ARM without NEON still passes vectors in the floating-point registers.
             Location::Vector(_) if self.target.arch == Arch::Arm && bytes >= 8 && self.is_split(param.ty) => {
@@ -55,8 +57,12 @@ impl Legalizer<'_> {
             let place = if ty.is_scalar() && self.target.big_endian { count - 1 - index } else { index };
             let location = match location {
                 Location::IntegerPair(first, second) => Location::Integer([first, second][place]),
-                Location::Stack(offset) => Location::Stack(offset + place as u32 * part.lane().bytes() * part.lane_count()),
-                Location::Vector(first) if self.target.arch == Arch::Arm => Location::Vector(first * count as u8 + place as u8),
+                Location::Stack(offset) => {
+                    Location::Stack(offset + place as u32 * part.lane().bytes() * part.lane_count())
+                }
+                Location::Vector(first) if self.target.arch == Arch::Arm => {
+                    Location::Vector(first * count as u8 + place as u8)
+                }
                 Location::Vector(first) => Location::Vector(first + place as u8),
                 other => other,
             };
@@ -98,7 +104,8 @@ impl Legalizer<'_> {
         let original = self.function.signature.clone();
         let mut signature = Signature { results: original.results.clone(), ..self.legal_signature(&original) };
         self.function.blocks[Function::ENTRY].params.clear();
-        let leaves: Values = signature.params.iter().map(|param| self.function.add_param(Function::ENTRY, param.ty)).collect();
+        let leaves: Values =
+            signature.params.iter().map(|param| self.function.add_param(Function::ENTRY, param.ty)).collect();
         if starts_arguments {
             self.save_unnamed_registers(&mut signature);
         }
@@ -175,7 +182,8 @@ impl Legalizer<'_> {
         self.register_save_area = Some(area);
         let integers = (0..).zip(integers).skip(used.integer_registers.into());
         let integers = integers.map(|(index, &number)| (8 * index, plain(Type::I64, Location::Integer(number))));
-        let vectors = (used.vector_registers..8).map(|number| (vectors_start + 16 * u64::from(number), plain(Type::F128, Location::Vector(number))));
+        let vectors = (used.vector_registers..8)
+            .map(|number| (vectors_start + 16 * u64::from(number), plain(Type::F128, Location::Vector(number))));
         for (offset, param) in integers.chain(vectors) {
             signature.params.push(param);
             let value = self.function.add_param(Function::ENTRY, param.ty);
@@ -189,10 +197,18 @@ impl Legalizer<'_> {
         let (integers, vectors) = (i32::from(used.integer_registers), i32::from(used.vector_registers));
         let stack = self.stack_argument(used.stack_bytes);
         let fields = match (self.target.arch, self.register_save_area) {
-            (Arch::X86_64, Some(area)) => vec![self.int(Type::I32, 8 * integers), self.int(Type::I32, 48 + 16 * vectors), stack, area],
+            (Arch::X86_64, Some(area)) => {
+                vec![self.int(Type::I32, 8 * integers), self.int(Type::I32, 48 + 16 * vectors), stack, area]
+            }
             (Arch::AArch64, Some(area)) => {
                 let tops = [64, 192].map(|offset| self.offset_address(area, offset));
-                vec![stack, tops[0], tops[1], self.int(Type::I32, 8 * (integers - 8)), self.int(Type::I32, 16 * (vectors - 8))]
+                vec![
+                    stack,
+                    tops[0],
+                    tops[1],
+                    self.int(Type::I32, 8 * (integers - 8)),
+                    self.int(Type::I32, 16 * (vectors - 8)),
+                ]
             }
             _ if integers >= 4 => vec![stack],
             _ => vec![self.stack_argument((4 * (integers - 4)).cast_unsigned())],

@@ -21,19 +21,23 @@ fn reciprocal(divisor: u128, width: u32, precision: u32) -> (u128, u32) {
 impl Legalizer<'_> {
     pub fn divide_by_constant(&mut self, op: BinaryOp, x: ValueId, divisor: ValueId) -> Option<ValueId> {
         let ty = self.ty(x);
-        let (bits, signed) = (self.function.as_bits(divisor).filter(|&bits| bits != 0)?, self.function.as_signed(divisor)?);
+        let (bits, signed) =
+            (self.function.as_bits(divisor).filter(|&bits| bits != 0)?, self.function.as_signed(divisor)?);
         let magnitude = if op.is_signed() { signed.unsigned_abs() } else { bits };
         if !magnitude.is_power_of_two() {
             let multiply = if op.is_signed() { BinaryOp::SMulHigh } else { BinaryOp::UMulHigh };
-            let is_shorter_as_it_is = self.optimization == Optimization::Size && self.selects(Op::Binary(op), &[x, divisor], ty);
+            let is_shorter_as_it_is =
+                self.optimization == Optimization::Size && self.selects(Op::Binary(op), &[x, divisor], ty);
             // A machine can put the high half of narrow lanes' product together from wider multiplications.
-            let can_multiply =
-                ty.is_scalar() || ty.is_vector() && ty.lane().bits() <= 32 || self.selects(Op::Binary(multiply), &[x, x], ty);
+            let can_multiply = ty.is_scalar()
+                || ty.is_vector() && ty.lane().bits() <= 32
+                || self.selects(Op::Binary(multiply), &[x, x], ty);
             if ty.lane().bits() > 64 || is_shorter_as_it_is || !can_multiply {
                 return None;
             }
         }
-        let quotient = if op.is_signed() { self.signed_quotient(x, magnitude) } else { self.unsigned_quotient(x, magnitude) };
+        let quotient =
+            if op.is_signed() { self.signed_quotient(x, magnitude) } else { self.unsigned_quotient(x, magnitude) };
         Some(match op {
             BinaryOp::SDiv if signed < 0 => self.unary(UnaryOp::Neg, quotient),
             BinaryOp::SDiv | BinaryOp::UDiv => quotient,
@@ -53,7 +57,8 @@ impl Legalizer<'_> {
             return self.with(LShr, x, divisor.ilog2());
         }
         let lane = self.ty(x).lane();
-        let (multiplier, shift) = reciprocal(divisor, lane.bits(), 128 - possible_bits(&self.function, x).leading_zeros());
+        let (multiplier, shift) =
+            reciprocal(divisor, lane.bits(), 128 - possible_bits(&self.function, x).leading_zeros());
         if multiplier > lane.mask() && divisor.is_multiple_of(2) {
             let reduced = self.with(LShr, x, divisor.trailing_zeros());
             return self.unsigned_quotient(reduced, divisor >> divisor.trailing_zeros());

@@ -38,7 +38,9 @@ impl Legalizer<'_> {
     pub fn expand_float(&mut self, op: &Op, args: &[ValueId]) -> Option<ValueId> {
         let ty = self.ty(args[0]);
         match *op {
-            Op::Unary(UnaryOp::FNeg | UnaryOp::FAbs) | Op::Binary(BinaryOp::CopySign) => Some(self.change_sign(op, args)),
+            Op::Unary(UnaryOp::FNeg | UnaryOp::FAbs) | Op::Binary(BinaryOp::CopySign) => {
+                Some(self.change_sign(op, args))
+            }
             _ if matches!(ty, Type::Scalable(_)) => None,
             Op::FloatCompare(condition) => self.expand_float_compare(condition, args[0], args[1]),
             _ if is_half(ty) => {

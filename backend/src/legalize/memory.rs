@@ -8,7 +8,8 @@ use super::rewriter::Legalizer;
 
 impl Legalizer<'_> {
     pub fn offset_address(&mut self, address: ValueId, offset: u64) -> ValueId {
-        let (base, known) = self.function.with_constant(BinaryOp::Add, address).filter(|_| offset != 0).unwrap_or((address, 0));
+        let (base, known) =
+            self.function.with_constant(BinaryOp::Add, address).filter(|_| offset != 0).unwrap_or((address, 0));
         self.with(BinaryOp::Add, base, known + u128::from(offset))
     }
 
@@ -44,15 +45,20 @@ impl Legalizer<'_> {
     /// The offsets and types of few enough accesses that cover a constant number of bytes. The last may overlap.
     fn chunks(&self, access: Access, bytes: ValueId) -> Option<SmallVec<[(u64, Type); 8]>> {
         let bytes = u64::try_from(self.function.as_bits(bytes)?).ok()?;
-        let vectors = [32, 16].map(|count| Type::Vector(Scalar::I8, count)).into_iter().filter(|&ty| self.machine.has_register(ty));
+        let vectors = [32, 16]
+            .map(|count| Type::Vector(Scalar::I8, count))
+            .into_iter()
+            .filter(|&ty| self.machine.has_register(ty));
         let scalars = [Type::I64, Type::I32, Type::I16, Type::I8].into_iter().filter(|&ty| !self.is_wide(ty));
-        let types: SmallVec<[(Type, u64); 6]> = vectors.chain(scalars).filter_map(|ty| Some((ty, ty.fixed_size()?))).collect();
+        let types: SmallVec<[(Type, u64); 6]> =
+            vectors.chain(scalars).filter_map(|ty| Some((ty, ty.fixed_size()?))).collect();
         let limit = if self.optimization == Optimization::Size { 4 } else { 8 };
 
         let (mut chunks, mut offset) = (SmallVec::new(), 0);
         while offset < bytes {
             let left = bytes - offset;
-            let overlapping = types.iter().rfind(|&&(_, size)| size >= left).filter(|&&(_, size)| size <= bytes && !access.volatile);
+            let overlapping =
+                types.iter().rfind(|&&(_, size)| size >= left).filter(|&&(_, size)| size <= bytes && !access.volatile);
             let &(ty, size) = overlapping.or_else(|| types.iter().find(|&&(_, size)| size <= left))?;
             chunks.push((offset.min(bytes - size), ty));
             offset += size;
@@ -71,7 +77,8 @@ impl Legalizer<'_> {
         };
         // In pairs, which some machines load and store with one instruction.
         for pair in chunks.chunks(2) {
-            let values: SmallVec<[ValueId; 2]> = pair.iter().map(|&(offset, ty)| self.load_at(access, from, offset, ty)).collect();
+            let values: SmallVec<[ValueId; 2]> =
+                pair.iter().map(|&(offset, ty)| self.load_at(access, from, offset, ty)).collect();
             pair.iter().zip(values).for_each(|(&(offset, _), value)| self.store_at(access, to, offset, value));
         }
     }

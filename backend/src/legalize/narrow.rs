@@ -29,8 +29,12 @@ impl Legalizer<'_> {
         match extension {
             _ if !is_narrow(self.ty(value)) => value,
             _ if self.function.is_undefined(value) && extension == Extension::Any => self.function.undefined(Type::I32),
-            Extension::Any if let Some(source) = self.function.cast_operand(CastOp::Trunc, value) => self.cast(CastOp::Trunc, source, Type::I32),
-            Extension::Any if self.function.is_constant(value) && self.ty(value) != Type::BOOL => self.cast(CastOp::SExt, value, Type::I32),
+            Extension::Any if let Some(source) = self.function.cast_operand(CastOp::Trunc, value) => {
+                self.cast(CastOp::Trunc, source, Type::I32)
+            }
+            Extension::Any if self.function.is_constant(value) && self.ty(value) != Type::BOOL => {
+                self.cast(CastOp::SExt, value, Type::I32)
+            }
             Extension::Any | Extension::Zero => self.cast(CastOp::ZExt, value, Type::I32),
             Extension::Sign => self.cast(CastOp::SExt, value, Type::I32),
         }
@@ -53,7 +57,8 @@ impl Legalizer<'_> {
         if ty != Type::BOOL {
             return self.cast(CastOp::Trunc, number, ty);
         }
-        let bit = if possible_bits(&self.function, number) <= 1 { number } else { self.with(BinaryOp::And, number, 1u8) };
+        let bit =
+            if possible_bits(&self.function, number) <= 1 { number } else { self.with(BinaryOp::And, number, 1u8) };
         self.narrow_zero_extended(bit, ty)
     }
 
@@ -63,7 +68,8 @@ impl Legalizer<'_> {
             Op::Unary(op) => self.promote_unary(op, args[0]),
             Op::Binary(op) => self.promote_binary(op, args[0], args[1]),
             Op::IntCompare(condition) if is_narrow(self.ty(args[0])) => {
-                let [left, right] = [args[0], args[1]].map(|arg| self.widen(arg, Extension::signed_if(condition.is_signed())));
+                let [left, right] =
+                    [args[0], args[1]].map(|arg| self.widen(arg, Extension::signed_if(condition.is_signed())));
                 self.compare(condition, left, right)
             }
             Op::Select if is_narrow(types[0]) => {
@@ -88,11 +94,14 @@ impl Legalizer<'_> {
             }
             return self.with(BinaryOp::Xor, operand, 1u8);
         }
-        let mut number = self.widen(operand, match op {
-            UnaryOp::Abs => Extension::Sign,
-            UnaryOp::Clz | UnaryOp::Popcount => Extension::Zero,
-            _ => Extension::Any,
-        });
+        let mut number = self.widen(
+            operand,
+            match op {
+                UnaryOp::Abs => Extension::Sign,
+                UnaryOp::Clz | UnaryOp::Popcount => Extension::Zero,
+                _ => Extension::Any,
+            },
+        );
         if op == UnaryOp::Ctz {
             number = self.with(BinaryOp::Or, number, ty.lane().mask() + 1);
         }
@@ -112,7 +121,11 @@ impl Legalizer<'_> {
         if op == RotateRight {
             return self.rotate_by_shifts(left, right);
         }
-        let extension = if matches!(op, Add | Sub | Mul | And | Or | Xor | Shl) { Extension::Any } else { Extension::signed_if(op.is_signed()) };
+        let extension = if matches!(op, Add | Sub | Mul | And | Or | Xor | Shl) {
+            Extension::Any
+        } else {
+            Extension::signed_if(op.is_signed())
+        };
         let a = self.widen(left, extension);
         let b = self.widen(right, if matches!(op, Shl | LShr | AShr) { Extension::Zero } else { extension });
         let result = match op {
@@ -122,20 +135,28 @@ impl Legalizer<'_> {
             }
             SAddSat | UAddSat | SSubSat | USubSat => {
                 let exact = self.binary(if matches!(op, SAddSat | UAddSat) { Add } else { Sub }, a, b);
-                let (lowest, highest) = if op.is_signed() { (!(lane.mask() >> 1), lane.mask() >> 1) } else { (0, lane.mask()) };
+                let (lowest, highest) =
+                    if op.is_signed() { (!(lane.mask() >> 1), lane.mask() >> 1) } else { (0, lane.mask()) };
                 let raised = self.with(SMax, exact, lowest);
                 self.with(SMin, raised, highest)
             }
             _ => self.binary(op, a, b),
         };
-        if ty == Type::BOOL && matches!(op, And | Or | Xor) { self.narrow_zero_extended(result, ty) } else { self.narrow(result, ty) }
+        if ty == Type::BOOL && matches!(op, And | Or | Xor) {
+            self.narrow_zero_extended(result, ty)
+        } else {
+            self.narrow(result, ty)
+        }
     }
 
     fn promote_cast(&mut self, op: CastOp, operand: ValueId, ty: Type) -> Option<ValueId> {
         let from = self.ty(operand);
         Some(match op {
             CastOp::ZExt | CastOp::SExt | CastOp::Trunc if is_narrow(from) && is_narrow(ty) => {
-                let number = self.widen(operand, if op == CastOp::Trunc { Extension::Any } else { Extension::signed_if(op == CastOp::SExt) });
+                let number = self.widen(
+                    operand,
+                    if op == CastOp::Trunc { Extension::Any } else { Extension::signed_if(op == CastOp::SExt) },
+                );
                 self.narrow(number, ty)
             }
             CastOp::Trunc if ty == Type::BOOL => {
@@ -168,7 +189,11 @@ impl Legalizer<'_> {
         let source = self.function.cast_operand(CastOp::Trunc, value);
         match op {
             CastOp::SExt => source.filter(|&source| signed_width(&self.function, source) <= lane.bits()),
-            _ => self.zero_extended.get(&value).copied().or(source.filter(|&source| possible_bits(&self.function, source) <= lane.mask())),
+            _ => self
+                .zero_extended
+                .get(&value)
+                .copied()
+                .or(source.filter(|&source| possible_bits(&self.function, source) <= lane.mask())),
         }
     }
 }

@@ -7,8 +7,8 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use vcc_lowering::ir::{
-    BinaryOp, BlockId, CastOp, Cfg, Definition, Edge, Effects, Function, InstId, IntCondition, Op, Replacements, Scalar,
-    Terminator, Type, UnaryOp, ValueId, Values,
+    BinaryOp, BlockId, CastOp, Cfg, Definition, Edge, Effects, Function, InstId, IntCondition, Op, Replacements,
+    Scalar, Terminator, Type, UnaryOp, ValueId, Values,
 };
 use vcc_lowering::options::Optimization;
 use vcc_lowering::target::Target;
@@ -91,7 +91,8 @@ impl<'a> Legalizer<'a> {
 
     pub fn run(mut self) -> Result<Function, CodegenError> {
         self.replace_pointers();
-        let starts_arguments = self.function.signature.variadic.is_some() && self.function.listed_insts().any(|inst| inst.op == Op::VaStart);
+        let starts_arguments = self.function.signature.variadic.is_some()
+            && self.function.listed_insts().any(|inst| inst.op == Op::VaStart);
         for id in Cfg::new(&self.function).order {
             let block = &mut self.function.blocks[id];
             let (insts, terminator) = (std::mem::take(&mut block.insts), std::mem::take(&mut block.terminator));
@@ -126,7 +127,10 @@ impl<'a> Legalizer<'a> {
             inst.op = Op::Binary(BinaryOp::Add);
         }
         if let Some(values) = self.legalize(id) {
-            self.function.insts[id].results().zip(values).for_each(|(result, value)| self.replacements.set(result, value));
+            self.function.insts[id]
+                .results()
+                .zip(values)
+                .for_each(|(result, value)| self.replacements.set(result, value));
         }
     }
 
@@ -144,7 +148,8 @@ impl<'a> Legalizer<'a> {
     /// Places an instruction, or returns the values that stand for its results.
     fn legalize(&mut self, id: InstId) -> Option<Values> {
         self.depth += 1;
-        let outcome = if self.depth > DEPTH_LIMIT || self.error.is_some() { Outcome::Impossible } else { self.rewrite(id) };
+        let outcome =
+            if self.depth > DEPTH_LIMIT || self.error.is_some() { Outcome::Impossible } else { self.rewrite(id) };
         self.depth -= 1;
         match outcome {
             Outcome::Keep => {
@@ -216,7 +221,9 @@ impl<'a> Legalizer<'a> {
             Op::IntCompare(_) | Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt) => is_int(self.ty(args[0])),
             Op::Cast(CastOp::Bitcast) => {
                 let (from, to) = (self.ty(args[0]), types[0]);
-                !from.is_scalar() && !to.is_scalar() && (!self.target.big_endian || from.lane().bits() == to.lane().bits())
+                !from.is_scalar()
+                    && !to.is_scalar()
+                    && (!self.target.big_endian || from.lane().bits() == to.lane().bits())
             }
             Op::Load(_) | Op::Store(_) | Op::Fence(_) | Op::Trap | Op::DynamicAlloc { .. } => true,
             Op::StackSave | Op::StackRestore | Op::StackArguments => true,
@@ -239,7 +246,9 @@ impl<'a> Legalizer<'a> {
             Op::Select => self.select_by_branch(args[0], args[1], args[2]).into(),
             Op::Prefetch { .. } => ().into(),
             Op::Cast(CastOp::Bitcast) => self.bitcast_in_memory(args[0], types[0]).into(),
-            Op::Splat | Op::Build | Op::Extract(_) | Op::Insert(_) | Op::Shuffle(_) => self.expand_lanes(op, args, types[0]).into(),
+            Op::Splat | Op::Build | Op::Extract(_) | Op::Insert(_) | Op::Shuffle(_) => {
+                self.expand_lanes(op, args, types[0]).into()
+            }
             Op::AtomicLoad(_) | Op::AtomicStore(_) | Op::AtomicUpdate(..) => self.expand_atomic(op, args, types),
             _ if op.is_lanewise() => self.expand_lanewise(op, args, types[0]).into(),
             _ => Outcome::Impossible,
@@ -249,7 +258,9 @@ impl<'a> Legalizer<'a> {
     fn refuse(&mut self, id: InstId) -> Values {
         if self.error.is_none() {
             let inst = &self.function.insts[id];
-            let list = |values: &mut dyn Iterator<Item = ValueId>| values.map(|value| self.ty(value).to_string()).collect::<Vec<_>>().join(", ");
+            let list = |values: &mut dyn Iterator<Item = ValueId>| {
+                values.map(|value| self.ty(value).to_string()).collect::<Vec<_>>().join(", ")
+            };
             let (args, results) = (list(&mut inst.args.iter().copied()), list(&mut inst.results()));
             let message = format!("the target has no instruction for '{}({args}) -> ({results})'", inst.op);
             self.error = Some(CodegenError::new(message));
@@ -288,8 +299,13 @@ impl<'a> Legalizer<'a> {
     /// Computes a `Bool` at the end of the block, for the one use that must follow.
     fn place_condition(&mut self, condition: ValueId) -> ValueId {
         let (op, args) = match self.function.values[condition].definition {
-            Definition::Result(id) if self.is_floating(id) => (self.function.insts[id].op.clone(), self.function.insts[id].args.clone()),
-            _ => (Op::IntCompare(IntCondition::Ne), smallvec![self.widen(condition, Extension::Zero), self.int(Type::I32, 0)]),
+            Definition::Result(id) if self.is_floating(id) => {
+                (self.function.insts[id].op.clone(), self.function.insts[id].args.clone())
+            }
+            _ => (
+                Op::IntCompare(IntCondition::Ne),
+                smallvec![self.widen(condition, Extension::Zero), self.int(Type::I32, 0)],
+            ),
         };
         self.function.at(self.block).value(op, &args, Type::BOOL)
     }
@@ -365,7 +381,11 @@ impl<'a> Legalizer<'a> {
     }
 
     pub fn bitcast(&mut self, operand: ValueId, ty: Type) -> ValueId {
-        let operand = self.function.cast_operand(CastOp::Bitcast, operand).filter(|&source| !ty.is_scalar() && !self.ty(source).is_scalar()).unwrap_or(operand);
+        let operand = self
+            .function
+            .cast_operand(CastOp::Bitcast, operand)
+            .filter(|&source| !ty.is_scalar() && !self.ty(source).is_scalar())
+            .unwrap_or(operand);
         self.cast(CastOp::Bitcast, operand, ty)
     }
 
@@ -391,7 +411,8 @@ impl<'a> Legalizer<'a> {
         }
         let (if_true, if_false) = (self.bitcast(if_true, mask_ty), self.bitcast(if_false, mask_ty));
         let inverse = self.unary(UnaryOp::Not, condition);
-        let (taken, other) = (self.binary(BinaryOp::And, condition, if_true), self.binary(BinaryOp::And, inverse, if_false));
+        let (taken, other) =
+            (self.binary(BinaryOp::And, condition, if_true), self.binary(BinaryOp::And, inverse, if_false));
         let merged = self.binary(BinaryOp::Or, taken, other);
         self.bitcast(merged, ty)
     }
@@ -441,7 +462,13 @@ impl<'a> Legalizer<'a> {
     }
 
     /// Applies an operation that the legaliser cannot see into to the registers that hold its operands.
-    pub fn emit_on_leaves(&mut self, op: &Op, args: &[ValueId], types: &[Type], only_if_selected: bool) -> Option<Values> {
+    pub fn emit_on_leaves(
+        &mut self,
+        op: &Op,
+        args: &[ValueId],
+        types: &[Type],
+        only_if_selected: bool,
+    ) -> Option<Values> {
         let (mut leaves, mut leaf_types) = (Values::new(), Types::new());
         args.iter().for_each(|&arg| self.push_leaves(arg, &mut leaves));
         for &ty in types {
@@ -455,7 +482,12 @@ impl<'a> Legalizer<'a> {
             false => self.emit(op.clone(), &leaves, &leaf_types),
         };
         let mut results = results.into_iter();
-        Some(types.iter().map(|&ty| self.assemble(ty, &mut |_, _| results.next().expect("one result for each leaf"))).collect())
+        Some(
+            types
+                .iter()
+                .map(|&ty| self.assemble(ty, &mut |_, _| results.next().expect("one result for each leaf")))
+                .collect(),
+        )
     }
 
     // Control flow.

@@ -2,8 +2,8 @@
 
 use vcc_lowering::Name;
 use vcc_lowering::ir::{
-    BinaryOp, CastOp, Constant, FloatCondition, IntCondition, Location, Op, Param, Role, Scalar, Signature, Symbol, Type,
-    UnaryOp, ValueId, Values,
+    BinaryOp, CastOp, Constant, FloatCondition, IntCondition, Location, Op, Param, Role, Scalar, Signature, Symbol,
+    Type, UnaryOp, ValueId, Values,
 };
 use vcc_lowering::target::{Arch, FloatAbi, LongDouble};
 
@@ -28,11 +28,17 @@ impl Legalizer<'_> {
     /// Calls a function whose few scalar arguments, but for x87 values, all fit in registers.
     pub fn call_runtime(&mut self, name: &str, args: &[ValueId], types: &[Type]) -> Values {
         // ARM's support functions keep to the base standard, whatever the float ABI.
-        let is_soft = self.target.arch == Arch::Arm && (name.starts_with("__") || self.target.float_abi == FloatAbi::SoftFp);
+        let is_soft =
+            self.target.arch == Arch::Arm && (name.starts_with("__") || self.target.float_abi == FloatAbi::SoftFp);
         let arg_types: Vec<Type> = args.iter().map(|&arg| self.ty(arg)).collect();
         let params = self.assign_locations(&arg_types, is_soft, false);
         let stack_size = 16 * params.iter().filter(|param| matches!(param.location, Location::Stack(_))).count() as u32;
-        let signature = Signature { params, results: self.assign_locations(types, is_soft, true), stack_size, ..Signature::default() };
+        let signature = Signature {
+            params,
+            results: self.assign_locations(types, is_soft, true),
+            stack_size,
+            ..Signature::default()
+        };
         let callee = self.function.constant(self.word, Constant::Address(Symbol::runtime_function(Name::new(name)), 0));
         self.call(&signature, callee, args)
     }
@@ -51,7 +57,8 @@ impl Legalizer<'_> {
                 // No function here takes both floats and integers.
                 Location::Vector(index)
             } else if ty.lane().bits() > self.word.lane().bits() {
-                next_integer = 2 + if self.target.arch == Arch::X86_64 { next_integer } else { next_integer.next_multiple_of(2) };
+                next_integer =
+                    2 + if self.target.arch == Arch::X86_64 { next_integer } else { next_integer.next_multiple_of(2) };
                 Location::IntegerPair(registers[next_integer - 2], registers[next_integer - 1])
             } else {
                 next_integer += 1;
@@ -64,13 +71,21 @@ impl Legalizer<'_> {
 
     pub fn divide_at_run_time(&mut self, op: BinaryOp, a: ValueId, b: ValueId) -> ValueId {
         let ty = self.ty(a);
-        let (sign, is_remainder) = (if op.is_signed() { "" } else { "u" }, matches!(op, BinaryOp::SRem | BinaryOp::URem));
+        let (sign, is_remainder) =
+            (if op.is_signed() { "" } else { "u" }, matches!(op, BinaryOp::SRem | BinaryOp::URem));
         if self.target.arch != Arch::Arm {
             let name = format!("__{sign}{}{}3", if is_remainder { "mod" } else { "div" }, mode(ty));
             return self.call_runtime(&name, &[a, b], &[ty])[0];
         }
-        let operation = if ty == Type::I64 { "ldivmod" } else if is_remainder { "idivmod" } else { "idiv" };
-        let results = self.call_runtime(&format!("__aeabi_{sign}{operation}"), &[a, b], &[ty; 2][..=usize::from(is_remainder)]);
+        let operation = if ty == Type::I64 {
+            "ldivmod"
+        } else if is_remainder {
+            "idivmod"
+        } else {
+            "idiv"
+        };
+        let results =
+            self.call_runtime(&format!("__aeabi_{sign}{operation}"), &[a, b], &[ty; 2][..=usize::from(is_remainder)]);
         results[usize::from(is_remainder)]
     }
 

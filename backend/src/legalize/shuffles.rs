@@ -83,7 +83,11 @@ impl Legalizer<'_> {
             return Some(self.permute(halves, (0..count).map(|lane| Some(2 * lane + low_half))));
         }
         let upper = if op == CastOp::ZExt { self.int(from, 0) } else { self.sign_mask(x) };
-        let interleaved = self.shuffle(x, upper, (0..2 * count).map(|half| Some(half / 2 + if half % 2 == low_half { 0 } else { count })));
+        let interleaved = self.shuffle(
+            x,
+            upper,
+            (0..2 * count).map(|half| Some(half / 2 + if half % 2 == low_half { 0 } else { count })),
+        );
         Some(self.bitcast(interleaved, ty))
     }
 
@@ -126,10 +130,13 @@ impl Legalizer<'_> {
         }
         let is_known = |this: &Self, lane| this.function.as_bits(lane).is_some() || this.function.is_undefined(lane);
         let undefined = self.function.undefined(ty.lane().into());
-        let constants: Vec<ValueId> = lanes.iter().map(|&lane| if is_known(self, lane) { lane } else { undefined }).collect();
+        let constants: Vec<ValueId> =
+            lanes.iter().map(|&lane| if is_known(self, lane) { lane } else { undefined }).collect();
         let mut vector = self.value(Op::Build, &constants, ty);
-        let inserted: Vec<(u16, ValueId)> = (0..).zip(lanes.iter().copied()).filter(|&(_, lane)| !is_known(self, lane)).collect();
-        let is_selected = |this: &mut Self, &(index, lane): &(u16, ValueId)| this.selects(Op::Insert(index), &[vector, lane], ty);
+        let inserted: Vec<(u16, ValueId)> =
+            (0..).zip(lanes.iter().copied()).filter(|&(_, lane)| !is_known(self, lane)).collect();
+        let is_selected =
+            |this: &mut Self, &(index, lane): &(u16, ValueId)| this.selects(Op::Insert(index), &[vector, lane], ty);
         if inserted.len() > 4 && !inserted.iter().all(|inserted| is_selected(self, inserted)) {
             let (slot, access) = self.temporary(u64::from(ty.lane().bytes()) * lanes.len() as u64);
             for (offset, &lane) in (0..).step_by(ty.lane().bytes() as usize).zip(lanes) {
@@ -161,7 +168,9 @@ impl Legalizer<'_> {
             (source, in_memory.then(|| self.spill(source)).flatten())
         });
         let scalar = |lane: &ShuffleLane| match lane.map(|lane| (sources[usize::from(lane / count)], lane % count)) {
-            Some(((_, Some((slot, access))), lane)) => self.load_at(access, slot, u64::from(lane) * u64::from(ty.lane().bytes()), ty.lane().into()),
+            Some(((_, Some((slot, access))), lane)) => {
+                self.load_at(access, slot, u64::from(lane) * u64::from(ty.lane().bytes()), ty.lane().into())
+            }
             Some(((source, None), lane)) => self.extract(source, lane),
             None => self.function.undefined(ty.lane().into()),
         };
@@ -183,7 +192,13 @@ impl Legalizer<'_> {
                 let (source, result) = (Type::Vector(lane, count), Type::Vector(lane, mask.len() as u16));
                 let exchanged = mask.iter().map(|lane| lane.map(|lane| (lane + count) % (2 * count))).collect();
                 for (mask, operands) in [(mask.as_slice().into(), [a, b]), (exchanged, [b, a])] {
-                    let samples = operands.map(|x| if self.function.is_undefined(x) { self.function.undefined(source) } else { self.function.placeholder(source) });
+                    let samples = operands.map(|x| {
+                        if self.function.is_undefined(x) {
+                            self.function.undefined(source)
+                        } else {
+                            self.function.placeholder(source)
+                        }
+                    });
                     if self.selects(Op::Shuffle(Arc::clone(&mask)), &samples, result) {
                         let operands = operands.map(|operand| self.bitcast(operand, source));
                         let shuffled = self.value(Op::Shuffle(mask), &operands, result);

@@ -51,7 +51,8 @@ fn clusters(mut ranges: &[Range], word_bits: u32) -> Vec<Cluster<'_>> {
         let is_dense = |count: usize, slack: usize| span(&ranges[..count]) < TABLE_SPARSENESS * (count + slack) as u128;
         let reach = (1..=ranges.len()).take_while(|&count| is_dense(count, 32)).last().unwrap_or(1);
         let dense = (1..=reach).rfind(|&count| is_dense(count, 0)).unwrap_or(1);
-        let in_word = (1..=ranges.len()).take_while(|&count| span(&ranges[..count]) < word_bits.into()).last().unwrap_or(1);
+        let in_word =
+            (1..=ranges.len()).take_while(|&count| span(&ranges[..count]) < word_bits.into()).last().unwrap_or(1);
         let bit_tests = targets(&ranges[..in_word]).len();
         let (count, method) = if in_word >= dense && bit_tests <= 3 && in_word > 2 * bit_tests {
             (in_word, Method::TestBits)
@@ -71,7 +72,9 @@ impl Legalizer<'_> {
         let blocks: Vec<BlockId> = edges.into_iter().map(|edge| self.edge_block(edge)).collect();
         cases.sort_unstable();
         let mut ranges: Vec<Range> = Vec::new();
-        for (bits, target) in cases.into_iter().map(|(bits, edge)| (bits, blocks[edge as usize])).filter(|case| case.1 != blocks[0]) {
+        for (bits, target) in
+            cases.into_iter().map(|(bits, edge)| (bits, blocks[edge as usize])).filter(|case| case.1 != blocks[0])
+        {
             match ranges.last_mut() {
                 Some(range) if range.target == target && range.last + 1 == bits => range.last = bits,
                 _ => ranges.push(Range { first: bits, last: bits, target }),
@@ -100,7 +103,13 @@ impl Legalizer<'_> {
         }
     }
 
-    fn test_cluster(&mut self, value: ValueId, &Cluster { ranges, method }: &Cluster, outside: BlockId, default: BlockId) {
+    fn test_cluster(
+        &mut self,
+        value: ValueId,
+        &Cluster { ranges, method }: &Cluster,
+        outside: BlockId,
+        default: BlockId,
+    ) {
         let last = ranges[ranges.len() - 1].last;
         // A few more entries are cheaper than a subtraction.
         let is_near_zero = match method {
@@ -126,7 +135,11 @@ impl Legalizer<'_> {
         for range in ranges {
             table[(range.first - base) as usize..=(range.last - base) as usize].fill(range.target);
         }
-        if method == Method::Table { self.jump_through(index, &table) } else { self.test_bits(index, &table, &targets(ranges), default) }
+        if method == Method::Table {
+            self.jump_through(index, &table)
+        } else {
+            self.test_bits(index, &table, &targets(ranges), default)
+        }
     }
 
     fn jump_through(&mut self, index: ValueId, table: &[BlockId]) {
@@ -143,7 +156,9 @@ impl Legalizer<'_> {
 
     fn test_bits(&mut self, index: ValueId, table: &[BlockId], targets: &[BlockId], default: BlockId) {
         for &target in targets {
-            let members = self.function.bits(self.word, table.iter().rfold(0, |bits, &entry| bits << 1 | u128::from(entry == target)));
+            let members = self
+                .function
+                .bits(self.word, table.iter().rfold(0, |bits, &entry| bits << 1 | u128::from(entry == target)));
             let shifted = self.binary(BinaryOp::LShr, members, index);
             let bit = self.with(BinaryOp::And, shifted, 1u8);
             let (is_member, next) = (self.compare_with(IntCondition::Ne, bit, 0u8), self.new_block(&[]));

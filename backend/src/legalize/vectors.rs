@@ -22,8 +22,11 @@ impl Legalizer<'_> {
     pub fn vector_layout(&self, ty: Type) -> (Type, usize) {
         let lane = ty.lane();
         let candidates = REGISTER_SIZES.into_iter().filter(|&bytes| bytes >= lane.bytes());
-        let mut registers = candidates.map(|bytes| Type::Vector(lane, (bytes / lane.bytes()) as u16)).filter(|&ty| self.machine.has_register(ty));
-        let part = registers.clone().find(|part| part.lane_count() >= ty.lane_count()).or_else(|| registers.next_back());
+        let mut registers = candidates
+            .map(|bytes| Type::Vector(lane, (bytes / lane.bytes()) as u16))
+            .filter(|&ty| self.machine.has_register(ty));
+        let part =
+            registers.clone().find(|part| part.lane_count() >= ty.lane_count()).or_else(|| registers.next_back());
         let part = part.unwrap_or(lane.into());
         (part, ty.lane_count().div_ceil(part.lane_count()) as usize)
     }
@@ -40,7 +43,8 @@ impl Legalizer<'_> {
     /// Makes a vector from the value of each part, given its type and first lane.
     fn by_parts(&mut self, ty: Type, mut part: impl FnMut(&mut Self, Type, usize) -> ValueId) -> ValueId {
         let (part_ty, count) = self.layout(ty);
-        let parts: Values = (0..count).map(|index| part(self, part_ty, index * part_ty.lane_count() as usize)).collect();
+        let parts: Values =
+            (0..count).map(|index| part(self, part_ty, index * part_ty.lane_count() as usize)).collect();
         if part_ty == ty { parts[0] } else { self.compose(ty, &parts) }
     }
 
@@ -49,7 +53,9 @@ impl Legalizer<'_> {
         let width = part.lane_count() as usize;
         let constant = self.function.as_constant(vector).cloned().unwrap_or(Constant::Undefined);
         let part_at = |index: usize| match &constant {
-            Constant::Lanes(lanes) => Constant::Lanes(lanes.iter().cycle().skip(index * width).take(width).copied().collect()),
+            Constant::Lanes(lanes) => {
+                Constant::Lanes(lanes.iter().cycle().skip(index * width).take(width).copied().collect())
+            }
             uniform => uniform.clone(),
         };
         (0..count).map(|index| self.function.constant(part, part_at(index))).collect()
@@ -65,13 +71,22 @@ impl Legalizer<'_> {
         let value = match *op {
             Op::Load(access) => self.load_parts(access, args[0], ty),
             Op::Cast(CastOp::Bitcast) => return self.bitcast_parts(args[0], ty).into(),
-            Op::Cast(op) if self.layout(self.ty(args[0])).0.lane_count() != self.layout(ty).0.lane_count() || !ty.is_vector() => {
-                return self.expand_by_machine(id).map_or_else(|| self.convert_parts(op, args[0], ty).into(), Outcome::Replace);
+            Op::Cast(op)
+                if self.layout(self.ty(args[0])).0.lane_count() != self.layout(ty).0.lane_count()
+                    || !ty.is_vector() =>
+            {
+                return self
+                    .expand_by_machine(id)
+                    .map_or_else(|| self.convert_parts(op, args[0], ty).into(), Outcome::Replace);
             }
-            Op::Splat => self.by_parts(ty, |this, part, _| if part.is_scalar() { args[0] } else { this.value(Op::Splat, args, part) }),
+            Op::Splat => self.by_parts(
+                ty,
+                |this, part, _| if part.is_scalar() { args[0] } else { this.value(Op::Splat, args, part) },
+            ),
             Op::Build => self.by_parts(ty, |this, part, first| {
                 let padding = std::iter::repeat(this.function.undefined(part.lane().into()));
-                let lanes: Vec<ValueId> = args[first..].iter().copied().chain(padding).take(part.lane_count() as usize).collect();
+                let lanes: Vec<ValueId> =
+                    args[first..].iter().copied().chain(padding).take(part.lane_count() as usize).collect();
                 if part.is_scalar() { lanes[0] } else { this.value(Op::Build, &lanes, part) }
             }),
             Op::Extract(index) => {
@@ -107,7 +122,11 @@ impl Legalizer<'_> {
         let (source, result) = (self.layout(self.ty(args[0])).0, self.layout(ty).0);
         // A division by padding could trap.
         let is_division = matches!(op, Op::Binary(op) if op.is_division());
-        if source.is_scalar() || result.is_scalar() || source.lane_count() != result.lane_count() || is_division && size(ty) % size(result) != 0 {
+        if source.is_scalar()
+            || result.is_scalar()
+            || source.lane_count() != result.lane_count()
+            || is_division && size(ty) % size(result) != 0
+        {
             return self.scalarize(op, args, ty);
         }
         self.by_parts(ty, |this, part, first| {
@@ -139,8 +158,9 @@ impl Legalizer<'_> {
         let count = self.ty(a).lane_count() as u16;
         self.by_parts(ty, |this, part, first| {
             let padded = mask[first..].iter().copied().chain(std::iter::repeat(None)).take(part.lane_count() as usize);
-            let lanes: Vec<Option<(ValueId, u16)>> =
-                padded.map(|lane| lane.map(|lane| this.locate(if lane < count { a } else { b }, lane % count))).collect();
+            let lanes: Vec<Option<(ValueId, u16)>> = padded
+                .map(|lane| lane.map(|lane| this.locate(if lane < count { a } else { b }, lane % count)))
+                .collect();
             let mut sources = Values::new();
             for &(source, _) in lanes.iter().flatten() {
                 if !sources.contains(&source) {
@@ -174,7 +194,8 @@ impl Legalizer<'_> {
             return picked;
         }
         let (rest, count) = (self.shuffle_many(earlier, lanes), lanes.len() as u16);
-        let blend = lanes.iter().zip(0..).map(|(lane, at)| lane.map(|(from, _)| at + count * u16::from(last.contains(&from))));
+        let blend =
+            lanes.iter().zip(0..).map(|(lane, at)| lane.map(|(from, _)| at + count * u16::from(last.contains(&from))));
         self.shuffle(rest, picked, blend)
     }
 
@@ -183,12 +204,16 @@ impl Legalizer<'_> {
         // A scalar is the only lane of a vector, which may have a register of the same size as the other vector's.
         let as_vector = |ty: Type| if ty.is_scalar() { Type::Vector(ty.lane(), 1) } else { ty };
         let (source, result) = (self.layout(as_vector(from)).0, self.layout(as_vector(ty)).0);
-        if size(source) != size(result) || source.is_scalar() != result.is_scalar() && (from.is_scalar() || ty.is_scalar()) {
+        if size(source) != size(result)
+            || source.is_scalar() != result.is_scalar() && (from.is_scalar() || ty.is_scalar())
+        {
             return self.bitcast_in_memory(x, ty);
         }
         let vector = if from.is_scalar() { self.value(Op::Build, &[x], as_vector(from)) } else { x };
         let mut parts = self.pieces_of(vector).into_iter();
-        let vector = self.by_parts(as_vector(ty), |this, part, _| this.bitcast(parts.next().expect("both have as many parts"), part));
+        let vector = self.by_parts(as_vector(ty), |this, part, _| {
+            this.bitcast(parts.next().expect("both have as many parts"), part)
+        });
         Some(if ty.is_scalar() { self.extract(vector, 0) } else { vector })
     }
 

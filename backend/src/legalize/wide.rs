@@ -26,7 +26,9 @@ impl Legalizer<'_> {
     pub fn constant_halves(&mut self, value: ValueId) -> Halves {
         let half = half_of(self.ty(value));
         match self.function.as_constant(value) {
-            Some(&Constant::Bits(bits)) => [bits, bits >> half.lane().bits()].map(|bits| self.function.bits(half, bits)),
+            Some(&Constant::Bits(bits)) => {
+                [bits, bits >> half.lane().bits()].map(|bits| self.function.bits(half, bits))
+            }
             _ => [self.function.undefined(half); 2],
         }
     }
@@ -52,9 +54,13 @@ impl Legalizer<'_> {
             Op::Cast(op) => return self.wide_cast(op, args[0], types[0]).into(),
             Op::IntCompare(condition) => return self.wide_compare(condition, args[0], args[1]).into(),
             Op::Store(access) => return self.store_wide(access, args[0], args[1]).into(),
-            Op::Splat | Op::Build | Op::Extract(_) | Op::Insert(_) => return self.wide_lanes(op, args, types[0]).into(),
+            Op::Splat | Op::Build | Op::Extract(_) | Op::Insert(_) => {
+                return self.wide_lanes(op, args, types[0]).into();
+            }
             Op::AtomicLoad(_) | Op::AtomicStore(_) | Op::AtomicUpdate(..) | Op::CompareExchange(_) => {
-                return self.emit_on_leaves(op, args, types, true).map_or_else(|| self.expand_atomic(op, args, types), Outcome::Replace);
+                return self
+                    .emit_on_leaves(op, args, types, true)
+                    .map_or_else(|| self.expand_atomic(op, args, types), Outcome::Replace);
             }
             Op::Load(access) => {
                 let half = half_of(types[0]);
@@ -174,7 +180,8 @@ impl Legalizer<'_> {
 
     /// The whole product of two halves.
     fn full_product(&mut self, is_signed: bool, a: ValueId, b: ValueId) -> Halves {
-        let (name, high) = if is_signed { (name!("smul_wide"), BinaryOp::SMulHigh) } else { (name!("umul_wide"), BinaryOp::UMulHigh) };
+        let (name, high) =
+            if is_signed { (name!("smul_wide"), BinaryOp::SMulHigh) } else { (name!("umul_wide"), BinaryOp::UMulHigh) };
         let is_trivial = [a, b].iter().any(|&factor| self.function.as_bits(factor) == Some(0));
         match (!is_trivial).then(|| self.target_op(name, &[a, b], &[self.ty(a); 2])).flatten() {
             Some(results) => [results[0], results[1]],
@@ -205,7 +212,8 @@ impl Legalizer<'_> {
 
     fn wide_multiply_high(&mut self, a: Halves, b: Halves) -> ValueId {
         let zero = self.int(self.ty(a[0]), 0);
-        let [lows, first, second, highs] = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(i, j)| self.full_product(false, a[i], b[j]));
+        let [lows, first, second, highs] =
+            [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(i, j)| self.full_product(false, a[i], b[j]));
         let first = self.wide_add(BinaryOp::Add, first, [lows[1], zero]);
         let second = self.wide_add(BinaryOp::Add, second, [first[0], zero]);
         let sum = self.wide_add(BinaryOp::Add, highs, [first[1], zero]);
@@ -215,7 +223,11 @@ impl Legalizer<'_> {
 
     /// The half that a shift moves bits out of, the half that receives them, and the shift that crosses between them.
     fn shift_roles(op: BinaryOp, [low, high]: Halves) -> (ValueId, ValueId, BinaryOp, BinaryOp) {
-        if op == BinaryOp::Shl { (low, high, BinaryOp::Shl, BinaryOp::LShr) } else { (high, low, BinaryOp::LShr, BinaryOp::Shl) }
+        if op == BinaryOp::Shl {
+            (low, high, BinaryOp::Shl, BinaryOp::LShr)
+        } else {
+            (high, low, BinaryOp::LShr, BinaryOp::Shl)
+        }
     }
 
     /// What a shift by a half's width or more leaves in the half that it empties.
@@ -267,7 +279,9 @@ impl Legalizer<'_> {
                 let difference = self.binary(BinaryOp::Or, low, high);
                 return self.compare_with(condition, difference, 0u8);
             }
-            SLt | SGe | ULt | UGe if self.function.as_bits(b[0]) == Some(0) => return self.compare(condition, a[1], b[1]),
+            SLt | SGe | ULt | UGe if self.function.as_bits(b[0]) == Some(0) => {
+                return self.compare(condition, a[1], b[1]);
+            }
             SGt | SLe | UGt | ULe => return self.wide_compare(condition.swapped(), right, left),
             _ => {}
         }

@@ -29,6 +29,7 @@ const SWITCHES: &[(&str, Switch)] = &[
     ("function-sections", |it, on| it.options.code.function_sections = on),
     ("data-sections", |it, on| it.options.code.data_sections = on),
     ("common", |it, on| it.options.code.common_symbols = on),
+    ("time-report", |it, on| it.time_report = on),
     ("color-diagnostics diagnostics-color", |it, on| it.presentation.color = Some(on)),
 ];
 

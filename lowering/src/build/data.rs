@@ -20,10 +20,13 @@ fn lower(data: &hir::Data, mut label: impl FnMut(hir::LabelId) -> crate::ir::Lab
             DataPiece::LabelDistance { label: label(target), base: label(base), size }
         }
     };
+    // Programs reach packed members through plain pointers, and AArch64 cannot link an access that is misaligned.
+    let is_movable = data.section.is_none() && !data.is_constant;
+    let natural_align = if is_movable { 1 << data.size.clamp(1, 8).ilog2() } else { 1 };
     Data {
         symbol: data.symbol,
         size: data.size,
-        align: data.align,
+        align: data.align.max(natural_align),
         read_only: data.is_constant,
         pieces: data.initializer.iter().map(|it| (it.offset, piece(&it.value))).collect(),
         placement: Placement { section: data.section, used: data.is_used },

@@ -38,8 +38,8 @@ impl Replacements {
     pub fn apply(&mut self, function: &mut Function) {
         if !self.is_empty() {
             for block in function.blocks.indices() {
- function.for_each_use_in(block, |value| *value = self.resolve(*value));
-}
+                function.for_each_use_in(block, |value| *value = self.resolve(*value));
+            }
         }
     }
 }
@@ -96,7 +96,8 @@ impl Function {
 
     /// Removes the parameters, other than the function's own, that `keep` refuses, and their arguments.
     pub fn retain_params(&mut self, mut keep: impl FnMut(ValueId) -> bool) {
-        let is_shrinking = |(id, block): (BlockId, &Block)| id != Function::ENTRY && !block.params.iter().all(|&param| keep(param));
+        let is_shrinking =
+            |(id, block): (BlockId, &Block)| id != Function::ENTRY && !block.params.iter().all(|&param| keep(param));
         let shrinking: IndexVec<BlockId, bool> = self.blocks.iter_enumerated().map(is_shrinking).collect();
         if !shrinking.iter().any(|&shrinks| shrinks) {
             return;
@@ -140,7 +141,8 @@ impl Function {
         for &old_id in order {
             let mut block = std::mem::take(&mut old.blocks[old_id]);
             for param in &mut block.params {
-                let new = self.values.push(Value { ty: old.ty(*param), definition: Definition::Param(new_blocks[old_id]) });
+                let new =
+                    self.values.push(Value { ty: old.ty(*param), definition: Definition::Param(new_blocks[old_id]) });
                 import.define(std::mem::replace(param, new), new);
             }
             for id in &mut block.insts {

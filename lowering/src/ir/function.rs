@@ -122,7 +122,10 @@ pub enum Constant {
     Slot(SlotId),
     Label(LabelId),
     /// An `i32` that is known only when the module is written: the value of that function's `index`th `__LINE__`.
-    Line { function: Name, index: u32 },
+    Line {
+        function: Name,
+        index: u32,
+    },
 }
 
 /// Stack memory that lasts as long as the function.
@@ -148,11 +151,22 @@ impl From<BlockId> for Edge {
 pub enum Terminator {
     Jump(Edge),
     /// The first edge is taken if the `Bool` is true. `expected` is what `__builtin_expect` said of it.
-    Branch { condition: ValueId, edges: [Edge; 2], expected: Option<bool> },
+    Branch {
+        condition: ValueId,
+        edges: [Edge; 2],
+        expected: Option<bool>,
+    },
     /// Each case, a zero-extended bit pattern, has the index of its edge. The first edge is the default.
-    Switch { value: ValueId, cases: Vec<(u128, u32)>, edges: Vec<Edge> },
+    Switch {
+        value: ValueId,
+        cases: Vec<(u128, u32)>,
+        edges: Vec<Edge>,
+    },
     /// To the label whose address is given, which one of the edges leads to. These edges carry no arguments.
-    IndirectJump { address: ValueId, edges: Vec<Edge> },
+    IndirectJump {
+        address: ValueId,
+        edges: Vec<Edge>,
+    },
     Return(Values),
     #[default]
     Unreachable,
@@ -296,7 +310,9 @@ impl Function {
 
     /// The operand, if `op` computes the value.
     pub fn unary_operand(&self, op: UnaryOp, value: ValueId) -> Option<ValueId> {
-        self.defining_inst(value).filter(|inst| matches!(inst.op, Op::Unary(found) if found == op)).map(|inst| inst.args[0])
+        self.defining_inst(value)
+            .filter(|inst| matches!(inst.op, Op::Unary(found) if found == op))
+            .map(|inst| inst.args[0])
     }
 
     /// The operation and operand, if a cast computes the value.

@@ -63,10 +63,15 @@ pub enum Op {
     CompareExchange(Ordering),
     Fence(Ordering),
     /// `address`. Locality runs from 0 (none) to 3 (keep in every cache).
-    Prefetch { write: bool, locality: u8 },
+    Prefetch {
+        write: bool,
+        locality: u8,
+    },
 
     /// `bytes → pointer`: stack memory that lasts until a `StackRestore` or the return.
-    DynamicAlloc { align: u32 },
+    DynamicAlloc {
+        align: u32,
+    },
     /// `→ pointer`.
     StackSave,
     /// `pointer`.
@@ -93,7 +98,10 @@ pub enum Op {
     Target(Name, Effects),
     /// A call of an intrinsic, written in the function `origin`, whose immediates come from that function's parameters.
     /// It is expanded once inlining has made them constants, so no back end sees one.
-    Intrinsic { id: IntrinsicId, origin: Name },
+    Intrinsic {
+        id: IntrinsicId,
+        origin: Name,
+    },
 }
 
 /// A lane of the concatenated operands, or `None` for any value.
@@ -184,7 +192,20 @@ impl BinaryOp {
         use BinaryOp::*;
         matches!(
             self,
-            Add | Mul | SMulHigh | UMulHigh | And | Or | Xor | SMin | SMax | UMin | UMax | SAddSat | UAddSat | FAdd | FMul
+            Add | Mul
+                | SMulHigh
+                | UMulHigh
+                | And
+                | Or
+                | Xor
+                | SMin
+                | SMax
+                | UMin
+                | UMax
+                | SAddSat
+                | UAddSat
+                | FAdd
+                | FMul
         )
     }
 }
@@ -358,15 +379,22 @@ impl Op {
     pub fn is_lanewise(&self) -> bool {
         match self {
             Op::Cast(op) => *op != CastOp::Bitcast,
-            _ => matches!(self, Op::Unary(_) | Op::Binary(_) | Op::Fma | Op::MulAdd | Op::IntCompare(_) | Op::FloatCompare(_)),
+            _ => matches!(
+                self,
+                Op::Unary(_) | Op::Binary(_) | Op::Fma | Op::MulAdd | Op::IntCompare(_) | Op::FloatCompare(_)
+            ),
         }
     }
 
     pub fn effects(&self) -> Effects {
         use Op::*;
         match self {
-            Unary(_) | Binary(_) | Fma | MulAdd | Cast(_) | IntCompare(_) | FloatCompare(_) | Select | PtrAdd => Effects::Pure,
-            Splat | Build | Extract(_) | Insert(_) | Shuffle(_) | TupleMake | TupleGet(_) | VectorScale => Effects::Pure,
+            Unary(_) | Binary(_) | Fma | MulAdd | Cast(_) | IntCompare(_) | FloatCompare(_) | Select | PtrAdd => {
+                Effects::Pure
+            }
+            Splat | Build | Extract(_) | Insert(_) | Shuffle(_) | TupleMake | TupleGet(_) | VectorScale => {
+                Effects::Pure
+            }
             StackArguments | FrameAddress | ReturnAddress | ThreadPointer => Effects::Pure,
             Load(access) if !access.volatile => Effects::Reads,
             InlineAsm(asm) => asm.effects(),

@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::spelling::Spelled;
 use super::{
-    Access, Attributes, BlockId, Constant, Edge, Effects, Function, LabelId, Linkage, Location, Op, Param, Role, Scalar,
-    Signature, Size, Slot, SlotId, Symbol, Terminator, TuplePart, Type, Unroll, ValueId, Values, Variadic,
+    Access, Attributes, BlockId, Constant, Edge, Effects, Function, LabelId, Linkage, Location, Op, Param, Role,
+    Scalar, Signature, Size, Slot, SlotId, Symbol, Terminator, TuplePart, Type, Unroll, ValueId, Values, Variadic,
 };
 use crate::Name;
 
@@ -39,9 +39,19 @@ impl<'a> Tokens<'a> {
         let is_punctuation = |character: char| "()[]{},:=+".contains(character);
         let mut tokens = Vec::new();
         for (line, number) in text.lines().zip(1..) {
-            for piece in line.split(';').take(1).flat_map(str::split_whitespace).flat_map(|word| word.split_inclusive(is_punctuation)) {
+            for piece in line
+                .split(';')
+                .take(1)
+                .flat_map(str::split_whitespace)
+                .flat_map(|word| word.split_inclusive(is_punctuation))
+            {
                 let word = piece.trim_end_matches(is_punctuation);
-                tokens.extend([word, &piece[word.len()..]].into_iter().filter(|token| !token.is_empty()).map(|token| (token, number)));
+                tokens.extend(
+                    [word, &piece[word.len()..]]
+                        .into_iter()
+                        .filter(|token| !token.is_empty())
+                        .map(|token| (token, number)),
+                );
             }
         }
         Tokens { tokens, position: 0 }
@@ -152,7 +162,8 @@ impl<'a> Tokens<'a> {
         let results = self.expect("->").and_then(|()| self.expect("(")).and_then(|()| self.until(")", Self::param))?;
         let convention = self.optional_word().unwrap_or_default();
         let used = |tokens: &mut Self| {
-            let (named_params, integer_registers, vector_registers) = (tokens.number()?, tokens.number()?, tokens.number()?);
+            let (named_params, integer_registers, vector_registers) =
+                (tokens.number()?, tokens.number()?, tokens.number()?);
             Ok(Variadic { named_params, integer_registers, vector_registers, stack_bytes: tokens.number()? })
         };
         let variadic = self.eat("variadic").then(|| self.bracketed(used)).transpose()?;
@@ -163,12 +174,22 @@ impl<'a> Tokens<'a> {
     fn header(&mut self) -> Parsed<Function> {
         self.expect("function")?;
         let (symbol, signature) = (self.symbol()?, self.signature()?);
-        let attributes = Attributes { inlining: self.optional_word().unwrap_or_default(), cold: self.eat("cold"), ..Attributes::default() };
+        let attributes = Attributes {
+            inlining: self.optional_word().unwrap_or_default(),
+            cold: self.eat("cold"),
+            ..Attributes::default()
+        };
         self.expect("{").map(|()| Function::new(symbol, Arc::new(signature), attributes))
     }
 
     fn access(&mut self) -> Parsed<Access> {
-        self.bracketed(|tokens| Ok(Access { align: tokens.number()?, volatile: tokens.eat("volatile"), effective_type: tokens.optional_word() }))
+        self.bracketed(|tokens| {
+            Ok(Access {
+                align: tokens.number()?,
+                volatile: tokens.eat("volatile"),
+                effective_type: tokens.optional_word(),
+            })
+        })
     }
 
     fn op(&mut self) -> Parsed<Op> {
@@ -194,7 +215,9 @@ impl<'a> Tokens<'a> {
             "atomicupdate" => self.bracketed(|tokens| Ok(Op::AtomicUpdate(tokens.word()?, tokens.word()?)))?,
             "compareexchange" => Op::CompareExchange(self.bracketed(Self::word)?),
             "fence" => Op::Fence(self.bracketed(Self::word)?),
-            "prefetch" => self.pair().map(|(write, locality): (u8, u8)| Op::Prefetch { write: write != 0, locality })?,
+            "prefetch" => {
+                self.pair().map(|(write, locality): (u8, u8)| Op::Prefetch { write: write != 0, locality })?
+            }
             "dynamicalloc" => Op::DynamicAlloc { align: self.bracketed(Self::number)? },
             "call" => Op::Call(Arc::new(self.bracketed(Self::signature)?)),
             _ => plain_op(word).ok_or_else(|| format!("'{word}' is not an operation"))?,
@@ -234,7 +257,9 @@ fn ty(word: &str) -> Option<Type> {
 }
 
 fn location(word: &str) -> Option<Location> {
-    let Some(digits) = word.find(|character: char| character.is_ascii_digit()) else { return (word == "param").then_some(Location::Parameter) };
+    let Some(digits) = word.find(|character: char| character.is_ascii_digit()) else {
+        return (word == "param").then_some(Location::Parameter);
+    };
     let (kind, number) = word.split_at(digits);
     let register = match kind {
         "stack" => return number.parse().ok().map(Location::Stack),
@@ -271,7 +296,10 @@ impl<'t, 'a> Body<'t, 'a> {
             let name = self.tokens.next();
             let slot = self.tokens.bracketed(|tokens| {
                 let (bytes, align) = (tokens.number()?, tokens.number()?);
-                Ok(Slot { size: if tokens.eat("scalable") { Size::Scalable(bytes) } else { Size::Fixed(bytes) }, align })
+                Ok(Slot {
+                    size: if tokens.eat("scalable") { Size::Scalable(bytes) } else { Size::Fixed(bytes) },
+                    align,
+                })
             })?;
             self.slots.insert(name, self.function.slots.push(slot));
         }
@@ -313,7 +341,10 @@ impl<'t, 'a> Body<'t, 'a> {
                 self.function.blocks[block].terminator = terminator;
                 return Ok(());
             }
-            let (names, types): (Vec<_>, Vec<_>) = if is_numbered(self.tokens.peek(), 'v') { self.definitions("=")? } else { Vec::new() }.into_iter().unzip();
+            let (names, types): (Vec<_>, Vec<_>) =
+                if is_numbered(self.tokens.peek(), 'v') { self.definitions("=")? } else { Vec::new() }
+                    .into_iter()
+                    .unzip();
             let (op, no_signed_wrap) = (self.tokens.op()?, self.flag("nsw"));
             let args = self.rest_of_line(Self::value)?;
             let inst = self.function.at(block).inst(op, &args, &types);
@@ -347,14 +378,22 @@ impl<'t, 'a> Body<'t, 'a> {
             "branch" => {
                 let expected = self.flag("likely").then_some(true).or_else(|| self.flag("unlikely").then_some(false));
                 let (condition, edges) = (self.value()?, self.rest_of_line(Self::edge)?);
-                Terminator::Branch { condition, edges: edges.try_into().map_err(|_| "a branch has two edges")?, expected }
+                Terminator::Branch {
+                    condition,
+                    edges: edges.try_into().map_err(|_| "a branch has two edges")?,
+                    expected,
+                }
             }
             "switch" => {
                 self.tokens.expect("[")?;
-                let cases = self.tokens.until("]", |tokens| Ok((tokens.bits()?, tokens.expect(":").and_then(|()| tokens.number())?)))?;
+                let cases = self
+                    .tokens
+                    .until("]", |tokens| Ok((tokens.bits()?, tokens.expect(":").and_then(|()| tokens.number())?)))?;
                 Terminator::Switch { cases, value: self.value()?, edges: self.rest_of_line(Self::edge)? }
             }
-            "indirectjump" => Terminator::IndirectJump { address: self.value()?, edges: self.rest_of_line(Self::edge)? },
+            "indirectjump" => {
+                Terminator::IndirectJump { address: self.value()?, edges: self.rest_of_line(Self::edge)? }
+            }
             "return" => Terminator::Return(self.rest_of_line(Self::value)?.into()),
             "unreachable" => Terminator::Unreachable,
             _ => {
@@ -378,19 +417,34 @@ impl<'t, 'a> Body<'t, 'a> {
     fn value(&mut self) -> Parsed<ValueId> {
         let tokens = &mut *self.tokens;
         let constant = match tokens.peek() {
-            name if is_numbered(name, 'v') => return tokens.take("a defined value", |name| self.values.get(name).copied()),
-            name if is_numbered(name, 's') => Constant::Slot(tokens.take("a slot", |name| self.slots.get(name).copied())?),
-            name if name.starts_with('$') => Constant::Address(tokens.symbol()?, if tokens.eat("+") { tokens.number()? } else { 0 }),
+            name if is_numbered(name, 'v') => {
+                return tokens.take("a defined value", |name| self.values.get(name).copied());
+            }
+            name if is_numbered(name, 's') => {
+                Constant::Slot(tokens.take("a slot", |name| self.slots.get(name).copied())?)
+            }
+            name if name.starts_with('$') => {
+                Constant::Address(tokens.symbol()?, if tokens.eat("+") { tokens.number()? } else { 0 })
+            }
             _ if tokens.eat("undef") => Constant::Undefined,
             _ if tokens.eat("label") => Constant::Label(LabelId::new(tokens.bracketed(Tokens::number)?)),
-            _ if tokens.eat("line") => tokens.bracketed(|tokens| Ok(Constant::Line { function: Name::new(tokens.next()), index: tokens.number()? }))?,
-            _ if tokens.eat("[") => Constant::Lanes(tokens.until("]", |tokens| tokens.bits().map(|bits| bits as u64))?.into()),
+            _ if tokens.eat("line") => tokens.bracketed(|tokens| {
+                Ok(Constant::Line { function: Name::new(tokens.next()), index: tokens.number()? })
+            })?,
+            _ if tokens.eat("[") => {
+                Constant::Lanes(tokens.until("]", |tokens| tokens.bits().map(|bits| bits as u64))?.into())
+            }
             _ => Constant::Bits(tokens.bits()?),
         };
         let ty = tokens.expect(":").and_then(|()| tokens.ty())?;
-        Ok(self.function.constant(ty, match constant {
-            Constant::Lanes(lanes) => Constant::Lanes(lanes.iter().map(|lane| lane & ty.lane().mask() as u64).collect()),
-            other => other,
-        }))
+        Ok(self.function.constant(
+            ty,
+            match constant {
+                Constant::Lanes(lanes) => {
+                    Constant::Lanes(lanes.iter().map(|lane| lane & ty.lane().mask() as u64).collect())
+                }
+                other => other,
+            },
+        ))
     }
 }

@@ -12,8 +12,9 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use super::spelling::Spelled;
 use super::{
-    Access, AsmPiece, BlockId, Constant, Convention, Edge, Effects, Function, Inlining, Inst, InstId, Linkage, Location,
-    Op, Param, Role, Scalar, Signature, Size, Symbol, SymbolKind, Terminator, Type, Unroll, ValueId, Visibility,
+    Access, AsmPiece, BlockId, Constant, Convention, Edge, Effects, Function, Inlining, Inst, InstId, Linkage,
+    Location, Op, Param, Role, Scalar, Signature, Size, Symbol, SymbolKind, Terminator, Type, Unroll, ValueId,
+    Visibility,
 };
 
 fn list<T: Display>(separator: &str, items: impl IntoIterator<Item = T>) -> String {
@@ -74,7 +75,8 @@ impl Display for Signature {
             write!(f, " {}", self.convention.word())?;
         }
         if let Some(used) = self.variadic {
-            let numbers = [used.named_params, used.integer_registers.into(), used.vector_registers.into(), used.stack_bytes];
+            let numbers =
+                [used.named_params, used.integer_registers.into(), used.vector_registers.into(), used.stack_bytes];
             write!(f, " variadic[{}]", list(" ", numbers))?;
         }
         if self.stack_size != 0 {
@@ -96,7 +98,8 @@ fn symbol(symbol: &Symbol) -> String {
 }
 
 fn access_words(access: &Access) -> Vec<String> {
-    let flags = access.volatile.then_some("volatile").into_iter().chain(access.effective_type.as_ref().map(Scalar::word));
+    let flags =
+        access.volatile.then_some("volatile").into_iter().chain(access.effective_type.as_ref().map(Scalar::word));
     std::iter::once(access.align.to_string()).chain(flags.map(String::from)).collect()
 }
 
@@ -111,7 +114,11 @@ impl Display for Op {
             Op::Extract(lane) => write!(f, "extract[{lane}]"),
             Op::Insert(lane) => write!(f, "insert[{lane}]"),
             Op::Shuffle(mask) => {
-                write!(f, "shuffle[{}]", list(" ", mask.iter().map(|lane| lane.map_or("_".into(), |lane| lane.to_string()))))
+                write!(
+                    f,
+                    "shuffle[{}]",
+                    list(" ", mask.iter().map(|lane| lane.map_or("_".into(), |lane| lane.to_string())))
+                )
             }
             Op::TupleGet(index) => write!(f, "tupleget[{index}]"),
             Op::Load(access) => write!(f, "load{}", bracketed(&access_words(access))),
@@ -157,7 +164,9 @@ impl Function {
         let text = match constant {
             Constant::Undefined => "undef".into(),
             Constant::Bits(bits) => number(ty.lane(), *bits),
-            Constant::Lanes(lanes) => format!("[{}]", list(" ", lanes.iter().map(|&bits| number(ty.lane(), bits.into())))),
+            Constant::Lanes(lanes) => {
+                format!("[{}]", list(" ", lanes.iter().map(|&bits| number(ty.lane(), bits.into()))))
+            }
             Constant::Address(target, 0) => symbol(target),
             Constant::Address(target, offset) => format!("{} + {offset}", symbol(target)),
             Constant::Slot(slot) => slot.to_string(),
@@ -176,7 +185,11 @@ impl Function {
     }
 
     fn edge_text(&self, edge: &Edge) -> String {
-        if edge.args.is_empty() { edge.target.to_string() } else { format!("{}({})", edge.target, self.values_text(&edge.args)) }
+        if edge.args.is_empty() {
+            edge.target.to_string()
+        } else {
+            format!("{}({})", edge.target, self.values_text(&edge.args))
+        }
     }
 
     /// One instruction, as it is printed.
@@ -198,7 +211,10 @@ impl Function {
                 format!("branch{hint} {operands}, {edges}")
             }
             Terminator::Switch { cases, .. } => {
-                format!("switch[{}] {operands}, {edges}", list(" ", cases.iter().map(|(bits, edge)| format!("{bits}:{edge}"))))
+                format!(
+                    "switch[{}] {operands}, {edges}",
+                    list(" ", cases.iter().map(|(bits, edge)| format!("{bits}:{edge}")))
+                )
             }
             Terminator::IndirectJump { .. } if edges.is_empty() => format!("indirectjump {operands}"),
             Terminator::IndirectJump { .. } => format!("indirectjump {operands}, {edges}"),

@@ -72,9 +72,15 @@ pub enum Role {
     /// A `restrict` pointer.
     NoAlias,
     /// The address where the callee writes an aggregate result.
-    ResultAddress { size: u32, align: u32 },
+    ResultAddress {
+        size: u32,
+        align: u32,
+    },
     /// The value is a pointer. The call copies the bytes there to the location; the callee gets the copy's address.
-    ByValue { size: u32, align: u32 },
+    ByValue {
+        size: u32,
+        align: u32,
+    },
     /// The first of this many pieces that were one tuple before flattening.
     TupleStart(u8),
 }

@@ -4,8 +4,7 @@ use index_vec::index_vec;
 use smallvec::SmallVec;
 
 use super::{
-    BlockId, CastOp, Cfg, Constant, Definition, Dominators, Function, Inst, Op, Param, Terminator, Type,
-    ValueId,
+    BlockId, CastOp, Cfg, Constant, Definition, Dominators, Function, Inst, Op, Param, Terminator, Type, ValueId,
 };
 
 /// Verifies in debug builds, and panics with the function's text if `pass` broke it.
@@ -89,7 +88,8 @@ fn is_terminator_well_typed(function: &Function, terminator: &Terminator) -> boo
 
 fn is_cast_well_typed(op: CastOp, from: Type, to: Type) -> bool {
     let (source, result) = (from.lane(), to.lane());
-    let same_shape = from.lane_count() == to.lane_count() && std::mem::discriminant(&from) == std::mem::discriminant(&to);
+    let same_shape =
+        from.lane_count() == to.lane_count() && std::mem::discriminant(&from) == std::mem::discriminant(&to);
     match op {
         CastOp::Bitcast => from.size() == to.size() && from != Type::BOOL && to != Type::BOOL,
         CastOp::ZExt | CastOp::SExt if from == Type::Predicate => matches!(to, Type::Scalable(lane) if lane.is_int()),
@@ -116,7 +116,9 @@ fn is_well_typed(function: &Function, inst: &Inst) -> bool {
         (Op::IntCompare(_), &[a, b], &[result]) => a == b && !a.lane().is_float() && result == a.comparison(),
         (Op::FloatCompare(_), &[a, b], &[result]) => a == b && a.lane().is_float() && result == a.comparison(),
         (Op::Select, &[condition, a, b], &[result]) => condition == Type::BOOL && a == result && b == result,
-        (Op::PtrAdd, &[base, offset], &[result]) => base == result && base.lane().is_pointer() && offset == base.as_int(),
+        (Op::PtrAdd, &[base, offset], &[result]) => {
+            base == result && base.lane().is_pointer() && offset == base.as_int()
+        }
         (Op::Splat, &[scalar], &[result]) => !result.is_scalar() && scalar == result.lane().into(),
         (Op::Build, lanes, &[Type::Vector(lane, count)]) => {
             lanes.len() == usize::from(count) && lanes.iter().all(|&ty| ty == lane.into())
@@ -126,14 +128,18 @@ fn is_well_typed(function: &Function, inst: &Inst) -> bool {
             has_lane(vector, *index) && vector == result && scalar == vector.lane().into()
         }
         (Op::Shuffle(mask), &[a @ Type::Vector(lane, count), b], &[result]) => {
-            a == b && result == Type::Vector(lane, mask.len() as u16) && mask.iter().flatten().all(|&index| index < 2 * count)
+            a == b
+                && result == Type::Vector(lane, mask.len() as u16)
+                && mask.iter().flatten().all(|&index| index < 2 * count)
         }
         (Op::TupleMake, parts, &[Type::Tuple(part, count)]) => {
             parts.len() == usize::from(count) && parts.iter().all(|&ty| ty == part.into())
         }
         (Op::TupleGet(index), &[Type::Tuple(part, count)], &[result]) => *index < count && result == part.into(),
         (Op::VectorScale, [], &[result]) => result == Type::I64,
-        (Op::Load(_), &[address], &[value]) | (Op::Store(_), &[address, value], []) => is_address(address) && value != Type::BOOL,
+        (Op::Load(_), &[address], &[value]) | (Op::Store(_), &[address, value], []) => {
+            is_address(address) && value != Type::BOOL
+        }
         (Op::MemCopy(_), &[to, from, bytes], []) => is_address(to) && is_address(from) && bytes.lane().is_int(),
         (Op::MemSet(_), &[to, Type::I8, bytes], []) => is_address(to) && bytes.lane().is_int(),
         (Op::AtomicLoad(_) | Op::AtomicStore(_) | Op::AtomicUpdate(..) | Op::CompareExchange(_), [address, ..], _) => {
@@ -142,9 +148,11 @@ fn is_well_typed(function: &Function, inst: &Inst) -> bool {
         (Op::Fence(_) | Op::Trap, [], []) => true,
         (Op::Prefetch { .. } | Op::StackRestore | Op::VaStart, &[address], []) => is_address(address),
         (Op::DynamicAlloc { .. }, &[bytes], &[address]) => bytes.lane().is_int() && is_address(address),
-        (Op::StackSave | Op::StackArguments | Op::FrameAddress | Op::ReturnAddress | Op::ThreadPointer, [], &[address]) => {
-            is_address(address)
-        }
+        (
+            Op::StackSave | Op::StackArguments | Op::FrameAddress | Op::ReturnAddress | Op::ThreadPointer,
+            [],
+            &[address],
+        ) => is_address(address),
         (Op::Call(signature), [callee, ..], results) => {
             is_address(*callee)
                 && passes(function, &inst.args[1..], &signature.params)

@@ -55,7 +55,11 @@ impl Location {
 
     /// Whether an access can never fault.
     pub fn is_within_slot(&self, function: &Function) -> bool {
-        let (Origin::Slot(slot), None, Some(size), Ok(offset)) = (self.origin, self.base, self.size, u64::try_from(self.offset)) else { return false };
+        let (Origin::Slot(slot), None, Some(size), Ok(offset)) =
+            (self.origin, self.base, self.size, u64::try_from(self.offset))
+        else {
+            return false;
+        };
         offset + size <= super::slots::extent(function.slots[slot].size)
     }
 }
@@ -87,7 +91,8 @@ impl Aliases {
             is_gpu: options.target.arch == Arch::Nvptx64,
         };
         for (&value, param) in function.blocks[Function::ENTRY].params.iter().zip(&function.signature.params) {
-            aliases.origins[value] = Some(if param.role == Role::NoAlias { Origin::Restricted(value) } else { Origin::Parameter });
+            aliases.origins[value] =
+                Some(if param.role == Role::NoAlias { Origin::Restricted(value) } else { Origin::Parameter });
         }
         while aliases.propagate(function, cfg) {}
         aliases
@@ -102,20 +107,36 @@ impl Aliases {
             for inst in block.insts.iter().map(|&inst| &function.insts[inst]) {
                 let mut pointers = inst.args.iter().copied().filter(is_pointer);
                 match inst.op {
-                    Op::PtrAdd | Op::Select => pointers.for_each(|source| _ = self.flow(function, source, inst.result())),
+                    Op::PtrAdd | Op::Select => {
+                        pointers.for_each(|source| _ = self.flow(function, source, inst.result()))
+                    }
                     Op::IntCompare(_) | Op::MemCopy(_) | Op::MemSet(_) | Op::Prefetch { .. } => {}
                     _ => {
-                        let results = inst.results().filter(is_pointer).map(|result| self.origins[result] = Some(Origin::Escaped)).count();
-                        if matches!(inst.op, Op::Load(_) | Op::Store(_)) || matches!(inst.op, Op::Target(..)) && results == 0 {
+                        let results = inst
+                            .results()
+                            .filter(is_pointer)
+                            .map(|result| self.origins[result] = Some(Origin::Escaped))
+                            .count();
+                        if matches!(inst.op, Op::Load(_) | Op::Store(_))
+                            || matches!(inst.op, Op::Target(..)) && results == 0
+                        {
                             pointers.next();
                         }
                         pointers.for_each(|pointer| self.escape(self.origin(function, pointer)));
                     }
                 }
             }
-            block.terminator.operands().iter().copied().filter(is_pointer).for_each(|pointer| self.escape(self.origin(function, pointer)));
+            block
+                .terminator
+                .operands()
+                .iter()
+                .copied()
+                .filter(is_pointer)
+                .for_each(|pointer| self.escape(self.origin(function, pointer)));
             for edge in block.terminator.edges() {
-                for (&arg, &param) in edge.args.iter().zip(&function.blocks[edge.target].params).filter(|(arg, _)| is_pointer(arg)) {
+                for (&arg, &param) in
+                    edge.args.iter().zip(&function.blocks[edge.target].params).filter(|(arg, _)| is_pointer(arg))
+                {
                     again |= self.flow(function, arg, param) && cfg.position(edge.target) <= cfg.position(id);
                 }
             }
@@ -146,7 +167,11 @@ impl Aliases {
         match function.as_constant(pointer) {
             Some(&Constant::Slot(slot)) => Origin::Slot(slot),
             // A weak symbol may be another name for any other.
-            Some(Constant::Address(symbol, _)) if symbol.linkage != Linkage::Weak && !function.attributes.sees_aliases => Origin::Symbol(symbol.name),
+            Some(Constant::Address(symbol, _))
+                if symbol.linkage != Linkage::Weak && !function.attributes.sees_aliases =>
+            {
+                Origin::Symbol(symbol.name)
+            }
             Some(_) => Origin::Escaped,
             None => self.origins.get(pointer).copied().flatten().unwrap_or(Origin::Any),
         }
@@ -156,8 +181,19 @@ impl Aliases {
         matches!(origin, Origin::Slot(_) | Origin::Restricted(_)) && !self.escaped.contains(&origin)
     }
 
-    fn locate(&self, function: &Function, address: ValueId, size: Option<u64>, effective_type: Option<Scalar>) -> Location {
-        let step = |pointer| function.defining_inst(pointer).filter(|inst| inst.op == Op::PtrAdd).map(|inst| (inst.args[0], inst.args[1]));
+    fn locate(
+        &self,
+        function: &Function,
+        address: ValueId,
+        size: Option<u64>,
+        effective_type: Option<Scalar>,
+    ) -> Location {
+        let step = |pointer| {
+            function
+                .defining_inst(pointer)
+                .filter(|inst| inst.op == Op::PtrAdd)
+                .map(|inst| (inst.args[0], inst.args[1]))
+        };
         let constant_step = step(address).and_then(|(base, offset)| Some((base, function.as_signed(offset)? as i64)));
         let (base, offset) = constant_step.unwrap_or((address, 0));
         let is_analysed = |pointer: &ValueId| self.origin(function, *pointer) != Origin::Any;
@@ -167,7 +203,13 @@ impl Aliases {
             Some(Constant::Address(_, start)) => (None, offset.wrapping_add(*start)),
             _ => (Some(base), offset),
         };
-        Location { origin: root.map_or(Origin::Any, |root| self.origin(function, root)), base, offset, size, effective_type }
+        Location {
+            origin: root.map_or(Origin::Any, |root| self.origin(function, root)),
+            base,
+            offset,
+            size,
+            effective_type,
+        }
     }
 
     pub fn location(&self, function: &Function, address: ValueId, ty: Type, access: Access) -> Location {
@@ -177,21 +219,37 @@ impl Aliases {
     /// What an instruction reads, and what it writes.
     pub fn footprints(&self, function: &Function, inst: &Inst) -> (Footprint, Footprint) {
         use Footprint::*;
-        let region = |address, bytes| At(self.locate(function, address, function.as_bits(bytes).and_then(|bytes| u32::try_from(bytes).ok()).map(u64::from), None));
+        let region = |address, bytes| {
+            At(self.locate(
+                function,
+                address,
+                function.as_bits(bytes).and_then(|bytes| u32::try_from(bytes).ok()).map(u64::from),
+                None,
+            ))
+        };
         match (&inst.op, &inst.args[..]) {
             (op, _) if op.effects() == Effects::Pure => (Nothing, Nothing),
-            (&Op::Load(access), &[address]) => (At(self.location(function, address, function.ty(inst.result()), access)), Nothing),
-            (&Op::Store(access), &[address, value]) => (Nothing, At(self.location(function, address, function.ty(value), access))),
+            (&Op::Load(access), &[address]) => {
+                (At(self.location(function, address, function.ty(inst.result()), access)), Nothing)
+            }
+            (&Op::Store(access), &[address, value]) => {
+                (Nothing, At(self.location(function, address, function.ty(value), access)))
+            }
             (Op::MemCopy(_), &[to, from, bytes]) => (region(from, bytes), region(to, bytes)),
             (Op::MemSet(_), &[to, _, bytes]) => (Nothing, region(to, bytes)),
             (Op::Prefetch { .. }, _) => (Nothing, Nothing),
-            (Op::InlineAsm(asm), _) if !asm.clobbers_memory && !asm.inputs.iter().any(|input| input.is_address) => (Nothing, Nothing),
+            (Op::InlineAsm(asm), _) if !asm.clobbers_memory && !asm.inputs.iter().any(|input| input.is_address) => {
+                (Nothing, Nothing)
+            }
             (Op::Call(_), _) if !self.is_gpu => (Escaped, Escaped),
             (&Op::Target(_, effects), args) => {
                 let mut pointers = args.iter().filter(|&&arg| function.ty(arg).lane().is_pointer());
                 let touched = match (pointers.next(), pointers.next()) {
                     // One with results that also writes may be an atomic operation, which orders other accesses.
-                    (Some(&address), None) if effects == Effects::Reads || effects == Effects::Writes && inst.results().len() == 0 && !self.is_gpu => {
+                    (Some(&address), None)
+                        if effects == Effects::Reads
+                            || effects == Effects::Writes && inst.results().len() == 0 && !self.is_gpu =>
+                    {
                         At(self.locate(function, address, None, None))
                     }
                     _ => Everything,
@@ -206,14 +264,18 @@ impl Aliases {
         match (a, b) {
             (Footprint::Nothing, _) | (_, Footprint::Nothing) => false,
             (Footprint::At(a), Footprint::At(b)) => self.may_alias(a, b),
-            (Footprint::At(location), Footprint::Escaped) | (Footprint::Escaped, Footprint::At(location)) => !self.is_private(location.origin),
+            (Footprint::At(location), Footprint::Escaped) | (Footprint::Escaped, Footprint::At(location)) => {
+                !self.is_private(location.origin)
+            }
             _ => true,
         }
     }
 
     fn may_alias(&self, a: &Location, b: &Location) -> bool {
         if a.has_base_of(b) {
-            let ends_before = |first: &Location, second: &Location| i128::from(first.offset) + i128::from(first.size.unwrap_or(0)) <= second.offset.into();
+            let ends_before = |first: &Location, second: &Location| {
+                i128::from(first.offset) + i128::from(first.size.unwrap_or(0)) <= second.offset.into()
+            };
             return a.size.is_none() || b.size.is_none() || !ends_before(a, b) && !ends_before(b, a);
         }
         if a.effective_type.zip(b.effective_type).is_some_and(|(a, b)| a != b) {

@@ -6,7 +6,8 @@ use rustc_hash::FxHashSet;
 
 use super::{Context, block_size, can_speculate};
 use crate::ir::{
-    BinaryOp, BlockId, Cfg, Edge, FloatCondition, Function, InstId, IntCondition, Op, Scalar, Terminator, Type, UnaryOp, ValueId, Values,
+    BinaryOp, BlockId, Cfg, Edge, FloatCondition, Function, InstId, IntCondition, Op, Scalar, Terminator, Type,
+    UnaryOp, ValueId, Values,
 };
 use crate::target::Arch;
 
@@ -22,7 +23,8 @@ pub fn join_range_tests(function: &mut Function, context: &Context) -> bool {
     }
     let cfg = Cfg::new(function);
     let mut remover = Remover::new(function, context, &cfg);
-    cfg.order.iter().rev().filter(|&&block| remover.is_range_test(block) && remover.convert(block).is_some()).count() > 0
+    cfg.order.iter().rev().filter(|&&block| remover.is_range_test(block) && remover.convert(block).is_some()).count()
+        > 0
 }
 
 pub fn remove_branches(function: &mut Function, context: &Context) -> bool {
@@ -51,15 +53,23 @@ struct Remover<'a> {
 impl<'a> Remover<'a> {
     fn new(function: &'a mut Function, context: &'a Context<'a>, cfg: &Cfg) -> Remover<'a> {
         let mut entries = index_vec![0; function.blocks.len()];
-        cfg.order.iter().flat_map(|&block| function.blocks[block].terminator.successors()).for_each(|target| entries[target] += 1);
+        cfg.order
+            .iter()
+            .flat_map(|&block| function.blocks[block].terminator.successors())
+            .for_each(|target| entries[target] += 1);
         Remover { use_counts: function.use_counts(), function, context, entries }
     }
 
     /// Whether a block tests a value against a bound, and the next one starts by testing it against another.
     fn is_range_test(&self, block: BlockId) -> bool {
         let Some((value, ..)) = self.test_of(block).filter(|test| !test.1.is_equality()) else { return false };
-        let firsts = self.function.blocks[block].terminator.successors().filter_map(|next| self.function.blocks[next].insts.first());
-        firsts.map(|&inst| &self.function.insts[inst]).any(|inst| matches!(inst.op, Op::IntCompare(_)) && inst.args[0] == value)
+        let firsts = self.function.blocks[block]
+            .terminator
+            .successors()
+            .filter_map(|next| self.function.blocks[next].insts.first());
+        firsts
+            .map(|&inst| &self.function.insts[inst])
+            .any(|inst| matches!(inst.op, Op::IntCompare(_)) && inst.args[0] == value)
     }
 
     /// Whether the block that only this edge leads to could run before the branch.
@@ -68,7 +78,9 @@ impl<'a> Remover<'a> {
         self.entries[edge.target] == 1
             && block.params.is_empty()
             && block.insts.len() <= 3 * SPECULATION_LIMIT as usize
-            && block.insts.iter().map(|&inst| &self.function.insts[inst]).all(|inst| can_speculate(self.function, inst) && !is_slow(&inst.op) && !self.context.is_pinned(self.function, inst))
+            && block.insts.iter().map(|&inst| &self.function.insts[inst]).all(|inst| {
+                can_speculate(self.function, inst) && !is_slow(&inst.op) && !self.context.is_pinned(self.function, inst)
+            })
     }
 
     /// Moves a block's instructions to the end of its only predecessor, and returns its terminator.
@@ -79,22 +91,33 @@ impl<'a> Remover<'a> {
     }
 
     fn convert(&mut self, block: BlockId) -> Option<()> {
-        let Terminator::Branch { condition, ref edges, expected: None } = self.function.blocks[block].terminator else { return None };
+        let Terminator::Branch { condition, ref edges, expected: None } = self.function.blocks[block].terminator else {
+            return None;
+        };
         let onward = |edge: &Edge| match &self.function.blocks[edge.target].terminator {
             Terminator::Jump(next) if self.is_speculable(edge) => (Some(edge.target), next.clone()),
             _ => (None, edge.clone()),
         };
         let [(first_arm, first), (second_arm, second)] = [onward(&edges[0]), onward(&edges[1])];
         let arms = [first_arm, second_arm].into_iter().flatten();
-        let selections = first.args.iter().zip(&second.args).filter(|(a, b)| a != b).map(|(&a, &b)| self.selection_cost(condition, [a, b]));
-        if first.target != second.target || selections.chain(arms.clone().map(|arm| block_size(self.function, arm))).sum::<u32>() > SPECULATION_LIMIT {
+        let selections = first
+            .args
+            .iter()
+            .zip(&second.args)
+            .filter(|(a, b)| a != b)
+            .map(|(&a, &b)| self.selection_cost(condition, [a, b]));
+        if first.target != second.target
+            || selections.chain(arms.clone().map(|arm| block_size(self.function, arm))).sum::<u32>() > SPECULATION_LIMIT
+        {
             return None;
         }
         for arm in arms {
             self.absorb(block, arm);
         }
         let mut cursor = self.function.at(block);
-        let mut select = |(&a, &b): (&ValueId, &ValueId)| if a == b { a } else { cursor.value(Op::Select, &[condition, a, b], cursor.ty(a)) };
+        let mut select = |(&a, &b): (&ValueId, &ValueId)| {
+            if a == b { a } else { cursor.value(Op::Select, &[condition, a, b], cursor.ty(a)) }
+        };
         let args: Values = first.args.iter().zip(&second.args).map(&mut select).collect();
         self.function.blocks[block].terminator = Terminator::Jump(Edge { target: first.target, args });
         self.entries[first.target] -= 1;
@@ -103,10 +126,13 @@ impl<'a> Remover<'a> {
 
     fn selection_cost(&self, condition: ValueId, [a, b]: [ValueId; 2]) -> u32 {
         let is_extremum = self.function.defining_inst(condition).is_some_and(|test| {
-            matches!(test.op, Op::FloatCompare(FloatCondition::OLt | FloatCondition::OGt)) && (test.args[..] == [a, b] || test.args[..] == [b, a])
+            matches!(test.op, Op::FloatCompare(FloatCondition::OLt | FloatCondition::OGt))
+                && (test.args[..] == [a, b] || test.args[..] == [b, a])
         });
         match (self.function.ty(a), self.context.options.target.arch) {
-            (Type::Scalar(lane), _) if !lane.is_float() => lane.bits().div_ceil(8 * u32::from(self.context.options.target.pointer_size())),
+            (Type::Scalar(lane), _) if !lane.is_float() => {
+                lane.bits().div_ceil(8 * u32::from(self.context.options.target.pointer_size()))
+            }
             (_, Arch::Nvptx64) | (Type::Scalar(Scalar::F32 | Scalar::F64), Arch::AArch64 | Arch::Arm) => 1,
             (Type::Scalar(Scalar::F32 | Scalar::F64), Arch::X86_64) if is_extremum => 1,
             _ => SPECULATION_LIMIT + 1,
@@ -115,10 +141,13 @@ impl<'a> Remover<'a> {
 
     /// The value that a block's branch compares with a constant, the condition and the constant.
     fn test_of(&self, block: BlockId) -> Option<(ValueId, IntCondition, u128)> {
-        let Terminator::Branch { condition, expected: None, .. } = self.function.blocks[block].terminator else { return None };
+        let Terminator::Branch { condition, expected: None, .. } = self.function.blocks[block].terminator else {
+            return None;
+        };
         let inst = self.function.defining_inst(condition)?;
         let Op::IntCompare(relation) = inst.op else { return None };
-        Some((inst.args[0], relation, self.function.as_bits(inst.args[1])?)).filter(|test| self.function.ty(test.0).lane().is_int())
+        Some((inst.args[0], relation, self.function.as_bits(inst.args[1])?))
+            .filter(|test| self.function.ty(test.0).lane().is_int())
     }
 
     /// Joins `x >= a && x <= b`, which combination then makes one test of a range.
@@ -128,31 +157,40 @@ impl<'a> Remover<'a> {
         let (side, inner_side) = (0..2).find_map(|side| {
             let next = outer[side].target;
             let (other, inner_relation, _) = self.test_of(next).filter(|_| self.is_speculable(&outer[side]))?;
-            let is_related = other == value && !inner_relation.is_equality() && inner_relation.is_signed() == relation.is_signed();
-            let shared = self.function.blocks[next].terminator.edges().iter().position(|edge| *edge == outer[1 - side])?;
+            let is_related =
+                other == value && !inner_relation.is_equality() && inner_relation.is_signed() == relation.is_signed();
+            let shared =
+                self.function.blocks[next].terminator.edges().iter().position(|edge| *edge == outer[1 - side])?;
             (is_related && self.function.blocks[next].insts.len() <= 1).then_some((side, 1 - shared))
         })?;
         let (next, shared) = (outer[side].target, outer[1 - side].clone());
         let first = self.function.blocks[block].terminator.operands()[0];
         let inner = self.absorb(block, next);
         let mut cursor = self.function.at(block);
-        let [first, second] = [(first, side), (inner.operands()[0], inner_side)].map(|(test, side)| if side == 0 { test } else { cursor.unary(UnaryOp::Not, test) });
+        let [first, second] = [(first, side), (inner.operands()[0], inner_side)]
+            .map(|(test, side)| if side == 0 { test } else { cursor.unary(UnaryOp::Not, test) });
         let condition = cursor.binary(BinaryOp::And, first, second);
         self.entries[shared.target] -= 1;
-        self.function.blocks[block].terminator = Terminator::Branch { condition, edges: [inner.edges()[inner_side].clone(), shared], expected: None };
+        self.function.blocks[block].terminator =
+            Terminator::Branch { condition, edges: [inner.edges()[inner_side].clone(), shared], expected: None };
         Some(())
     }
 
     fn form_switch(&mut self, first: BlockId) -> Option<()> {
         let (value, ..) = self.test_of(first)?;
         let (mut chain, mut seen, mut block) = (Vec::new(), FxHashSet::default(), first);
-        while let Some((_, relation, bits)) = self.test_of(block).filter(|test| test.0 == value && test.1.is_equality() && seen.insert(test.2)) {
-            let (edges, equal) = (self.function.blocks[block].terminator.edges(), usize::from(relation == IntCondition::Ne));
+        while let Some((_, relation, bits)) =
+            self.test_of(block).filter(|test| test.0 == value && test.1.is_equality() && seen.insert(test.2))
+        {
+            let (edges, equal) =
+                (self.function.blocks[block].terminator.edges(), usize::from(relation == IntCondition::Ne));
             chain.push((block, bits, &edges[equal], &edges[1 - equal]));
             block = edges[1 - equal].target;
             let is_only_a_test = |&inst: &InstId| {
                 let inst = &self.function.insts[inst];
-                matches!(inst.op, Op::IntCompare(_)) && self.use_counts[inst.result()] == 1 && self.function.blocks[block].terminator.operands() == [inst.result()]
+                matches!(inst.op, Op::IntCompare(_))
+                    && self.use_counts[inst.result()] == 1
+                    && self.function.blocks[block].terminator.operands() == [inst.result()]
             };
             if !self.is_speculable(&edges[1 - equal]) || !self.function.blocks[block].insts.iter().all(is_only_a_test) {
                 break;
@@ -178,5 +216,6 @@ impl<'a> Remover<'a> {
 }
 
 fn is_slow(op: &Op) -> bool {
-    matches!(op, Op::Binary(BinaryOp::FDiv) | Op::Unary(UnaryOp::Sqrt)) || matches!(op, Op::Binary(op) if op.is_division())
+    matches!(op, Op::Binary(BinaryOp::FDiv) | Op::Unary(UnaryOp::Sqrt))
+        || matches!(op, Op::Binary(op) if op.is_division())
 }

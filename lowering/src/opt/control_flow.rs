@@ -40,7 +40,11 @@ pub fn simplify_control_flow(function: &mut Function) -> (Cfg, bool) {
 
 fn bypass_empty_blocks(function: &mut Function) {
     let onward = |function: &Function, block: BlockId| match &function.blocks[block] {
-        Block { terminator: Terminator::Jump(edge), insts, params, unroll: None } if insts.is_empty() && params.is_empty() => Some(edge.clone()),
+        Block { terminator: Terminator::Jump(edge), insts, params, unroll: None }
+            if insts.is_empty() && params.is_empty() =>
+        {
+            Some(edge.clone())
+        }
         _ => None,
     };
     // Backward, so that a long chain of empty blocks has mostly been shortened before it is followed.
@@ -77,7 +81,12 @@ fn only_way_on<'a>(function: &Function, terminator: &'a Terminator) -> Option<&'
 /// Replaces each parameter that only ever receives itself and one other value.
 fn remove_redundant_params(function: &mut Function, cfg: &Cfg, replacements: &mut Replacements) -> bool {
     let mut incoming: IndexVec<BlockId, SmallVec<[&Values; 4]>> = index_vec![SmallVec::new(); function.blocks.len()];
-    for edge in cfg.order.iter().flat_map(|&block| function.blocks[block].terminator.edges()).filter(|edge| !edge.args.is_empty()) {
+    for edge in cfg
+        .order
+        .iter()
+        .flat_map(|&block| function.blocks[block].terminator.edges())
+        .filter(|edge| !edge.args.is_empty())
+    {
         incoming[edge.target].push(&edge.args);
     }
     let (mut analyses, mut has_new_constants) = (None, false);
@@ -100,7 +109,8 @@ fn remove_redundant_params(function: &mut Function, cfg: &Cfg, replacements: &mu
                 let Some(only) = first.or(undefined) else { continue };
                 // On a path that brings nothing, the one value may not have been computed.
                 if undefined.is_some() && !function.is_constant(only) {
-                    let (dominators, homes) = analyses.get_or_insert_with(|| (Dominators::new(cfg), function.defining_blocks()));
+                    let (dominators, homes) =
+                        analyses.get_or_insert_with(|| (Dominators::new(cfg), function.defining_blocks()));
                     if homes[only] == block || !dominators.dominates(homes[only], block) {
                         continue;
                     }
@@ -132,7 +142,9 @@ fn merge_equal_params(params: &[ValueId], incoming: &[&Values], replacements: &m
                 let pair = [args[first], args[second]].map(|arg| replacements.resolve(arg));
                 pair[0] == pair[1] || pair == [params[first], param]
             };
-            incoming.iter().all(&mut are_equal) && replacements.resolve(params[first]) == params[first] && replacements.resolve(param) == param
+            incoming.iter().all(&mut are_equal)
+                && replacements.resolve(params[first]) == params[first]
+                && replacements.resolve(param) == param
         };
         if let Some(first) = (0..second).find(is_twin) {
             replacements.set(param, params[first]);

@@ -47,7 +47,9 @@ fn live_values(function: &Function, cfg: &Cfg) -> IndexVec<ValueId, bool> {
         }
         match function.values[value].definition {
             Definition::Result(inst) => pending.extend_from_slice(&function.insts[inst].args),
-            Definition::Param(block) => pending.extend(incoming[block].iter().map(|args| args[param_index[value] as usize])),
+            Definition::Param(block) => {
+                pending.extend(incoming[block].iter().map(|args| args[param_index[value] as usize]))
+            }
             Definition::Constant(_) => {}
         }
     }

@@ -29,7 +29,10 @@ impl Duplicator {
         for id in block.insts {
             let new = function.copy_inst(id);
             function.insts[new].args.iter_mut().for_each(|arg| *arg = self.local.get(arg).copied().unwrap_or(*arg));
-            function.insts[id].results().zip(function.insts[new].results()).for_each(|(value, version)| self.add_version(value, version));
+            function.insts[id]
+                .results()
+                .zip(function.insts[new].results())
+                .for_each(|(value, version)| self.add_version(value, version));
             function.blocks[copy].insts.push(new);
         }
         let mut terminator = block.terminator;

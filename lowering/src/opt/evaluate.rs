@@ -128,8 +128,12 @@ fn holds(condition: FloatCondition, order: Option<Ordering>) -> bool {
 fn float_arithmetic<F: Float>(op: &Op, lane: Scalar, args: &[u128]) -> Option<u128> {
     let arg = |index: usize| F::from_bits(args[index]);
     let result = match op {
-        Op::Unary(UnaryOp::Sqrt) if lane == Scalar::F32 => F::from_bits(f32::from_bits(args[0] as u32).sqrt().to_bits().into()),
-        Op::Unary(UnaryOp::Sqrt) if lane == Scalar::F64 => F::from_bits(f64::from_bits(args[0] as u64).sqrt().to_bits().into()),
+        Op::Unary(UnaryOp::Sqrt) if lane == Scalar::F32 => {
+            F::from_bits(f32::from_bits(args[0] as u32).sqrt().to_bits().into())
+        }
+        Op::Unary(UnaryOp::Sqrt) if lane == Scalar::F64 => {
+            F::from_bits(f64::from_bits(args[0] as u64).sqrt().to_bits().into())
+        }
         Op::Unary(UnaryOp::Floor) => arg(0).round_to_integral(Round::TowardNegative).value,
         Op::Unary(UnaryOp::Ceil) => arg(0).round_to_integral(Round::TowardPositive).value,
         Op::Unary(UnaryOp::RoundToZero) => arg(0).round_to_integral(Round::TowardZero).value,
@@ -157,7 +161,8 @@ fn cast(op: CastOp, from: Scalar, to: Scalar, bits: u128) -> Option<u128> {
         CastOp::FTrunc | CastOp::FExt => {
             // Binary128 holds every other format exactly, so this rounds once.
             let exact: Quad = with_float!(from, F => F::from_bits(bits).convert(&mut false).value);
-            (!exact.is_nan()).then(|| with_float!(to, F => FloatConvert::<F>::convert(exact, &mut false).value.to_bits()))
+            (!exact.is_nan())
+                .then(|| with_float!(to, F => FloatConvert::<F>::convert(exact, &mut false).value.to_bits()))
         }
         CastOp::FToS | CastOp::FToU => {
             let width = to.bits() as usize;

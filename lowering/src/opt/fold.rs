@@ -23,7 +23,8 @@ pub fn fold(function: &mut Function, target: &Target, op: &Op, args: &[ValueId],
         }
         (&Op::Cast(op), &[operand]) => cast(function, target, op, operand, ty),
         (&Op::IntCompare(condition), &[a, b]) if ty != Type::Predicate => {
-            let holds = if a == b { condition.holds(ty.lane(), 0, 0) } else { compare_address(function, condition, a, b)? };
+            let holds =
+                if a == b { condition.holds(ty.lane(), 0, 0) } else { compare_address(function, condition, a, b)? };
             Some(function.int(ty, -i8::from(holds)))
         }
         (Op::Select, &[condition, a, b]) => match function.as_bits(condition) {
@@ -59,7 +60,8 @@ pub fn constant_from_lanes(function: &mut Function, ty: Type, lanes: &[u128]) ->
 /// The constant that a load of `ty` gives from these bytes.
 pub fn constant_from_bytes(function: &mut Function, target: &Target, ty: Type, bytes: &[u8]) -> Option<ValueId> {
     let append = |bits: u128, &byte: &u8| bits << 8 | u128::from(byte);
-    let lane = |bytes: &[u8]| if target.big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) };
+    let lane =
+        |bytes: &[u8]| if target.big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) };
     let lanes: Lanes = bytes.chunks(ty.lane().bytes() as usize).map(lane).collect();
     constant_from_lanes(function, ty, &lanes)
 }
@@ -129,7 +131,9 @@ fn offset_address(function: &mut Function, base: ValueId, offset: ValueId) -> Op
     }
     let constant = match *function.as_constant(base)? {
         // A relocation's addend must stay small, and a symbol reached through a table cannot have one.
-        Constant::Address(symbol, known) if symbol.binds_locally && (0..1 << 20).contains(&(i128::from(known) + offset)) => {
+        Constant::Address(symbol, known)
+            if symbol.binds_locally && (0..1 << 20).contains(&(i128::from(known) + offset)) =>
+        {
             Constant::Address(symbol, known + offset as i64)
         }
         Constant::Bits(bits) => Constant::Bits(bits.wrapping_add(offset as u128)),
@@ -153,15 +157,25 @@ fn cast(function: &mut Function, target: &Target, op: CastOp, operand: ValueId, 
         return Some(operand);
     }
     if function.is_undefined(operand) {
-        return Some(if matches!(op, CastOp::Bitcast | CastOp::Trunc) { function.undefined(ty) } else { function.bits(ty, 0) });
+        return Some(if matches!(op, CastOp::Bitcast | CastOp::Trunc) {
+            function.undefined(ty)
+        } else {
+            function.bits(ty, 0)
+        });
     }
     if op == CastOp::Bitcast && function.is_constant(operand) && !matches!(ty, Type::Predicate | Type::Counter) {
         let bytes = constant_bytes(function, target, operand)?;
-        let constant = constant_from_bytes(function, target, if ty.fixed_size().is_some() { ty } else { granule(ty) }, &bytes)?;
-        return if ty.fixed_size().is_some() { Some(constant) } else { Some(function.bits(ty, function.as_bits(constant)?)) };
+        let constant =
+            constant_from_bytes(function, target, if ty.fixed_size().is_some() { ty } else { granule(ty) }, &bytes)?;
+        return if ty.fixed_size().is_some() {
+            Some(constant)
+        } else {
+            Some(function.bits(ty, function.as_bits(constant)?))
+        };
     }
     let (inner, source) = function.as_cast(operand)?;
-    let undoes = matches!((op, inner), (CastOp::Bitcast, CastOp::Bitcast) | (CastOp::Trunc, CastOp::ZExt | CastOp::SExt));
+    let undoes =
+        matches!((op, inner), (CastOp::Bitcast, CastOp::Bitcast) | (CastOp::Trunc, CastOp::ZExt | CastOp::SExt));
     (undoes && function.ty(source) == ty).then_some(source)
 }
 
@@ -213,12 +227,15 @@ pub fn lane_value(function: &mut Function, vector: ValueId, index: u16) -> Optio
 }
 
 fn insert(function: &mut Function, vector: ValueId, index: u16, scalar: ValueId) -> Option<ValueId> {
-    let is_own_lane = function.defining_inst(scalar).is_some_and(|inst| inst.op == Op::Extract(index) && inst.args[0] == vector);
+    let is_own_lane =
+        function.defining_inst(scalar).is_some_and(|inst| inst.op == Op::Extract(index) && inst.args[0] == vector);
     if is_own_lane || function.is_undefined(scalar) {
         return Some(vector);
     }
     let ty @ Type::Vector(_, count) = function.ty(vector) else { return None };
-    let lanes = (0..count).map(|lane| if lane == index { known_lane(function, scalar, 0) } else { known_lane(function, vector, lane.into()) });
+    let lanes = (0..count).map(|lane| {
+        if lane == index { known_lane(function, scalar, 0) } else { known_lane(function, vector, lane.into()) }
+    });
     let lanes = lanes.collect::<Option<Vec<_>>>()?;
     partly_defined(function, ty, &lanes)
 }
@@ -226,14 +243,18 @@ fn insert(function: &mut Function, vector: ValueId, index: u16, scalar: ValueId)
 fn shuffle(function: &mut Function, mask: &[ShuffleLane], a: ValueId, b: ValueId, ty: Type) -> Option<ValueId> {
     let count = function.ty(a).lane_count() as u16;
     let source = |lane: u16| (if lane < count { a } else { b }, lane % count);
-    let constant = |lane: &ShuffleLane| lane.map(source).map_or(Some(None), |(vector, lane)| known_lane(function, vector, lane.into()));
+    let constant = |lane: &ShuffleLane| {
+        lane.map(source).map_or(Some(None), |(vector, lane)| known_lane(function, vector, lane.into()))
+    };
     if let Some(lanes) = mask.iter().map(constant).collect::<Option<Vec<_>>>() {
         return partly_defined(function, ty, &lanes);
     }
 
     // Steps back through shuffles, all lanes together, looking for a vector that has each lane where it is wanted.
-    let mut lanes: SmallVec<[(u16, ValueId, u16); 32]> =
-        (0..).zip(mask).filter_map(|(place, lane)| lane.map(source).map(|(vector, lane)| (place, vector, lane))).collect();
+    let mut lanes: SmallVec<[(u16, ValueId, u16); 32]> = (0..)
+        .zip(mask)
+        .filter_map(|(place, lane)| lane.map(source).map(|(vector, lane)| (place, vector, lane)))
+        .collect();
     for _ in 0..3 {
         let (_, first, _) = *lanes.first()?;
         if function.ty(first) == ty && lanes.iter().all(|&(place, vector, lane)| vector == first && lane == place) {

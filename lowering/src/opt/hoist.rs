@@ -18,7 +18,15 @@ const SPECULATION_LIMIT: usize = 12;
 pub fn hoist_invariants(function: &mut Function, context: &Context) -> bool {
     let Some(forest) = LoopForest::with_preheaders(function) else { return false };
     let aliases = Aliases::new(function, &forest.cfg, context.options);
-    let mut hoister = Hoister { homes: function.defining_blocks(), function, context, forest: &forest, aliases, carried: Vec::new(), has_hoisted_load: false };
+    let mut hoister = Hoister {
+        homes: function.defining_blocks(),
+        function,
+        context,
+        forest: &forest,
+        aliases,
+        carried: Vec::new(),
+        has_hoisted_load: false,
+    };
     forest.shapes.iter().for_each(|shape| hoister.visit(shape));
     let has_moved_load = hoister.has_hoisted_load || !hoister.carried.is_empty();
     hoister.carry_in_values();
@@ -50,7 +58,8 @@ impl Hoister<'_> {
     fn visit(&mut self, shape: &LoopShape) {
         let written = |id| (id, self.aliases.footprints(self.function, &self.function.insts[id]).1);
         let has_effect = |&id: &InstId| self.function.insts[id].op.effects() >= Effects::Writes;
-        let mut writes: Vec<(InstId, Footprint)> = self.insts(shape).filter(has_effect).map(written).take(WRITE_LIMIT + 1).collect();
+        let mut writes: Vec<(InstId, Footprint)> =
+            self.insts(shape).filter(has_effect).map(written).take(WRITE_LIMIT + 1).collect();
         if let Some((_, footprint)) = writes.get_mut(WRITE_LIMIT) {
             *footprint = Footprint::Everything;
         }
@@ -60,19 +69,23 @@ impl Hoister<'_> {
         let mut is_certain = true;
         for &block in shape.blocks.iter().filter(|&&block| self.forest.loops.innermost(block) == Some(shape.id)) {
             let is_regular = self.forest.runs_each_iteration(shape, block);
-            let precedes_exits = is_regular && shape.exiting.iter().take(16).all(|&exiting| self.forest.dominators.dominates(block, exiting)) && shape.exiting.len() <= 16;
+            let precedes_exits = is_regular
+                && shape.exiting.iter().take(16).all(|&exiting| self.forest.dominators.dominates(block, exiting))
+                && shape.exiting.len() <= 16;
             is_certain &= block == shape.header || shape.is_innermost;
             let (mut kept, mut updated) = (Vec::new(), Vec::new());
             for id in std::mem::take(&mut self.function.blocks[block].insts) {
                 let inst = &self.function.insts[id];
                 let is_sure = is_certain && (precedes_exits || block == shape.header);
-                is_certain &= inst.op.effects() < Effects::Writes || matches!(inst.op, Op::Store(access) if !access.volatile);
+                is_certain &=
+                    inst.op.effects() < Effects::Writes || matches!(inst.op, Op::Store(access) if !access.volatile);
                 let is_candidate = inst.op.effects() < Effects::Writes
                     && (is_regular || shape.blocks.len() <= SPECULATION_LIMIT)
                     && inst.args.iter().all(|&arg| !self.forest.loops.contains(shape.id, self.homes[arg]))
                     && !self.folds_into_its_user(inst)
- && !self.context.is_pinned(self.function, inst);
-                let read = if is_candidate { self.aliases.footprints(self.function, inst).0 } else { Footprint::Nothing };
+                    && !self.context.is_pinned(self.function, inst);
+                let read =
+                    if is_candidate { self.aliases.footprints(self.function, inst).0 } else { Footprint::Nothing };
                 let is_safe = is_sure
                     || can_speculate(self.function, inst)
                     || is_regular && matches!(inst.op, Op::Target(_, Effects::Pure))
@@ -100,7 +113,9 @@ impl Hoister<'_> {
     /// Arm instructions can read a lane or a half of a register, which is cheaper than keeping a copy of it.
     fn folds_into_its_user(&self, inst: &Inst) -> bool {
         let is_arm = matches!(self.context.options.target.arch, Arch::AArch64 | Arch::Arm);
-        is_arm && inst.op == Op::Splat && self.function.defining_inst(inst.args[0]).is_some_and(|lane| matches!(lane.op, Op::Extract(_)))
+        is_arm
+            && inst.op == Op::Splat
+            && self.function.defining_inst(inst.args[0]).is_some_and(|lane| matches!(lane.op, Op::Extract(_)))
     }
 
     fn try_carrying(&mut self, shape: &LoopShape, load: InstId, location: &Location, writes: &[(InstId, Footprint)]) {
@@ -109,10 +124,22 @@ impl Hoister<'_> {
             let inst = &self.function.insts[id];
             let (Op::Load(access) | Op::Store(access)) = inst.op else { return false };
             let value = inst.args.get(1).copied().unwrap_or_else(|| inst.result());
-            !access.volatile && self.function.ty(value) == ty && self.aliases.location(self.function, inst.args[0], ty, access).is_same(location)
+            !access.volatile
+                && self.function.ty(value) == ty
+                && self.aliases.location(self.function, inst.args[0], ty, access).is_same(location)
         };
-        let is_new = !self.carried.iter().rev().take_while(|carried| carried.preheader == shape.entries[0]).any(|carried| carried.accesses.contains(&load));
-        if !is_new || !writes.iter().all(|(id, write)| !self.aliases.overlap(&Footprint::At(*location), write) || *write != Footprint::Everything && is_exact(*id)) {
+        let is_new = !self
+            .carried
+            .iter()
+            .rev()
+            .take_while(|carried| carried.preheader == shape.entries[0])
+            .any(|carried| carried.accesses.contains(&load));
+        if !is_new
+            || !writes.iter().all(|(id, write)| {
+                !self.aliases.overlap(&Footprint::At(*location), write)
+                    || *write != Footprint::Everything && is_exact(*id)
+            })
+        {
             return;
         }
         let accesses = self.insts(shape).filter(|&id| is_exact(id)).collect();

@@ -9,7 +9,8 @@ use super::dead_code::remove_dead_code;
 use super::fold::fold;
 use super::loops::{LoopForest, LoopShape};
 use crate::ir::{
-    BinaryOp, BlockId, CastOp, Definition, Effects, Function, IntCondition, Op, Replacements, Terminator, Type, UnaryOp, ValueId,
+    BinaryOp, BlockId, CastOp, Definition, Effects, Function, IntCondition, Op, Replacements, Terminator, Type,
+    UnaryOp, ValueId,
 };
 use crate::target::Arch;
 
@@ -67,7 +68,8 @@ impl Reducer<'_> {
 
     /// Computes a value before the loop.
     fn before(&mut self, op: Op, args: &[ValueId], ty: Type) -> ValueId {
-        fold(self.function, &self.context.options.target, &op, args, ty).unwrap_or_else(|| self.function.at(self.shape.entries[0]).value(op, args, ty))
+        fold(self.function, &self.context.options.target, &op, args, ty)
+            .unwrap_or_else(|| self.function.at(self.shape.entries[0]).value(op, args, ty))
     }
 
     fn binary(&mut self, op: BinaryOp, left: ValueId, right: ValueId) -> ValueId {
@@ -76,8 +78,12 @@ impl Reducer<'_> {
 
     /// The comparison that keeps the loop going at its latch, as a relation between a varying value and an invariant one.
     fn latch_test(&self) -> Option<(IntCondition, ValueId, ValueId)> {
-        let Terminator::Branch { condition, edges, .. } = &self.function.blocks[self.shape.latches[0]].terminator else { return None };
-        let inst = self.function.defining_inst(*condition).filter(|_| self.shape.exiting.contains(&self.shape.latches[0]))?;
+        let Terminator::Branch { condition, edges, .. } = &self.function.blocks[self.shape.latches[0]].terminator
+        else {
+            return None;
+        };
+        let inst =
+            self.function.defining_inst(*condition).filter(|_| self.shape.exiting.contains(&self.shape.latches[0]))?;
         let (&Op::IntCompare(relation), &[a, b]) = (&inst.op, &inst.args[..]) else { return None };
         let relation = if edges[0].target == self.shape.header { relation } else { relation.negated() };
         [(relation, a, b), (relation.swapped(), b, a)].into_iter().find(|test| self.is_invariant(test.2))
@@ -86,14 +92,21 @@ impl Reducer<'_> {
     fn recognize_counter(&mut self, index: usize, next: ValueId) -> Option<()> {
         let param = self.function.blocks[self.shape.header].params[index];
         let initial = self.shape.only_edge(self.function, &self.shape.entries)?.args[index];
-        let inst = self.function.defining_inst(next).filter(|inst| matches!(inst.op, Op::Binary(BinaryOp::Add) | Op::PtrAdd))?;
-        let step = if inst.args[0] == param { inst.args[1] } else { Some(inst.args[0]).filter(|_| inst.args[1] == param)? };
+        let inst = self
+            .function
+            .defining_inst(next)
+            .filter(|inst| matches!(inst.op, Op::Binary(BinaryOp::Add) | Op::PtrAdd))?;
+        let step =
+            if inst.args[0] == param { inst.args[1] } else { Some(inst.args[0]).filter(|_| inst.args[1] == param)? };
         // Counting up by one while below a bound cannot wrap, once the first step has not.
         let is_exact_unsigned = self.function.as_bits(step) == Some(1)
             && self.function.as_signed(initial).is_some_and(|initial| initial >= 0)
-            && self.latch_test().is_some_and(|(relation, tested, _)| matches!(relation, IntCondition::ULt | IntCondition::SLt) && tested == next);
+            && self.latch_test().is_some_and(|(relation, tested, _)| {
+                matches!(relation, IntCondition::ULt | IntCondition::SLt) && tested == next
+            });
         let progression = Progression { initial, step, is_exact_signed: inst.no_signed_wrap, is_exact_unsigned };
-        (self.is_invariant(step) && self.function.ty(param).is_scalar()).then(|| _ = self.known.insert(param, Some(progression)))
+        (self.is_invariant(step) && self.function.ty(param).is_scalar())
+            .then(|| _ = self.known.insert(param, Some(progression)))
     }
 
     fn progression(&mut self, value: ValueId, depth: u32) -> Option<Progression> {
@@ -112,7 +125,8 @@ impl Reducer<'_> {
     fn derive(&mut self, value: ValueId, depth: u32) -> Option<Progression> {
         use BinaryOp::*;
         let inst = self.function.defining_inst(value)?;
-        let (op, args, no_signed_wrap, ty) = (inst.op.clone(), inst.args.clone(), inst.no_signed_wrap, self.function.ty(value));
+        let (op, args, no_signed_wrap, ty) =
+            (inst.op.clone(), inst.args.clone(), inst.no_signed_wrap, self.function.ty(value));
         if let Op::Cast(extension @ (CastOp::SExt | CastOp::ZExt)) = op {
             let narrow = self.progression(args[0], depth)?;
             let is_exact = if extension == CastOp::SExt { narrow.is_exact_signed } else { narrow.is_exact_unsigned };
@@ -131,22 +145,38 @@ impl Reducer<'_> {
             _ => self.binary(Add, a.step, b.step),
         };
         // Two exact values can be further apart than the type can say, but a small or unchanged step is not.
-        let is_step_exact = step == a.step || step == b.step || matches!(op, Op::Binary(Mul | Shl)) && self.is_scaling_exact(&op, a, b);
-        let is_exact_signed = no_signed_wrap && a.is_exact_signed && b.is_exact_signed && is_step_exact && (op != Op::Binary(Sub) || step == a.step);
-        Some(Progression { initial: self.before(op, &[a.initial, b.initial], ty), step, is_exact_signed, is_exact_unsigned: false })
+        let is_step_exact =
+            step == a.step || step == b.step || matches!(op, Op::Binary(Mul | Shl)) && self.is_scaling_exact(&op, a, b);
+        let is_exact_signed = no_signed_wrap
+            && a.is_exact_signed
+            && b.is_exact_signed
+            && is_step_exact
+            && (op != Op::Binary(Sub) || step == a.step);
+        Some(Progression {
+            initial: self.before(op, &[a.initial, b.initial], ty),
+            step,
+            is_exact_signed,
+            is_exact_unsigned: false,
+        })
     }
 
     /// Whether a step times a factor is sure to fit.
     fn is_scaling_exact(&self, op: &Op, a: Progression, b: Progression) -> bool {
         let is_small = |value, limit: i128| self.function.as_signed(value).is_some_and(|number| number.abs() <= limit);
-        self.function.ty(a.step).lane().bits() >= 32 && is_small(a.step, 1 << 14) && is_small(b.initial, if *op == Op::Binary(BinaryOp::Shl) { 14 } else { 1 << 14 })
+        self.function.ty(a.step).lane().bits() >= 32
+            && is_small(a.step, 1 << 14)
+            && is_small(b.initial, if *op == Op::Binary(BinaryOp::Shl) { 14 } else { 1 << 14 })
     }
 
     /// A new parameter of the header that follows a progression.
     fn add_counter(&mut self, initial: ValueId, step: ValueId) -> ValueId {
         let (ty, header, latch) = (self.function.ty(initial), self.shape.header, self.shape.latches[0]);
         let param = self.function.add_param(header, ty);
-        let next = self.function.at(latch).value(if ty.lane().is_pointer() { Op::PtrAdd } else { Op::Binary(BinaryOp::Add) }, &[param, step], ty);
+        let next = self.function.at(latch).value(
+            if ty.lane().is_pointer() { Op::PtrAdd } else { Op::Binary(BinaryOp::Add) },
+            &[param, step],
+            ty,
+        );
         for (block, arg) in [(self.shape.entries[0], initial), (latch, next)] {
             let edges = self.function.blocks[block].terminator.edges_mut();
             edges.iter_mut().filter(|edge| edge.target == header).for_each(|edge| edge.args.push(arg));
@@ -161,9 +191,16 @@ impl Reducer<'_> {
         let accesses = regular.flat_map(|&block| &function.blocks[block].insts).map(|&inst| &function.insts[inst]);
         let sum = |address| function.defining_inst(address).filter(|inst| inst.op == Op::PtrAdd);
         let mut addresses = Vec::new();
-        for &operand in accesses.filter(|inst| inst.op.effects() != Effects::Pure && !matches!(inst.op, Op::Call(_))).flat_map(|inst| &inst.args) {
-            let address = sum(operand).filter(|inst| function.is_constant(inst.args[1])).map_or(operand, |inst| inst.args[0]);
-            if sum(address).is_some_and(|inst| !self.is_invariant(inst.args[1])) && !addresses.contains(&address) && addresses.len() < 64 {
+        for &operand in accesses
+            .filter(|inst| inst.op.effects() != Effects::Pure && !matches!(inst.op, Op::Call(_)))
+            .flat_map(|inst| &inst.args)
+        {
+            let address =
+                sum(operand).filter(|inst| function.is_constant(inst.args[1])).map_or(operand, |inst| inst.args[0]);
+            if sum(address).is_some_and(|inst| !self.is_invariant(inst.args[1]))
+                && !addresses.contains(&address)
+                && addresses.len() < 64
+            {
                 addresses.push(address);
             }
         }
@@ -172,8 +209,14 @@ impl Reducer<'_> {
 
     /// Whether an address is a fixed base plus a counter, perhaps scaled, which an addressing mode can add.
     fn is_indexed(&self, address: ValueId) -> bool {
-        let Some(&[base, index]) = self.function.defining_inst(address).map(|inst| &inst.args[..]) else { return false };
-        let index = self.function.with_constant(BinaryOp::Shl, index).filter(|found| found.1 <= 3).map_or(index, |found| found.0);
+        let Some(&[base, index]) = self.function.defining_inst(address).map(|inst| &inst.args[..]) else {
+            return false;
+        };
+        let index = self
+            .function
+            .with_constant(BinaryOp::Shl, index)
+            .filter(|found| found.1 <= 3)
+            .map_or(index, |found| found.0);
         self.is_invariant(base) && self.function.blocks[self.shape.header].params.contains(&index)
     }
 
@@ -181,12 +224,21 @@ impl Reducer<'_> {
         let is_x86 = self.context.options.target.arch == Arch::X86_64;
         let mut addresses = self.computed_addresses();
         // Arm's accesses can add a constant to their pointer for nothing.
-        let has_calls = self.shape.blocks.iter().flat_map(|&block| &self.function.blocks[block].insts).any(|&inst| matches!(self.function.insts[inst].op, Op::Call(_)));
+        let has_calls = self
+            .shape
+            .blocks
+            .iter()
+            .flat_map(|&block| &self.function.blocks[block].insts)
+            .any(|&inst| matches!(self.function.insts[inst].op, Op::Call(_)));
         let prefers_pointers = !is_x86 && !has_calls && addresses.len() <= NEW_VALUE_LIMIT;
-        addresses.retain(|(address, found)| !self.is_indexed(*address) || prefers_pointers && self.function.is_constant(found.step));
+        addresses.retain(|(address, found)| {
+            !self.is_indexed(*address) || prefers_pointers && self.function.is_constant(found.step)
+        });
 
         let mut offsets: Vec<(ValueId, ValueId)> = Vec::new();
-        for (position, &(address, Progression { initial, step, .. })) in addresses.iter().enumerate().take(2 * NEW_VALUE_LIMIT) {
+        for (position, &(address, Progression { initial, step, .. })) in
+            addresses.iter().enumerate().take(2 * NEW_VALUE_LIMIT)
+        {
             let is_shared = addresses.iter().filter(|other| other.1.step == step).count() > 1;
             if prefers_pointers || !is_shared {
                 if position < NEW_VALUE_LIMIT {
@@ -214,7 +266,10 @@ impl Reducer<'_> {
         let source = self.function.with_constant(BinaryOp::Add, tested)?.0;
         let index = (0..params.len()).find(|&index| params[index] == source || nexts[index] == source)?;
         // One use each to step, to go round and to test.
-        if use_counts[params[index]] + use_counts[nexts[index]] != 3 || use_counts[condition] != 1 || tested != nexts[index] && use_counts[tested] != 1 {
+        if use_counts[params[index]] + use_counts[nexts[index]] != 3
+            || use_counts[condition] != 1
+            || tested != nexts[index] && use_counts[tested] != 1
+        {
             return None;
         }
 
@@ -222,14 +277,24 @@ impl Reducer<'_> {
         let word = Type::pointer(&self.context.options.target).as_int();
         let is_steady = |other: &usize| {
             let found = self.known.get(&params[*other]).copied().flatten();
-            *other != index && self.function.ty(params[*other]).as_int() == word && found.and_then(|found| self.function.as_signed(found.step)).is_some_and(|step| step != 0 && step.abs() < 1 << 16)
+            *other != index
+                && self.function.ty(params[*other]).as_int() == word
+                && found
+                    .and_then(|found| self.function.as_signed(found.step))
+                    .is_some_and(|step| step != 0 && step.abs() < 1 << 16)
         };
-        let other = (0..params.len()).filter(is_steady).find(|&other| self.function.ty(params[other]).lane().is_pointer() || self.function.ty(tested).lane() < word.lane())?;
+        let other = (0..params.len()).filter(is_steady).find(|&other| {
+            self.function.ty(params[other]).lane().is_pointer() || self.function.ty(tested).lane() < word.lane()
+        })?;
         let iterations = self.iteration_count(relation, tested, nexts[index], bound)?;
         let Progression { initial, step, .. } = self.known[&params[other]]?;
         let iterations = self.before(Op::Cast(CastOp::ZExt), &[iterations], word);
         let (distance, ty) = (self.binary(BinaryOp::Mul, iterations, step), self.function.ty(initial));
-        let last = self.before(if ty.lane().is_pointer() { Op::PtrAdd } else { Op::Binary(BinaryOp::Add) }, &[initial, distance], ty);
+        let last = self.before(
+            if ty.lane().is_pointer() { Op::PtrAdd } else { Op::Binary(BinaryOp::Add) },
+            &[initial, distance],
+            ty,
+        );
 
         let stays_if_true = self.function.blocks[latch].terminator.edges()[0].target == self.shape.header;
         let test = Op::IntCompare(if stays_if_true { IntCondition::Ne } else { IntCondition::Eq });
@@ -239,7 +304,13 @@ impl Reducer<'_> {
     }
 
     /// How often a loop runs that continues while `tested` is in a relation with `bound`.
-    fn iteration_count(&mut self, relation: IntCondition, tested: ValueId, next: ValueId, bound: ValueId) -> Option<ValueId> {
+    fn iteration_count(
+        &mut self,
+        relation: IntCondition,
+        tested: ValueId,
+        next: ValueId,
+        bound: ValueId,
+    ) -> Option<ValueId> {
         use IntCondition::*;
         let (found, ty) = (self.progression(tested, 4)?, self.function.ty(tested));
         let step = self.function.as_signed(found.step).filter(|step| step.unsigned_abs().is_power_of_two())?;

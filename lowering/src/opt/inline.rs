@@ -51,8 +51,12 @@ pub fn summarize(function: &Function, options: &Options) -> Summary {
         _ if options.code.optimization == Optimization::None || !is_worth_considering(function) => None,
         _ => {
             let cost = cost(function);
-            let limit = if inlining == Inlining::Hinted || options.target.arch == Arch::Nvptx64 { HINTED } else { SMALL } * BONUS;
-            [TINY, SMALL, SMALL * BONUS, HINTED, HINTED * BONUS].into_iter().find(|&threshold| cost <= threshold && threshold <= limit)
+            let limit =
+                if inlining == Inlining::Hinted || options.target.arch == Arch::Nvptx64 { HINTED } else { SMALL }
+                    * BONUS;
+            [TINY, SMALL, SMALL * BONUS, HINTED, HINTED * BONUS]
+                .into_iter()
+                .find(|&threshold| cost <= threshold && threshold <= limit)
         }
     };
     let is_leaf = cost.is_some() && !function.listed_insts().any(|inst| matches!(inst.op, Op::Call(_)));
@@ -61,11 +65,15 @@ pub fn summarize(function: &Function, options: &Options) -> Summary {
 
 fn can_inline(function: &Function) -> bool {
     let needs_own_frame = |inst: &Inst| match &inst.op {
-        Op::Call(signature) => signature.returns_twice || callee(function, inst).is_some_and(|callee| callee.name == function.symbol.name),
+        Op::Call(signature) => {
+            signature.returns_twice || callee(function, inst).is_some_and(|callee| callee.name == function.symbol.name)
+        }
         Op::FrameAddress | Op::ReturnAddress => function.attributes.inlining != Inlining::Always,
         op => matches!(op, Op::VaStart | Op::StackArguments),
     };
-    function.address_taken.is_empty() && function.signature.convention != Convention::Kernel && !function.listed_insts().any(needs_own_frame)
+    function.address_taken.is_empty()
+        && function.signature.convention != Convention::Kernel
+        && !function.listed_insts().any(needs_own_frame)
 }
 
 fn is_worth_considering(function: &Function) -> bool {
@@ -125,9 +133,17 @@ struct Inliner<'a> {
 impl<'a> Inliner<'a> {
     /// The blocks of `source` that may have a call to inline, last first, as numbered in a copy that starts at `first`.
     fn sites(&self, source: &Function, first: BlockId, is_in_loop: bool, ancestors: &[Name]) -> Vec<Site> {
-        let is_inlinable = |&inst: &InstId| callee(source, &source.insts[inst]).and_then(|symbol| self.unit.summary(symbol)?.cost).is_some();
-        let blocks: Vec<BlockId> = source.blocks.indices().rev().filter(|&block| source.blocks[block].insts.iter().any(is_inlinable)).collect();
-        let loops = (!blocks.is_empty() && !is_in_loop && source.blocks.len() > 1).then(|| Cfg::new(source)).filter(has_cycle);
+        let is_inlinable = |&inst: &InstId| {
+            callee(source, &source.insts[inst]).and_then(|symbol| self.unit.summary(symbol)?.cost).is_some()
+        };
+        let blocks: Vec<BlockId> = source
+            .blocks
+            .indices()
+            .rev()
+            .filter(|&block| source.blocks[block].insts.iter().any(is_inlinable))
+            .collect();
+        let loops =
+            (!blocks.is_empty() && !is_in_loop && source.blocks.len() > 1).then(|| Cfg::new(source)).filter(has_cycle);
         let loops = loops.map(|cfg| Loops::new(&cfg, &Dominators::new(&cfg)));
         let site = |block: BlockId| {
             let is_in_loop = is_in_loop || loops.as_ref().is_some_and(|loops| loops.depth(block) > 0);
@@ -141,7 +157,8 @@ impl<'a> Inliner<'a> {
         let terminator = std::mem::take(&mut function.blocks[site.block].terminator);
         let mut block = site.block;
         for id in original {
-            let Some(body) = self.choose(function, &function.insts[id], site, terminator == Terminator::Unreachable) else {
+            let Some(body) = self.choose(function, &function.insts[id], site, terminator == Terminator::Unreachable)
+            else {
                 function.blocks[block].insts.push(id);
                 continue;
             };
@@ -167,23 +184,36 @@ impl<'a> Inliner<'a> {
             return None;
         }
         let body = self.unit.simplified(symbol)?;
-        let agree = |passed: &[Param], expected: &[Param]| passed.iter().map(|param| (param.ty, param.location)).eq(expected.iter().map(|param| (param.ty, param.location)));
-        let named = if body.signature.variadic.is_some() { body.signature.params.len() } else { signature.params.len() };
-        (agree(signature.params.get(..named)?, &body.signature.params) && agree(&signature.results, &body.signature.results)).then_some(body)
+        let agree = |passed: &[Param], expected: &[Param]| {
+            passed
+                .iter()
+                .map(|param| (param.ty, param.location))
+                .eq(expected.iter().map(|param| (param.ty, param.location)))
+        };
+        let named =
+            if body.signature.variadic.is_some() { body.signature.params.len() } else { signature.params.len() };
+        (agree(signature.params.get(..named)?, &body.signature.params)
+            && agree(&signature.results, &body.signature.results))
+        .then_some(body)
     }
 
     fn threshold(&self, function: &Function, call: &Inst, summary: &Summary, site: &Site, is_cold: bool) -> u32 {
         if self.round >= OPTIONAL_ROUNDS || !self.context.optimizes {
             return 0;
         }
-        if is_cold || function.attributes.cold || function.insts.len() > CALLER_LIMIT || self.context.options.code.optimization == Optimization::Size {
+        if is_cold
+            || function.attributes.cold
+            || function.insts.len() > CALLER_LIMIT
+            || self.context.options.code.optimization == Optimization::Size
+        {
             return TINY;
         }
         if self.context.is_gpu() {
             return HINTED * BONUS;
         }
         let is_informative = |&arg: &ValueId| {
-            let base = function.defining_inst(arg).filter(|inst| inst.op == Op::PtrAdd).map_or(arg, |inst| inst.args[0]);
+            let base =
+                function.defining_inst(arg).filter(|inst| inst.op == Op::PtrAdd).map_or(arg, |inst| inst.args[0]);
             matches!(function.as_constant(base), Some(Constant::Slot(_) | Constant::Bits(_)))
         };
         let has_informative_argument = call.args[1..].iter().any(is_informative);
@@ -202,11 +232,14 @@ impl<'a> Inliner<'a> {
     fn expand(&mut self, function: &mut Function, block: BlockId, call: InstId, body: &Function) -> BlockId {
         let mut import = Import::new(body);
         let args = function.insts[call].args.clone();
-        for ((&param, &arg), passing) in body.blocks[Function::ENTRY].params.iter().zip(&args[1..]).zip(&body.signature.params) {
+        for ((&param, &arg), passing) in
+            body.blocks[Function::ENTRY].params.iter().zip(&args[1..]).zip(&body.signature.params)
+        {
             let arg = self.replacements.resolve(arg);
             import.define(param, copy_argument(function, block, arg, passing));
         }
-        let stack = allocates_dynamically(body).then(|| function.at(block).value(Op::StackSave, &[], Type::pointer(&self.context.options.target)));
+        let stack = allocates_dynamically(body)
+            .then(|| function.at(block).value(Op::StackSave, &[], Type::pointer(&self.context.options.target)));
 
         let copies: IndexVec<BlockId, BlockId> = body.blocks.iter().map(|_| function.add_block()).collect();
         let after = function.add_block();

@@ -28,7 +28,9 @@ pub struct LoopShape {
 }
 
 pub fn has_cycle(cfg: &Cfg) -> bool {
-    cfg.order.iter().any(|&block| cfg.predecessors(block).last().is_some_and(|&last| cfg.position(last) >= cfg.position(block)))
+    cfg.order
+        .iter()
+        .any(|&block| cfg.predecessors(block).last().is_some_and(|&last| cfg.position(last) >= cfg.position(block)))
 }
 
 impl LoopForest {
@@ -46,7 +48,8 @@ impl LoopForest {
         let shape = |(id, blocks): (LoopId, Vec<BlockId>)| {
             let header = loops.loops[id].header;
             let (latches, entries) = cfg.predecessors(header).iter().partition(|&&block| loops.contains(id, block));
-            let leaves = |block: &BlockId| function.blocks[*block].terminator.successors().any(|next| !loops.contains(id, next));
+            let leaves =
+                |block: &BlockId| function.blocks[*block].terminator.successors().any(|next| !loops.contains(id, next));
             let exiting = blocks.iter().copied().filter(leaves).collect();
             LoopShape { id, header, blocks, entries, latches, exiting, is_innermost: loops.loops[id].is_innermost }
         };
@@ -68,7 +71,12 @@ impl LoopForest {
             shape.entries.iter().for_each(|&entry| redirect(function, entry, shape.header, preheader));
             // With one way in, the initial values stay in plain sight.
             if let [entry] = shape.entries[..]
-                && let [edge] = &mut function.blocks[entry].terminator.edges_mut().iter_mut().filter(|edge| edge.target == preheader).collect::<Vec<_>>()[..]
+                && let [edge] = &mut function.blocks[entry]
+                    .terminator
+                    .edges_mut()
+                    .iter_mut()
+                    .filter(|edge| edge.target == preheader)
+                    .collect::<Vec<_>>()[..]
             {
                 args = std::mem::take(&mut edge.args);
                 function.blocks[preheader].params.clear();
@@ -87,7 +95,10 @@ impl LoopForest {
 impl LoopShape {
     /// The one edge to the header from these blocks, if there is just one.
     pub fn only_edge<'a>(&self, function: &'a Function, from: &[BlockId]) -> Option<&'a Edge> {
-        let mut edges = from.iter().flat_map(|&block| function.blocks[block].terminator.edges()).filter(|edge| edge.target == self.header);
+        let mut edges = from
+            .iter()
+            .flat_map(|&block| function.blocks[block].terminator.edges())
+            .filter(|edge| edge.target == self.header);
         edges.next().filter(|_| edges.next().is_none())
     }
 }

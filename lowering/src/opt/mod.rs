@@ -73,7 +73,8 @@ struct Context<'a> {
 
 impl<'a> Context<'a> {
     fn new(function: &Function, options: &'a Options, unit: Option<&'a dyn Unit>) -> Context<'a> {
-        let calls_setjmp = function.listed_insts().any(|inst| matches!(&inst.op, Op::Call(signature) if signature.returns_twice));
+        let calls_setjmp =
+            function.listed_insts().any(|inst| matches!(&inst.op, Op::Call(signature) if signature.returns_twice));
         let is_status_access = |inst: &Inst| matches!(inst.op, Op::Target(name, Effects::Writes | Effects::Reads) if matches!(&*name, "ldmxcsr" | "stmxcsr"));
         let accesses_float_status = function.listed_insts().any(is_status_access);
         let optimizes = options.code.optimization != Optimization::None && !calls_setjmp;
@@ -99,7 +100,11 @@ impl<'a> Context<'a> {
     fn can_duplicate(&self, function: &Function, block: BlockId) -> bool {
         let is_convergent = |op: &Op| op.effects() == Effects::Convergent || self.is_gpu() && matches!(op, Op::Call(_));
         // Assembly may define a label.
-        !function.blocks[block].insts.iter().map(|&inst| &function.insts[inst].op).any(|op| is_convergent(op) || matches!(op, Op::InlineAsm(_)))
+        !function.blocks[block]
+            .insts
+            .iter()
+            .map(|&inst| &function.insts[inst].op)
+            .any(|op| is_convergent(op) || matches!(op, Op::InlineAsm(_)))
     }
 }
 
@@ -175,7 +180,10 @@ fn reads_constant(function: &Function, inst: &Inst, unit: &dyn Unit) -> bool {
 fn improve_control_flow(function: &mut Function, context: &Context) {
     let has_loops = loops::has_cycle(&Cfg::new(function));
     // Repeats a pass while it finds work, with a clean-up after each time. Returns whether it found any.
-    let mut run = |name: &str, rounds: usize, pass: fn(&mut Function, &Context) -> bool, clean_up: fn(&mut Function, &Context) -> Cfg| {
+    let mut run = |name: &str,
+                   rounds: usize,
+                   pass: fn(&mut Function, &Context) -> bool,
+                   clean_up: fn(&mut Function, &Context) -> Cfg| {
         let finds_work = |_: &usize| {
             let has_changed = pass(function, context);
             debug_verify(function, name);
@@ -197,7 +205,11 @@ fn improve_control_flow(function: &mut Function, context: &Context) {
         debug_verify(function, "hoisting");
         let has_reduced = induction::reduce_inductions(function, context);
         debug_verify(function, "induction");
-        if has_hoisted || has_reduced { clean(function, context) } else { control_flow::simplify_control_flow(function).0 };
+        if has_hoisted || has_reduced {
+            clean(function, context)
+        } else {
+            control_flow::simplify_control_flow(function).0
+        };
     }
 }
 
@@ -212,7 +224,9 @@ fn tidy(function: &mut Function, _: &Context) -> Cfg {
 fn clean(function: &mut Function, context: &Context) -> Cfg {
     let (mut cfg, mut has_new_constants) = (control_flow::simplify_control_flow(function).0, true);
     for _ in 0..CLEANING_ROUNDS {
-        let has_promoted = !function.slots.is_empty() && !context.calls_setjmp && promote::promote_slots(function, &cfg, &context.options.target);
+        let has_promoted = !function.slots.is_empty()
+            && !context.calls_setjmp
+            && promote::promote_slots(function, &cfg, &context.options.target);
         debug_verify(function, "promotion");
         if !has_promoted && !has_new_constants {
             break;

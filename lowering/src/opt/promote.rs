@@ -25,7 +25,8 @@ pub fn promote_slots(function: &mut Function, cfg: &Cfg, target: &Target) -> boo
         let pieces = cut(shapes.as_ref()?, target)?;
         Some(pieces.into_iter().map(|shape| (shape, variables.declare(shape.ty))).collect())
     };
-    let pieces: IndexVec<SlotId, Vec<(Shape, Variable)>> = uses.shapes.iter().map(|shapes| declare(shapes).unwrap_or_default()).collect();
+    let pieces: IndexVec<SlotId, Vec<(Shape, Variable)>> =
+        uses.shapes.iter().map(|shapes| declare(shapes).unwrap_or_default()).collect();
     if pieces.iter().all(Vec::is_empty) {
         return false;
     }
@@ -42,8 +43,10 @@ pub fn promote_slots(function: &mut Function, cfg: &Cfg, target: &Target) -> boo
             let (is_store, value) = inst.args.get(1).map_or_else(|| (false, inst.result()), |&stored| (true, stored));
             let shape = Shape { offset: place.offset, ty: function.ty(value) };
             let pieces = &pieces[place.slot];
-            let pieces = &pieces[pieces.partition_point(|piece| piece.0.end() <= shape.offset)..pieces.partition_point(|piece| piece.0.offset < shape.end())];
-            let mut access = PieceAccess { cursor: function.at(block), variables: &mut variables, big_endian: target.big_endian };
+            let pieces = &pieces[pieces.partition_point(|piece| piece.0.end() <= shape.offset)
+                ..pieces.partition_point(|piece| piece.0.offset < shape.end())];
+            let mut access =
+                PieceAccess { cursor: function.at(block), variables: &mut variables, big_endian: target.big_endian };
             match *pieces {
                 _ if is_store => access.write(pieces, shape, value),
                 [(piece, variable)] if piece == shape => variables.read_into(block, variable, value),
@@ -76,7 +79,8 @@ fn cut(shapes: &[Shape], target: &Target) -> Option<Vec<Shape>> {
         return None;
     }
 
-    let scalars: Vec<Shape> = shapes.iter().copied().filter(|&shape| !wholes.iter().any(|&whole| overlap(whole, shape))).collect();
+    let scalars: Vec<Shape> =
+        shapes.iter().copied().filter(|&shape| !wholes.iter().any(|&whole| overlap(whole, shape))).collect();
     let mut bounds: Vec<u64> = scalars.iter().flat_map(|shape| [shape.offset, shape.end()]).collect();
     bounds.sort_unstable();
     bounds.dedup();
@@ -127,7 +131,10 @@ impl PieceAccess<'_> {
     fn lanes(&mut self, (piece, variable): (Shape, Variable), shape: Shape) -> (ValueId, u16) {
         let lane = if shape.ty.lane().is_pointer() { shape.ty.as_int().lane() } else { shape.ty.lane() };
         let (whole, bytes) = (self.current(variable), u64::from(lane.bytes()));
-        (self.bitcast(whole, Type::Vector(lane, (size(piece) / bytes) as u16)), ((shape.offset - piece.offset) / bytes) as u16)
+        (
+            self.bitcast(whole, Type::Vector(lane, (size(piece) / bytes) as u16)),
+            ((shape.offset - piece.offset) / bytes) as u16,
+        )
     }
 
     /// How far a piece is from the low end of the integer that spans it, as a shift count.
@@ -147,7 +154,9 @@ impl PieceAccess<'_> {
             [(piece, variable)] if size(piece) == size(shape) => self.current(variable),
             [vector] => match (self.lanes(vector, shape), shape.ty) {
                 ((lanes, first), Type::Vector(_, count)) => self.shuffle(lanes, None, (first..first + count).map(Some)),
-                ((lanes, lane), _) => self.cursor.value(Op::Extract(lane), &[lanes], self.cursor.ty(lanes).lane().into()),
+                ((lanes, lane), _) => {
+                    self.cursor.value(Op::Extract(lane), &[lanes], self.cursor.ty(lanes).lane().into())
+                }
             },
             _ => pieces.iter().fold(self.cursor.int(shape.ty.as_int(), 0), |whole, &(piece, variable)| {
                 let (part, position) = (self.current(variable), self.position(piece, shape));

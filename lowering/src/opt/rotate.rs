@@ -16,7 +16,10 @@ pub fn rotate_loops(function: &mut Function, context: &Context) -> bool {
     for shape in forest.shapes.iter().rev() {
         let header = &function.blocks[shape.header];
         let Terminator::Branch { edges, .. } = &header.terminator else { continue };
-        let Some(body) = edges.iter().map(|edge| edge.target).find(|&target| forest.loops.contains(shape.id, target)) else { continue };
+        let Some(body) = edges.iter().map(|edge| edge.target).find(|&target| forest.loops.contains(shape.id, target))
+        else {
+            continue;
+        };
         let tests_at_bottom = shape.latches.iter().all(|latch| shape.exiting.contains(latch));
         if shape.exiting.first() != Some(&shape.header)
             || tests_at_bottom
@@ -30,7 +33,9 @@ pub fn rotate_loops(function: &mut Function, context: &Context) -> bool {
         function.blocks[body].unroll = function.blocks[body].unroll.or(unroll);
         let guard = duplicator.copy_block(function, shape.header);
         for entry in &shape.entries {
-            std::iter::once(entry).chain(copies.get(entry)).for_each(|&entry| redirect(function, entry, shape.header, guard));
+            std::iter::once(entry)
+                .chain(copies.get(entry))
+                .for_each(|&entry| redirect(function, entry, shape.header, guard));
         }
         copies.insert(shape.header, guard);
         has_rotated = true;

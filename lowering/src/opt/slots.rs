@@ -53,7 +53,11 @@ impl SlotUses {
                 places[value] = Some(Place { slot, offset: 0 });
             }
         }
-        let mut uses = SlotUses { places, shapes: index_vec![Some(Vec::new()); function.slots.len()], block_operations: Vec::new() };
+        let mut uses = SlotUses {
+            places,
+            shapes: index_vec![Some(Vec::new()); function.slots.len()],
+            block_operations: Vec::new(),
+        };
         for block in cfg.order.iter().map(|&block| &function.blocks[block]) {
             block.insts.iter().for_each(|&inst| uses.visit(function, inst));
             block.terminator.uses().for_each(|value| uses.escape(value));
@@ -78,18 +82,23 @@ impl SlotUses {
             return;
         }
         match (&inst.op, &inst.args[..]) {
-            (Op::PtrAdd, &[base, offset]) => match self.place(base).and_then(|place| advance(function, place, offset)) {
-                Some(place) => self.places[inst.result()] = Some(place),
-                None => self.escape(base),
-            },
-            (Op::Load(access), &[address]) if !access.volatile => self.access(function, address, function.ty(inst.result())),
+            (Op::PtrAdd, &[base, offset]) => {
+                match self.place(base).and_then(|place| advance(function, place, offset)) {
+                    Some(place) => self.places[inst.result()] = Some(place),
+                    None => self.escape(base),
+                }
+            }
+            (Op::Load(access), &[address]) if !access.volatile => {
+                self.access(function, address, function.ty(inst.result()))
+            }
             (Op::Store(access), &[address, value]) if !access.volatile => {
                 self.escape(value);
                 self.access(function, address, function.ty(value));
             }
             (Op::MemCopy(access) | Op::MemSet(access), &[to, source, bytes]) if !access.volatile => {
                 let is_constant_fill = matches!(inst.op, Op::MemCopy(_)) || function.as_bits(source).is_some();
-                let bytes = function.as_bits(bytes).and_then(|bytes| u64::try_from(bytes).ok()).filter(|_| is_constant_fill);
+                let bytes =
+                    function.as_bits(bytes).and_then(|bytes| u64::try_from(bytes).ok()).filter(|_| is_constant_fill);
                 for address in [to, source] {
                     if !bytes.is_some_and(|bytes| self.fits(function, address, Size::Fixed(bytes))) {
                         self.escape(address);
@@ -103,7 +112,9 @@ impl SlotUses {
 
     fn fits(&self, function: &Function, address: ValueId, size: Size) -> bool {
         self.place(address).is_some_and(|place| match (size, function.slots[place.slot].size) {
-            (Size::Fixed(bytes), Size::Fixed(room)) | (Size::Scalable(bytes), Size::Scalable(room)) => bytes <= room - place.offset,
+            (Size::Fixed(bytes), Size::Fixed(room)) | (Size::Scalable(bytes), Size::Scalable(room)) => {
+                bytes <= room - place.offset
+            }
             _ => false,
         })
     }
@@ -128,7 +139,8 @@ impl SlotUses {
     /// The shapes within `bytes` of an address, with offsets from there.
     fn shapes_at(&self, address: ValueId, bytes: u64) -> Vec<Shape> {
         let Some(Place { slot, offset }) = self.place(address) else { return Vec::new() };
-        let within = self.shapes[slot].iter().flatten().filter(|shape| shape.offset >= offset && shape.end() <= offset + bytes);
+        let within =
+            self.shapes[slot].iter().flatten().filter(|shape| shape.offset >= offset && shape.end() <= offset + bytes);
         within.map(|shape| Shape { offset: shape.offset - offset, ..*shape }).collect()
     }
 
@@ -148,7 +160,8 @@ impl SlotUses {
     /// Accesses that cover a copy or fill without overlap, as far as possible those that the slots already have.
     fn tiles(&self, function: &Function, inst: &Inst) -> Option<Vec<Shape>> {
         let place = self.place(inst.args[0]).or(self.place(inst.args[1]))?;
-        let (bytes, word) = (function.as_bits(inst.args[2])? as u64, u64::from(function.ty(inst.args[0]).lane().bytes()));
+        let (bytes, word) =
+            (function.as_bits(inst.args[2])? as u64, u64::from(function.ty(inst.args[0]).lane().bytes()));
         let mut shapes = [0, 1].map(|side| self.shapes_at(inst.args[side], bytes)).concat();
         // An x87 load and store would drop the padding, which another member of a union may use.
         if shapes.iter().any(|shape| shape.ty == Type::F80) {
@@ -157,7 +170,9 @@ impl SlotUses {
         // Vectors stay whole; among scalars the smallest wins, since a larger one is usually the ABI's view of several.
         let rank = |shape: &Shape| if shape.ty.is_vector() { (0, u64::MAX - shape.end()) } else { (1, shape.end()) };
         let starts: Vec<u64> = shapes.iter().map(|shape| shape.offset).collect();
-        shapes.retain(|shape| shape.ty.is_vector() || !starts.iter().any(|&start| shape.offset < start && start < shape.end()));
+        shapes.retain(|shape| {
+            shape.ty.is_vector() || !starts.iter().any(|&start| shape.offset < start && start < shape.end())
+        });
         shapes.sort_by_key(|shape| (shape.offset, rank(shape), shape.ty.lane().is_int()));
 
         let (mut tiles, mut offset, mut fillers) = (Vec::new(), 0, 0);
@@ -167,7 +182,8 @@ impl SlotUses {
             let next = shapes.peek().map_or(bytes, |shape| shape.offset);
             let tile = shapes.next_if(|_| next == offset).unwrap_or_else(|| {
                 fillers += 1;
-                let size = word.min(1 << (next - offset).ilog2()).min(1 << (place.offset + offset).trailing_zeros().min(3));
+                let size =
+                    word.min(1 << (next - offset).ilog2()).min(1 << (place.offset + offset).trailing_zeros().min(3));
                 Shape { offset, ty: Type::int(8 * size as u32) }
             });
             offset = tile.end();
@@ -183,7 +199,11 @@ impl SlotUses {
 /// The place at a constant distance, which for a scalable slot is a multiple of the vector length.
 fn advance(function: &Function, place: Place, distance: ValueId) -> Option<Place> {
     let size = function.slots[place.slot].size;
-    let scaled = |op| function.with_constant(op, distance).filter(|&(scale, _)| function.defining_inst(scale).is_some_and(|inst| inst.op == Op::VectorScale));
+    let scaled = |op| {
+        function
+            .with_constant(op, distance)
+            .filter(|&(scale, _)| function.defining_inst(scale).is_some_and(|inst| inst.op == Op::VectorScale))
+    };
     let distance = match size {
         Size::Fixed(_) => function.as_signed(distance)?,
         Size::Scalable(_) => match scaled(BinaryOp::Mul) {
@@ -236,7 +256,9 @@ fn transfer(cursor: &mut Cursor, access: Access, to: ValueId, source: ValueId, t
     let access = Access { effective_type: None, ..access.at_offset(tile.offset) };
     let pointer = cursor.ty(to);
     let offset = cursor.int(pointer.as_int(), tile.offset);
-    let address = |cursor: &mut Cursor, base| if tile.offset == 0 { base } else { cursor.value(Op::PtrAdd, &[base, offset], pointer) };
+    let address = |cursor: &mut Cursor, base| {
+        if tile.offset == 0 { base } else { cursor.value(Op::PtrAdd, &[base, offset], pointer) }
+    };
     let value = if cursor.ty(source).lane() == Scalar::I8 {
         let byte = cursor.as_bits(source).expect("only constant fills are split");
         cursor.bits(tile.ty, u128::MAX / 255 * byte)

@@ -16,7 +16,11 @@ pub fn thread_jumps(function: &mut Function, context: &Context) -> bool {
     let cfg = Cfg::new(function);
     let mut incoming = vec![SmallVec::<[(BlockId, usize); 4]>::new(); function.blocks.len()];
     for &block in &cfg.order {
-        function.blocks[block].terminator.successors().zip(0..).for_each(|(target, index)| incoming[target.index()].push((block, index)));
+        function.blocks[block]
+            .terminator
+            .successors()
+            .zip(0..)
+            .for_each(|(target, index)| incoming[target.index()].push((block, index)));
     }
 
     let (mut duplicator, mut has_threaded) = (Duplicator::default(), false);
@@ -54,7 +58,13 @@ fn is_candidate(function: &Function, context: &Context, block: BlockId) -> bool 
 }
 
 /// The index of the edge that leaves the target of an edge, if the arguments or the branch before decide it.
-fn outcome(function: &mut Function, context: &Context, known: &mut FxHashMap<ValueId, ValueId>, from: BlockId, index: usize) -> Option<usize> {
+fn outcome(
+    function: &mut Function,
+    context: &Context,
+    known: &mut FxHashMap<ValueId, ValueId>,
+    from: BlockId,
+    index: usize,
+) -> Option<usize> {
     known.clear();
     let edge = &function.blocks[from].terminator.edges()[index];
     let block = edge.target;
@@ -77,7 +87,8 @@ fn outcome(function: &mut Function, context: &Context, known: &mut FxHashMap<Val
         if inst.op.effects() != Effects::Pure || inst.results().len() != 1 {
             continue;
         }
-        let args: SmallVec<[ValueId; 3]> = inst.args.iter().map(|arg| known.get(arg).copied().unwrap_or(*arg)).collect();
+        let args: SmallVec<[ValueId; 3]> =
+            inst.args.iter().map(|arg| known.get(arg).copied().unwrap_or(*arg)).collect();
         let (op, result) = (inst.op.clone(), inst.result());
         let repeated = taken.and_then(|(condition, holds)| {
             let earlier = function.defining_inst(condition).filter(|earlier| earlier.args[..] == args[..])?;

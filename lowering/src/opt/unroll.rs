@@ -44,13 +44,26 @@ struct Plan {
     exit: Option<(BlockId, usize)>,
 }
 
-fn plan(function: &Function, context: &Context, forest: &LoopForest, homes: &IndexVec<ValueId, BlockId>, shape: &LoopShape) -> Option<Plan> {
+fn plan(
+    function: &Function,
+    context: &Context,
+    forest: &LoopForest,
+    homes: &IndexVec<ValueId, BlockId>,
+    shape: &LoopShape,
+) -> Option<Plan> {
     let pragma = function.blocks[shape.header].unroll;
-    let is_considered = pragma.map_or(shape.is_innermost && function.insts.len() < FUNCTION_LIMIT, |pragma| pragma != Unroll::Times(1));
-    if !is_considered || shape.blocks.iter().any(|&block| matches!(function.blocks[block].terminator, Terminator::IndirectJump { .. })) {
+    let is_considered =
+        pragma.map_or(shape.is_innermost && function.insts.len() < FUNCTION_LIMIT, |pragma| pragma != Unroll::Times(1));
+    if !is_considered
+        || shape
+            .blocks
+            .iter()
+            .any(|&block| matches!(function.blocks[block].terminator, Terminator::IndirectJump { .. }))
+    {
         return None;
     }
-    let insts = || shape.blocks.iter().flat_map(|&block| &function.blocks[block].insts).map(|&inst| &function.insts[inst]);
+    let insts =
+        || shape.blocks.iter().flat_map(|&block| &function.blocks[block].insts).map(|&inst| &function.insts[inst]);
     let full = || {
         let iteration_limit = match pragma {
             None => ITERATION_LIMIT,
@@ -67,7 +80,8 @@ fn plan(function: &Function, context: &Context, forest: &LoopForest, homes: &Ind
             match inst.results().next().and_then(|result| run.value(result, Run::DEPTH)) {
                 Some(known) => {
                     let is_slot = |base| matches!(function.as_constant(base), Some(Constant::Slot(_)));
-                    frees_array |= inst.op == Op::PtrAdd && known.base.is_some_and(is_slot) && !function.is_constant(inst.args[1]);
+                    frees_array |=
+                        inst.op == Op::PtrAdd && known.base.is_some_and(is_slot) && !function.is_constant(inst.args[1]);
                 }
                 None => cost += size(function, inst),
             }
@@ -81,7 +95,9 @@ fn plan(function: &Function, context: &Context, forest: &LoopForest, homes: &Ind
         (plan.copies == 1 || plan.copies.saturating_mul(cost) <= limit).then_some(plan)
     };
     full().or_else(|| match pragma {
-        Some(Unroll::Times(count @ 2..)) => Some(Plan { copies: count.min(PRAGMA_LIMIT / (insts().count() as u32 + 1)).max(1), exit: None }),
+        Some(Unroll::Times(count @ 2..)) => {
+            Some(Plan { copies: count.min(PRAGMA_LIMIT / (insts().count() as u32 + 1)).max(1), exit: None })
+        }
         _ => None,
     })
 }
@@ -96,10 +112,14 @@ fn unroll(function: &mut Function, duplicator: &mut Duplicator, shape: &LoopShap
     for (index, blocks) in copies.iter().enumerate() {
         if let Some((exiting, leaving)) = plan.exit {
             let terminator = &mut function.blocks[blocks[positions[&exiting]]].terminator;
-            *terminator = Terminator::Jump(terminator.edges()[if index + 1 == copies.len() { leaving } else { 1 - leaving }].clone());
+            *terminator = Terminator::Jump(
+                terminator.edges()[if index + 1 == copies.len() { leaving } else { 1 - leaving }].clone(),
+            );
         }
         for &block in blocks {
-            for edge in function.blocks[block].terminator.edges_mut().iter_mut().filter(|edge| edge.target != shape.header) {
+            for edge in
+                function.blocks[block].terminator.edges_mut().iter_mut().filter(|edge| edge.target != shape.header)
+            {
                 edge.target = positions.get(&edge.target).map_or(edge.target, |&position| blocks[position]);
             }
             redirect(function, block, shape.header, copies[(index + 1) % copies.len()][0]);
@@ -131,7 +151,12 @@ impl<'a> Run<'a> {
     /// How long a chain of instructions is followed.
     const DEPTH: u32 = 12;
 
-    fn new(function: &'a Function, forest: &'a LoopForest, homes: &'a IndexVec<ValueId, BlockId>, shape: &'a LoopShape) -> Option<Run<'a>> {
+    fn new(
+        function: &'a Function,
+        forest: &'a LoopForest,
+        homes: &'a IndexVec<ValueId, BlockId>,
+        shape: &'a LoopShape,
+    ) -> Option<Run<'a>> {
         let mut run = Run { function, forest, homes, shape, values: FxHashMap::default() };
         run.enter(&shape.entries)?;
         // A parameter that only starts as a constant is no counter.
@@ -180,15 +205,17 @@ impl<'a> Run<'a> {
 
     fn compute(&mut self, value: ValueId, depth: u32) -> Option<Known> {
         let function = self.function;
-        let inst = function.defining_inst(value).filter(|inst| depth > 0 && (inst.op.is_lanewise() || inst.op == Op::PtrAdd))?;
+        let inst = function
+            .defining_inst(value)
+            .filter(|inst| depth > 0 && (inst.op.is_lanewise() || inst.op == Op::PtrAdd))?;
         let args = inst.args.iter().map(|&arg| self.value(arg, depth - 1)).collect::<Option<SmallVec<[Known; 2]>>>()?;
         let (from, to) = (function.ty(inst.args[0]).lane(), function.ty(value).lane());
         let bits: SmallVec<[u128; 2]> = args.iter().map(|arg| arg.bits).collect();
         match inst.op {
             Op::PtrAdd => Some(Known { bits: bits[0].wrapping_add(bits[1]) & to.mask(), ..args[0] }),
-            Op::IntCompare(condition) if args[0].base.is_some() || args[1].base.is_some() => {
-                (args[0].base == args[1].base).then(|| Known { base: None, bits: condition.signed().holds(from, bits[0], bits[1]).into() })
-            }
+            Op::IntCompare(condition) if args[0].base.is_some() || args[1].base.is_some() => (args[0].base
+                == args[1].base)
+                .then(|| Known { base: None, bits: condition.signed().holds(from, bits[0], bits[1]).into() }),
             _ => Some(Known { base: None, bits: evaluate(&inst.op, from, to, &bits)? }),
         }
     }

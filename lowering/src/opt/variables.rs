@@ -73,15 +73,20 @@ impl Variables {
         let mut children: IndexVec<BlockId, Blocks> = index_vec![Blocks::new(); function.blocks.len()];
         cfg.order[1..].iter().for_each(|&block| children[dominators.parent(block)].push(block));
 
-        let mut current: IndexVec<Variable, ValueId> = self.usages.iter().map(|usage| function.undefined(usage.ty)).collect();
+        let mut current: IndexVec<Variable, ValueId> =
+            self.usages.iter().map(|usage| function.undefined(usage.ty)).collect();
         let mut undo: Vec<(Variable, ValueId)> = Vec::new();
         let mut pending = vec![(Function::ENTRY, 0)];
         while let Some((block, undo_length)) = pending.pop() {
             undo.drain(undo_length..).rev().for_each(|(variable, value)| current[variable] = value);
-            let params = merged[block].iter().map(|&variable| Event::Write(variable, function.add_param(block, self.usages[variable].ty)));
+            let params = merged[block]
+                .iter()
+                .map(|&variable| Event::Write(variable, function.add_param(block, self.usages[variable].ty)));
             for event in params.chain(self.events.get(block).into_iter().flatten().copied()) {
                 match event {
-                    Event::Write(variable, value) => undo.push((variable, std::mem::replace(&mut current[variable], value))),
+                    Event::Write(variable, value) => {
+                        undo.push((variable, std::mem::replace(&mut current[variable], value)))
+                    }
                     Event::Read(variable, placeholder) => replacements.set(placeholder, current[variable]),
                 }
             }
@@ -94,7 +99,12 @@ impl Variables {
     }
 
     /// The variables that need a parameter in each block.
-    fn merge_points(&self, function: &Function, cfg: &Cfg, dominators: &Dominators) -> IndexVec<BlockId, SmallVec<[Variable; 4]>> {
+    fn merge_points(
+        &self,
+        function: &Function,
+        cfg: &Cfg,
+        dominators: &Dominators,
+    ) -> IndexVec<BlockId, SmallVec<[Variable; 4]>> {
         let frontiers = frontiers(function, cfg, dominators);
         let mut merged = index_vec![SmallVec::new(); function.blocks.len()];
         let mut writes: IndexVec<BlockId, Option<Variable>> = index_vec![None; function.blocks.len()];
@@ -102,7 +112,9 @@ impl Variables {
         let mut pending = Vec::new();
         for (variable, Usage { written_in, exposed_in, .. }) in self.usages.iter_enumerated() {
             let precedes = |write: BlockId, read: BlockId| write != read && dominators.dominates(write, read);
-            if exposed_in.is_empty() || matches!(written_in[..], [only] if exposed_in.iter().all(|&read| precedes(only, read))) {
+            if exposed_in.is_empty()
+                || matches!(written_in[..], [only] if exposed_in.iter().all(|&read| precedes(only, read)))
+            {
                 continue;
             }
             written_in.iter().for_each(|&block| writes[block] = Some(variable));

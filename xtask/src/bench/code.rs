@@ -35,10 +35,12 @@ fn build(compiler: &Path, flags: &[String], files: &[PathBuf], folder: &Path, pr
         let mut command = Command::new("time");
         command.args(["--format=%U %S %M", "--output"]).arg(&usage).arg(compiler).args(["-O2", "-w", "-c"]);
         output(command.args(flags).arg(file).arg("-o").arg(&object))?;
-        let [user, system, kilobytes] = numbers(&fs::read(&usage)?).try_into().ok().context("GNU time gave no figures")?;
+        let [user, system, kilobytes] =
+            numbers(&fs::read(&usage)?).try_into().ok().context("GNU time gave no figures")?;
         build.seconds += user + system;
         build.megabytes = build.megabytes.max(kilobytes / 1024.0);
-        build.code_bytes += numbers(&output(Command::new("size").arg(&object))?).first().context("size gave no figure")?;
+        build.code_bytes +=
+            numbers(&output(Command::new("size").arg(&object))?).first().context("size gave no figure")?;
         build.objects.push(object);
     }
     Ok(build)
@@ -86,12 +88,17 @@ pub fn kernels(vcc: &Path) -> Result<()> {
     let (folder, root) = (tempfile::tempdir()?, workspace().join("testsuite/kernels"));
     let harness = build(Path::new(CLANG), &[], &[root.join("harness.c")], folder.path(), "harness")?;
     let mut ratios = [Vec::new(), Vec::new()];
-    println!("\n| Kernel | vcc's time / clang's | gcc's time / clang's | Code bytes: vcc, clang, gcc |\n|---|---|---|---|");
+    println!(
+        "\n| Kernel | vcc's time / clang's | gcc's time / clang's | Code bytes: vcc, clang, gcc |\n|---|---|---|---|"
+    );
     for kernel in [sources(&root, "x86/*.c")?, sources(&root, "scalar/*.c")?].concat() {
         let text = fs::read_to_string(&kernel)?;
-        let setting = |key: &str| text.lines().find_map(|line| line.strip_prefix(key)).unwrap_or_default().split_whitespace();
+        let setting =
+            |key: &str| text.lines().find_map(|line| line.strip_prefix(key)).unwrap_or_default().split_whitespace();
         let compile = |compiler: &Path, label: &str, extra: &[&str]| {
-            let flags = setting("// flags:").chain(["-ffp-contract=off", "-fno-tree-vectorize", "-fno-tree-slp-vectorize"]).map(String::from);
+            let flags = setting("// flags:")
+                .chain(["-ffp-contract=off", "-fno-tree-vectorize", "-fno-tree-slp-vectorize"])
+                .map(String::from);
             let flags: Vec<String> = flags.chain(extra.iter().map(ToString::to_string)).collect();
             build(compiler, &flags, std::slice::from_ref(&kernel), folder.path(), label)
         };
@@ -101,9 +108,20 @@ pub fn kernels(vcc: &Path) -> Result<()> {
         for (rival, ratios) in rivals.iter().zip(&mut ratios) {
             let program = folder.path().join("race");
             link(&[&harness.objects[..], &baseline.objects, &rival.objects].concat(), &program)?;
-            let run = |mode: &str, build: &str| output(Command::new(&program).args([mode, build, "16384"]).args(setting("// input:").chain(["none"; 2]).take(2)));
-            ensure!(run("check", "candidate")? == run("check", "baseline")?, "{} gives a wrong result", kernel.display());
-            let [own, clang] = numbers(&run("time", "candidate")?).try_into().ok().context("the harness gave no times")?;
+            let run = |mode: &str, build: &str| {
+                output(
+                    Command::new(&program)
+                        .args([mode, build, "16384"])
+                        .args(setting("// input:").chain(["none"; 2]).take(2)),
+                )
+            };
+            ensure!(
+                run("check", "candidate")? == run("check", "baseline")?,
+                "{} gives a wrong result",
+                kernel.display()
+            );
+            let [own, clang] =
+                numbers(&run("time", "candidate")?).try_into().ok().context("the harness gave no times")?;
             print!(" {:.2} |", own / clang);
             ratios.push(own / clang);
         }

@@ -19,8 +19,20 @@ typedef double double2 __attribute__((vector_size(16)));
 ";
 
 /// The default argument promotions change the first five.
-const SCALARS: &[&str] =
-    &["signed char", "unsigned char", "short", "unsigned short", "float", "int", "long", "long long", "longest", "double", "double", "long double"];
+const SCALARS: &[&str] = &[
+    "signed char",
+    "unsigned char",
+    "short",
+    "unsigned short",
+    "float",
+    "int",
+    "long",
+    "long long",
+    "longest",
+    "double",
+    "double",
+    "long double",
+];
 const PROMOTED_FROM: usize = 5;
 const VECTORS: &[(&str, usize)] = &[("short4", 4), ("float2", 2), ("int4", 4), ("double2", 2)];
 
@@ -34,8 +46,16 @@ struct Type {
 }
 
 fn simple_types() -> Vec<Type> {
-    let scalar = |(index, name): (usize, &&str)| Type { name: name.to_string(), members: vec![String::new()], is_promoted: index >= PROMOTED_FROM };
-    let vector = |&(name, lanes): &(&str, usize)| Type { name: name.into(), members: (0..lanes).map(|lane| format!("[{lane}]")).collect(), is_promoted: true };
+    let scalar = |(index, name): (usize, &&str)| Type {
+        name: name.to_string(),
+        members: vec![String::new()],
+        is_promoted: index >= PROMOTED_FROM,
+    };
+    let vector = |&(name, lanes): &(&str, usize)| Type {
+        name: name.into(),
+        members: (0..lanes).map(|lane| format!("[{lane}]")).collect(),
+        is_promoted: true,
+    };
     SCALARS.iter().enumerate().map(scalar).chain(VECTORS.iter().map(vector)).collect()
 }
 
@@ -55,7 +75,11 @@ fn aggregate(random: &mut Rng, types: &[Type], text: &mut String) -> Type {
         };
         fields += &format!(" {} f{index}{suffix};", ty.name);
         if !is_union || index == 0 {
-            members.extend(elements.iter().flat_map(|element| ty.members.iter().map(move |member| format!(".f{index}{element}{member}"))));
+            members.extend(
+                elements
+                    .iter()
+                    .flat_map(|element| ty.members.iter().map(move |member| format!(".f{index}{element}{member}"))),
+            );
         }
     }
     let attribute = match random.u8(..12) {
@@ -71,12 +95,18 @@ fn aggregate(random: &mut Rng, types: &[Type], text: &mut String) -> Type {
 fn fill_and_check(random: &mut Rng, object: &str, ty: &Type) -> (String, String) {
     let statements = ty.members.iter().map(|member| {
         let number = random.i8(..);
-        (format!("  {object}{member} = {number};\n"), format!("  CHECK({object}{member} == expected_{object}{member});\n"))
+        (
+            format!("  {object}{member} = {number};\n"),
+            format!("  CHECK({object}{member} == expected_{object}{member});\n"),
+        )
     });
     let (fill, check): (String, String) = statements.unzip();
     let declare = |name: &str| format!("  {} {name};\n", ty.name);
     let expected = format!("expected_{object}");
-    (declare(object) + &fill, declare(&expected) + &fill.replace(&format!("  {object}"), &format!("  {expected}")) + &check)
+    (
+        declare(object) + &fill,
+        declare(&expected) + &fill.replace(&format!("  {object}"), &format!("  {expected}")) + &check,
+    )
 }
 
 pub fn program(random: &mut Rng) -> String {
@@ -89,9 +119,13 @@ pub fn program(random: &mut Rng) -> String {
     for function in 0..16 {
         let (result, count) = (pick(random, &types), random.usize(1..=12));
         let named = if random.u8(..4) == 0 { random.usize(1..=count) } else { count };
-        let params: Vec<Type> = (0..count).map(|index| pick(random, if named < count && index + 1 >= named { &promoted } else { &types })).collect();
-        let list: Vec<String> = params[..named].iter().enumerate().map(|(index, ty)| format!("{} a{index}", ty.name)).collect();
-        let prototype = format!("{} f{function}({}{})", result.name, list.join(", "), if named < count { ", ..." } else { "" });
+        let params: Vec<Type> = (0..count)
+            .map(|index| pick(random, if named < count && index + 1 >= named { &promoted } else { &types }))
+            .collect();
+        let list: Vec<String> =
+            params[..named].iter().enumerate().map(|(index, ty)| format!("{} a{index}", ty.name)).collect();
+        let prototype =
+            format!("{} f{function}({}{})", result.name, list.join(", "), if named < count { ", ..." } else { "" });
         text += &format!("{prototype};\n");
 
         callees += &format!("{prototype} {{\n");
@@ -113,5 +147,7 @@ pub fn program(random: &mut Rng) -> String {
         callers += &format!("  {} result = f{function}({});\n{check}}}\n", result.name, arguments.join(", "));
         main += &format!("  call{function}();\n");
     }
-    format!("{text}#ifndef CALLER_ONLY\n{callees}#endif\n#ifndef CALLEE_ONLY\n{callers}int main(void) {{\n{main}}}\n#endif\n")
+    format!(
+        "{text}#ifndef CALLER_ONLY\n{callees}#endif\n#ifndef CALLEE_ONLY\n{callers}int main(void) {{\n{main}}}\n#endif\n"
+    )
 }

@@ -65,7 +65,11 @@ impl Programs {
                 let level = format!("-O{}", self.level[seed as usize % self.level.len()]);
                 let flags = [generator.flags(), features(generator, cpu, seed)].concat();
                 let trial = Trial { vcc: &vcc, cpu, level: &level, flags: &flags, source: &source };
-                match if matches!(generator, Generator::Calls) { trial.interoperate() } else { trial.compare(&mut earlier) }? {
+                match if matches!(generator, Generator::Calls) {
+                    trial.interoperate()
+                } else {
+                    trial.compare(&mut earlier)
+                }? {
                     Verdict::Same => same += 1,
                     Verdict::Endless => endless += 1,
                     Verdict::Different(how) => {
@@ -86,7 +90,12 @@ impl Programs {
 impl Generator {
     fn program(self, seed: u64, folder: &Path) -> Result<Vec<u8>> {
         match self {
-            Generator::Csmith => output(Command::new("csmith").current_dir(folder).args(["--max-funcs", "5", "--seed", &seed.to_string()])),
+            Generator::Csmith => output(Command::new("csmith").current_dir(folder).args([
+                "--max-funcs",
+                "5",
+                "--seed",
+                &seed.to_string(),
+            ])),
             Generator::Calls => Ok(calls::program(&mut Rng::with_seed(seed)).into()),
             Generator::Vectors => Ok(vectors::program(&mut Rng::with_seed(seed)).into()),
         }
@@ -124,7 +133,12 @@ impl Trial<'_> {
         let file = self.source.with_file_name(name);
         let level = if compiler == self.vcc { self.level } else { "-O0" };
         let mut command = self.cpu.compile(compiler);
-        command.current_dir(self.source.with_file_name("")).arg(level).args(self.flags).arg(self.source).args(arguments);
+        command
+            .current_dir(self.source.with_file_name(""))
+            .arg(level)
+            .args(self.flags)
+            .arg(self.source)
+            .args(arguments);
         output(command.arg("-o").arg(&file)).map(|_| file)
     }
 

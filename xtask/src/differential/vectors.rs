@@ -56,8 +56,13 @@ const INTRINSICS: &[&str] = &[
     "max_epi16, vmaxq_s16, int16x8_t",
     "andnot_si128, vbicq_u32, uint32x4_t",
 ];
-const SCALARS: &[(&str, &str)] =
-    &[("uint8_t", "int8_t"), ("uint16_t", "int16_t"), ("uint32_t", "int32_t"), ("uint64_t", "int64_t"), ("uwide", "swide")];
+const SCALARS: &[(&str, &str)] = &[
+    ("uint8_t", "int8_t"),
+    ("uint16_t", "int16_t"),
+    ("uint32_t", "int32_t"),
+    ("uint64_t", "int64_t"),
+    ("uwide", "swide"),
+];
 const VECTOR_COUNT: usize = 20;
 const SCALAR_COUNT: usize = 6;
 
@@ -89,7 +94,10 @@ pub fn program(random: &mut Rng) -> String {
     let functions: String = (0..6).map(|index| generator.function(index)).collect();
     let calls: String = (0..6).map(|index| format!("  test{index}(three);\n")).collect();
     let fill = "  for (unsigned i = 0, state = 1; i < sizeof memory; i++) memory[i] = (state = state * 1103515245 + 12345) >> 16;\n";
-    format!("{PRELUDE}{}{functions}int main(void) {{\n{fill}{calls}  show(0, memory, sizeof memory);\n}}\n", generator.helpers)
+    format!(
+        "{PRELUDE}{}{functions}int main(void) {{\n{fill}{calls}  show(0, memory, sizeof memory);\n}}\n",
+        generator.helpers
+    )
 }
 
 impl Generator<'_> {
@@ -102,7 +110,8 @@ impl Generator<'_> {
         let favourites = [self.shape(), self.shape(), self.shape()];
         self.shapes = (0..self.random.usize(3..=VECTOR_COUNT)).map(|_| pick(self.random, &favourites)).collect();
         let vectors = self.shapes.iter().enumerate().map(|(index, shape)| (shape.name('u'), format!("v{index}")));
-        let scalars = (0..SCALAR_COUNT).map(|index| (SCALARS[index % SCALARS.len()].0.to_string(), format!("x{index}")));
+        let scalars =
+            (0..SCALAR_COUNT).map(|index| (SCALARS[index % SCALARS.len()].0.to_string(), format!("x{index}")));
         let variables: Vec<(String, String)> = vectors.chain(scalars).collect();
         let mut text = format!("__attribute__((noinline)) void test{index}(int count) {{\n");
         for (ty, name) in &variables {
@@ -121,8 +130,17 @@ impl Generator<'_> {
         let target = self.random.usize(..self.shapes.len());
         let shape = self.shapes[target];
         match self.random.u8(..12) {
-            0 if depth > 0 => format!("  for (int i = 0; i < {}; i++) {{\n{}  }}\n", pick(self.random, &["count", "2", "5"]), self.block(depth - 1, 4)),
-            1 if depth > 0 => format!("  if ({} & 4) {{\n{}  }} else {{\n{}  }}\n", self.scalar(1), self.block(depth - 1, 2), self.block(depth - 1, 1)),
+            0 if depth > 0 => format!(
+                "  for (int i = 0; i < {}; i++) {{\n{}  }}\n",
+                pick(self.random, &["count", "2", "5"]),
+                self.block(depth - 1, 4)
+            ),
+            1 if depth > 0 => format!(
+                "  if ({} & 4) {{\n{}  }} else {{\n{}  }}\n",
+                self.scalar(1),
+                self.block(depth - 1, 2),
+                self.block(depth - 1, 1)
+            ),
             2 => format!("  v{target}[{}] = {};\n", self.lane(shape), self.scalar(2)),
             3 => format!("  memcpy(memory + {} + count, &v{target}, sizeof v{target});\n", self.random.u32(..256)),
             4 | 5 => format!("  x{} += {};\n", self.random.usize(..SCALAR_COUNT), self.scalar(3)),
@@ -131,7 +149,11 @@ impl Generator<'_> {
     }
 
     fn lane(&mut self, shape: Shape) -> String {
-        if self.random.u8(..6) == 0 { format!("x2 % {}", shape.lanes) } else { self.random.u32(..shape.lanes).to_string() }
+        if self.random.u8(..6) == 0 {
+            format!("x2 % {}", shape.lanes)
+        } else {
+            self.random.u32(..shape.lanes).to_string()
+        }
     }
 
     /// An expression of an unsigned type of at least 32 bits.
@@ -145,16 +167,22 @@ impl Generator<'_> {
             };
         }
         let (a, b, (unsigned, signed)) = (self.scalar(depth - 1), self.scalar(depth - 1), pick(self.random, SCALARS));
-        let (either, divisor) = (pick(self.random, &[unsigned, signed]), self.random.u32(2..) >> self.random.u32(1..31) | 2);
+        let (either, divisor) =
+            (pick(self.random, &[unsigned, signed]), self.random.u32(2..) >> self.random.u32(1..31) | 2);
         let result = match self.random.u8(..10) {
             0 => format!("({either}){a} >> {b} % (8 * sizeof({unsigned}))"),
             1 => format!("(0u + ({unsigned}){a}) << {} % (8 * sizeof({unsigned}))", self.random.u8(..128)),
             2 => format!("({either}){a} {} {divisor}", pick(self.random, &['/', '%'])),
             3 => format!("({either}){a} {} ({either})({b} & ~1 | 2)", pick(self.random, &['/', '%'])),
             4 => format!("({either}){a} {} ({either}){b} ? {a} : {b}", pick(self.random, &["<", ">=", "=="])),
-            5 => format!("__builtin_{}({a} | 256)", pick(self.random, &["clzll", "ctz", "popcountll", "bswap64", "bswap32"])),
+            5 => format!(
+                "__builtin_{}({a} | 256)",
+                pick(self.random, &["clzll", "ctz", "popcountll", "bswap64", "bswap32"])
+            ),
             6 => format!("({either})(({})(({either}){a} / 4))", pick(self.random, &["float", "double", "long double"])),
-            _ => format!("(0u + ({unsigned}){a}) {} ({unsigned}){b}", pick(self.random, &['+', '-', '*', '^', '&', '|'])),
+            _ => {
+                format!("(0u + ({unsigned}){a}) {} ({unsigned}){b}", pick(self.random, &['+', '-', '*', '^', '&', '|']))
+            }
         };
         format!("(0u + ({unsigned})({result}))")
     }
@@ -165,7 +193,8 @@ impl Generator<'_> {
         if depth == 0 {
             return self.leaf(shape);
         }
-        let (a, b, either) = (self.vector(shape, depth - 1), self.vector(shape, depth - 1), pick(self.random, &[&unsigned, &signed]));
+        let (a, b, either) =
+            (self.vector(shape, depth - 1), self.vector(shape, depth - 1), pick(self.random, &[&unsigned, &signed]));
         let (count, operator) = (self.random.u32(1..shape.bits), pick(self.random, &['+', '-', '*', '^', '&', '|']));
         let result = match self.random.u8(..18) {
             0 => format!("({either}){a} >> {count}"),
@@ -179,21 +208,35 @@ impl Generator<'_> {
             8 | 9 => self.shuffle(shape, depth),
             10 => {
                 let other = Shape { bits: pick(self.random, &[8, 16, 32, 64]), ..shape };
-                format!("CONVERT(({}){}, {unsigned})", other.name(pick(self.random, &['u', 's'])), self.vector(other, depth - 1))
+                format!(
+                    "CONVERT(({}){}, {unsigned})",
+                    other.name(pick(self.random, &['u', 's'])),
+                    self.vector(other, depth - 1)
+                )
             }
             11 => {
-                let bits = pick(self.random, &[8, 16, 32, 64]).min(8 * shape.bytes()).max(shape.bytes().div_ceil(4).next_power_of_two());
+                let bits = pick(self.random, &[8, 16, 32, 64])
+                    .min(8 * shape.bytes())
+                    .max(shape.bytes().div_ceil(4).next_power_of_two());
                 self.vector(Shape { bits, lanes: 8 * shape.bytes() / bits }, depth - 1)
             }
             12 => {
                 // Small enough that every result is an integer of the lane's type again.
-                let (float, operator) = (Shape { bits: pick(self.random, &[32, 64]), ..shape }.name('f'), pick(self.random, &['+', '-']));
-                format!("CONVERT(CONVERT(({either}){a} / 8, {float}) * 0.75f {operator} CONVERT(({signed}){b} >> 3, {float}), {signed})")
+                let (float, operator) =
+                    (Shape { bits: pick(self.random, &[32, 64]), ..shape }.name('f'), pick(self.random, &['+', '-']));
+                format!(
+                    "CONVERT(CONVERT(({either}){a} / 8, {float}) * 0.75f {operator} CONVERT(({signed}){b} >> 3, {float}), {signed})"
+                )
             }
             13 | 14 if shape.bytes() == 16 => format!("OP({}, {a}, {b})", pick(self.random, INTRINSICS)),
             15 => {
-                let (name, inlining) = (format!("helper{}", self.helpers.len()), pick(self.random, &["__attribute__((noinline))", "inline"]));
-                self.helpers += &format!("static {inlining} {unsigned} {name}({unsigned} a, {unsigned} b) {{ return a {operator} b; }}\n");
+                let (name, inlining) = (
+                    format!("helper{}", self.helpers.len()),
+                    pick(self.random, &["__attribute__((noinline))", "inline"]),
+                );
+                self.helpers += &format!(
+                    "static {inlining} {unsigned} {name}({unsigned} a, {unsigned} b) {{ return a {operator} b; }}\n"
+                );
                 format!("{name}({a}, {b})")
             }
             _ => format!("{a} {operator} {b}"),
@@ -202,7 +245,10 @@ impl Generator<'_> {
     }
 
     fn shuffle(&mut self, shape: Shape, depth: u32) -> String {
-        let source = Shape { lanes: pick(self.random, &[shape.lanes, shape.lanes, shape.lanes / 2, shape.lanes * 2]).clamp(1, 32), ..shape };
+        let source = Shape {
+            lanes: pick(self.random, &[shape.lanes, shape.lanes, shape.lanes / 2, shape.lanes * 2]).clamp(1, 32),
+            ..shape
+        };
         let (style, start, count) = (self.random.u8(..6), self.random.u32(..source.lanes), source.lanes);
         let index = |lane: u32| match style {
             0 => start + lane,
@@ -217,15 +263,26 @@ impl Generator<'_> {
 
     fn leaf(&mut self, shape: Shape) -> String {
         let (name, lane) = (shape.name('u'), format!("uint{}_t", shape.bits));
-        let matching: Vec<usize> = (0..self.shapes.len()).filter(|&index| self.shapes[index].bytes() == shape.bytes()).collect();
+        let matching: Vec<usize> =
+            (0..self.shapes.len()).filter(|&index| self.shapes[index].bytes() == shape.bytes()).collect();
         match self.random.u8(..8) {
             0 => format!("(({name}){{0}} + ({lane}){})", self.scalar(0)),
             1 => {
-                let lanes: String = (0..shape.lanes).map(|_| format!("({lane}){}, ", if shape.lanes > 8 { self.random.u64(..).to_string() + "u" } else { self.scalar(0) })).collect();
+                let lanes: String = (0..shape.lanes)
+                    .map(|_| {
+                        format!(
+                            "({lane}){}, ",
+                            if shape.lanes > 8 { self.random.u64(..).to_string() + "u" } else { self.scalar(0) }
+                        )
+                    })
+                    .collect();
                 format!("(({name}){{{lanes}}})")
             }
             2.. if !matching.is_empty() => format!("(({name})v{})", pick(self.random, &matching)),
-            _ => format!("({{ {name} loaded; memcpy(&loaded, memory + {}, sizeof loaded); loaded; }})", self.random.u32(..256)),
+            _ => format!(
+                "({{ {name} loaded; memcpy(&loaded, memory + {}, sizeof loaded); loaded; }})",
+                self.random.u32(..256)
+            ),
         }
     }
 }

@@ -8,9 +8,13 @@ impl Combiner<'_> {
     pub(super) fn combine_cast(&mut self, op: CastOp, x: ValueId, ty: Type) -> Option<ValueId> {
         use CastOp::*;
         match (op, self.function.as_cast(x)) {
-            (Bitcast, Some((Bitcast, source))) if !self.is_pointer_from_float(source, ty) => Some(self.cast(Bitcast, source, ty)),
+            (Bitcast, Some((Bitcast, source))) if !self.is_pointer_from_float(source, ty) => {
+                Some(self.cast(Bitcast, source, ty))
+            }
             (ZExt | SExt, Some((ZExt, source))) => Some(self.cast(ZExt, source, ty)),
-            (SExt, Some((SExt, source))) | (Trunc, Some((Trunc, source))) | (FExt, Some((FExt, source))) => Some(self.cast(op, source, ty)),
+            (SExt, Some((SExt, source))) | (Trunc, Some((Trunc, source))) | (FExt, Some((FExt, source))) => {
+                Some(self.cast(op, source, ty))
+            }
             (Trunc, Some((extension @ (ZExt | SExt), source))) => Some(self.resize(extension, source, ty)),
             _ if !ty.is_scalar() || !self.ty(x).is_scalar() => None,
             (FTrunc, Some((FExt, source))) if self.ty(source) == ty => Some(source),
@@ -37,7 +41,8 @@ impl Combiner<'_> {
         if is_unchanged {
             return Some(self.resize(op, source, ty));
         }
-        let is_masked = op == CastOp::ZExt && self.ty(source) == ty && self.function.with_constant(BinaryOp::And, source).is_some();
+        let is_masked =
+            op == CastOp::ZExt && self.ty(source) == ty && self.function.with_constant(BinaryOp::And, source).is_some();
         is_masked.then(|| self.with(BinaryOp::And, source, narrow.lane().mask()))
     }
 
@@ -48,8 +53,12 @@ impl Combiner<'_> {
         }
         // Narrower arithmetic pays only down to 32 bits, and only if it does not add conversions.
         let (op, a, b) = self.function.as_binary(x).filter(|_| ty.lane().bits() >= 32 && self.has_one_use(x))?;
-        let is_free = |operand| self.function.is_constant(operand) || matches!(self.function.as_cast(operand), Some((CastOp::ZExt | CastOp::SExt, _)));
-        let keeps_low_bits = matches!(op, Add | Sub | Mul | And | Or | Xor) || op == Shl && self.function.as_bits(b)? < ty.lane().bits().into();
+        let is_free = |operand| {
+            self.function.is_constant(operand)
+                || matches!(self.function.as_cast(operand), Some((CastOp::ZExt | CastOp::SExt, _)))
+        };
+        let keeps_low_bits = matches!(op, Add | Sub | Mul | And | Or | Xor)
+            || op == Shl && self.function.as_bits(b)? < ty.lane().bits().into();
         (keeps_low_bits && (is_free(a) || is_free(b))).then(|| {
             let [a, b] = [a, b].map(|operand| self.cast(CastOp::Trunc, operand, ty));
             self.binary(op, a, b)
@@ -59,8 +68,12 @@ impl Combiner<'_> {
     /// One operation on extended floats, rounded back, gives what it would in the narrow type when the wide one has more
     /// than twice the precision.
     fn compute_unextended(&mut self, x: ValueId, ty: Type) -> Option<ValueId> {
-        let (op, a, b) = self.function.as_binary(x).filter(|_| self.ty(x).lane().bits() == 2 * ty.lane().bits() && ty != Type::BF16)?;
-        let [a, b] = [a, b].map(|operand| self.function.cast_operand(CastOp::FExt, operand).filter(|&source| self.ty(source) == ty));
+        let (op, a, b) = self
+            .function
+            .as_binary(x)
+            .filter(|_| self.ty(x).lane().bits() == 2 * ty.lane().bits() && ty != Type::BF16)?;
+        let [a, b] = [a, b]
+            .map(|operand| self.function.cast_operand(CastOp::FExt, operand).filter(|&source| self.ty(source) == ty));
         Some(self.value(Op::Binary(op), &[a?, b?], ty))
     }
 }

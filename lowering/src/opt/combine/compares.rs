@@ -20,7 +20,11 @@ impl Combiner<'_> {
         if let Some(bits) = self.function.as_bits(b) {
             return self.compare_with_constant(condition, a, bits);
         }
-        let ((extension @ (CastOp::ZExt | CastOp::SExt), x), (other, y)) = (self.function.as_cast(a)?, self.function.as_cast(b)?) else { return None };
+        let ((extension @ (CastOp::ZExt | CastOp::SExt), x), (other, y)) =
+            (self.function.as_cast(a)?, self.function.as_cast(b)?)
+        else {
+            return None;
+        };
         (extension == other && self.ty(x) == self.ty(y) && self.ty(x).lane().bits() >= 32)
             .then(|| self.compare(if extension == CastOp::ZExt { condition.unsigned() } else { condition }, x, y))
     }
@@ -29,11 +33,15 @@ impl Combiner<'_> {
         use IntCondition::*;
         let lane = self.ty(a).lane();
         if lane.is_pointer() {
-            return (bits == 0 && condition.is_equality() && self.was_dereferenced(a)).then(|| self.truth(condition == Ne));
+            return (bits == 0 && condition.is_equality() && self.was_dereferenced(a))
+                .then(|| self.truth(condition == Ne));
         }
         let (possible, width) = (possible_bits(self.function, a), signed_width(self.function, a));
         let half = 1u128 << (width - 1);
-        let bounds = [Interval { first: 0, span: possible }, Interval { first: half.wrapping_neg() & lane.mask(), span: half - 1 + half }];
+        let bounds = [
+            Interval { first: 0, span: possible },
+            Interval { first: half.wrapping_neg() & lane.mask(), span: half - 1 + half },
+        ];
         let mismatch = (condition.is_equality() && bits & !possible != 0).then_some(condition == Ne);
         if let Some(holds) = mismatch.or_else(|| bounds.iter().find_map(|bound| bound.decides(condition, lane, bits))) {
             return Some(self.truth(holds));
@@ -75,12 +83,16 @@ impl Combiner<'_> {
                 let is_worthwhile = narrow.bits() >= 32 || condition.is_equality() && (narrow.bits() == 1 || bits == 0);
                 (extended == bits && is_worthwhile).then(|| self.compare_with(condition, x, bits))
             }
-            (Op::Select, &[choice, x, y]) if self.function.as_bits(x).is_some() && self.function.as_bits(y).is_some() => {
+            (Op::Select, &[choice, x, y])
+                if self.function.as_bits(x).is_some() && self.function.as_bits(y).is_some() =>
+            {
                 let [x, y] = [x, y].map(|alternative| self.compare_with(condition, alternative, bits));
                 Some(self.select(choice, x, y))
             }
             _ if !condition.is_equality() => None,
-            (Op::Binary(BinaryOp::Sub | BinaryOp::Xor), &[x, y]) if bits == 0 && self.has_one_use(a) => Some(self.compare(condition, x, y)),
+            (Op::Binary(BinaryOp::Sub | BinaryOp::Xor), &[x, y]) if bits == 0 && self.has_one_use(a) => {
+                Some(self.compare(condition, x, y))
+            }
             (Op::Binary(BinaryOp::Add), &[x, y]) if self.has_one_use(a) => {
                 let bits = bits.wrapping_sub(self.function.as_bits(y)?);
                 Some(self.compare_with(condition, x, bits))
@@ -94,9 +106,14 @@ impl Combiner<'_> {
         let inst = self.function.defining_inst(test)?;
         let Op::IntCompare(condition) = inst.op else { return None };
         let (value, lane) = (inst.args[0], self.ty(inst.args[0]).lane());
-        let interval = Interval::satisfying(if holds { condition } else { condition.negated() }, lane, self.function.as_bits(inst.args[1])?)?;
+        let interval = Interval::satisfying(
+            if holds { condition } else { condition.negated() },
+            lane,
+            self.function.as_bits(inst.args[1])?,
+        )?;
         let (value, offset) = self.function.with_constant(BinaryOp::Add, value).unwrap_or((value, 0));
-        lane.is_int().then_some((value, Interval { first: interval.first.wrapping_sub(offset) & lane.mask(), ..interval }))
+        lane.is_int()
+            .then_some((value, Interval { first: interval.first.wrapping_sub(offset) & lane.mask(), ..interval }))
     }
 
     /// Two tests of one value, both true (`And`) or not both false (`Or`), as one test of a range.
@@ -132,7 +149,8 @@ impl Combiner<'_> {
         }
         let is_bool = ty == Type::BOOL;
         // A choice between a truth value and 0 or 1 is logic.
-        let truth = |value| self.function.cast_operand(CastOp::ZExt, value).filter(|&source| self.ty(source) == Type::BOOL);
+        let truth =
+            |value| self.function.cast_operand(CastOp::ZExt, value).filter(|&source| self.ty(source) == Type::BOOL);
         let is_bit = |value| self.function.as_bits(value).is_some_and(|bits| bits <= 1);
         if truth(a).is_some() && is_bit(b) || is_bit(a) && truth(b).is_some() {
             let [a, b] = [a, b].map(|value| self.cast(CastOp::Trunc, value, Type::BOOL));
@@ -143,7 +161,9 @@ impl Combiner<'_> {
             (Some(1), Some(0)) => self.cast(CastOp::ZExt, condition, ty),
             (Some(1), _) if is_bool => self.binary(BinaryOp::Or, condition, b),
             (_, Some(0)) if is_bool => self.binary(BinaryOp::And, condition, a),
-            (a_bits, b_bits) if (a_bits, b_bits) == (Some(0), Some(1)) || is_bool && (a_bits.is_some() || b_bits.is_some()) => {
+            (a_bits, b_bits)
+                if (a_bits, b_bits) == (Some(0), Some(1)) || is_bool && (a_bits.is_some() || b_bits.is_some()) =>
+            {
                 let opposite = self.unary(UnaryOp::Not, condition);
                 self.select(opposite, b, a)
             }
@@ -158,14 +178,19 @@ impl Combiner<'_> {
         let (&Op::IntCompare(relation), &[x, y]) = (&inst.op, &inst.args[..]) else { return None };
         let (relation, other) = if a == x { (relation, b) } else { (relation.negated(), Some(a).filter(|_| b == x)?) };
         // Now the result is `x` where `x relation y` holds, and `other` elsewhere.
-        if matches!(relation, SGt | SGe) && self.function.as_bits(y) == Some(0) && self.function.unary_operand(UnaryOp::Neg, other) == Some(x) {
+        if matches!(relation, SGt | SGe)
+            && self.function.as_bits(y) == Some(0)
+            && self.function.unary_operand(UnaryOp::Neg, other) == Some(x)
+        {
             return Some(self.unary(UnaryOp::Abs, x));
         }
         let step = match relation.unsigned() {
             ULt | UGe => -1,
             _ => 1,
         };
-        let is_neighbour = |(bound, other): (i128, i128)| bound.checked_add(step) == Some(other) && (relation.is_signed() || (bound < 0) == (other < 0));
+        let is_neighbour = |(bound, other): (i128, i128)| {
+            bound.checked_add(step) == Some(other) && (relation.is_signed() || (bound < 0) == (other < 0))
+        };
         if other != y && !self.function.as_signed(y).zip(self.function.as_signed(other)).is_some_and(is_neighbour) {
             return None;
         }

@@ -50,7 +50,8 @@ impl Interval {
 
     /// Whether all of these numbers, or none, are in a relation with a constant.
     pub fn decides(self, condition: IntCondition, lane: Scalar, bits: u128) -> Option<bool> {
-        let all_satisfy = |condition| Interval::satisfying(condition, lane, bits).is_some_and(|wanted| wanted.contains(self, lane));
+        let all_satisfy =
+            |condition| Interval::satisfying(condition, lane, bits).is_some_and(|wanted| wanted.contains(self, lane));
         [true, false].into_iter().find(|&holds| all_satisfy(if holds { condition } else { condition.negated() }))
     }
 }
@@ -96,9 +97,18 @@ impl Combiner<'_> {
     /// The result of a comparison, if the branches that lead here decide it.
     pub(super) fn known_relation(&self, condition: IntCondition, a: ValueId, b: ValueId) -> Option<bool> {
         let lane = self.ty(a).lane();
-        let mut facts = self.facts.0.get(&a)?.iter().rev().take(FACT_LIMIT).filter(|fact| self.dominators.dominates(fact.block, self.block));
+        let mut facts = self
+            .facts
+            .0
+            .get(&a)?
+            .iter()
+            .rev()
+            .take(FACT_LIMIT)
+            .filter(|fact| self.dominators.dominates(fact.block, self.block));
         facts.find_map(|fact| match (self.function.as_bits(fact.other), self.function.as_bits(b)) {
-            (Some(known), Some(bits)) => Interval::satisfying(fact.condition, lane, known)?.decides(condition, lane, bits),
+            (Some(known), Some(bits)) => {
+                Interval::satisfying(fact.condition, lane, known)?.decides(condition, lane, bits)
+            }
             _ if fact.other != b => None,
             _ if implies(fact.condition, condition) => Some(true),
             _ => implies(fact.condition, condition.negated()).then_some(false),
@@ -123,7 +133,11 @@ impl Combiner<'_> {
                     return Terminator::Jump(if holds { if_true } else { if_false });
                 }
                 match self.function.unary_operand(UnaryOp::Not, condition) {
-                    Some(condition) => Terminator::Branch { condition, edges: [if_false, if_true], expected: expected.map(|holds| !holds) },
+                    Some(condition) => Terminator::Branch {
+                        condition,
+                        edges: [if_false, if_true],
+                        expected: expected.map(|holds| !holds),
+                    },
                     None => Terminator::Branch { condition, edges: [if_true, if_false], expected },
                 }
             }

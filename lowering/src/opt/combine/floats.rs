@@ -8,10 +8,14 @@ use crate::options::Contraction;
 impl Combiner<'_> {
     pub(super) fn combine_float(&mut self, op: BinaryOp, a: ValueId, b: ValueId) -> Option<ValueId> {
         let code = &self.context.options.code;
-        let may_contract = self.context.optimizes && !self.context.is_gpu() && (code.fast_math || code.contraction == Contraction::Fast);
+        let may_contract = self.context.optimizes
+            && !self.context.is_gpu()
+            && (code.fast_math || code.contraction == Contraction::Fast);
         // An operation on vectors may be an intrinsic, which also quietens NaNs and may flush denormals.
         let constant = self.function.as_bits(b).filter(|_| self.ty(a).is_scalar() || code.fast_math);
-        constant.and_then(|bits| self.float_with_constant(op, a, bits)).or_else(|| may_contract.then(|| self.contract(op, a, b))?)
+        constant
+            .and_then(|bits| self.float_with_constant(op, a, bits))
+            .or_else(|| may_contract.then(|| self.contract(op, a, b))?)
     }
 
     fn float_with_constant(&mut self, op: BinaryOp, a: ValueId, bits: u128) -> Option<ValueId> {

@@ -10,14 +10,24 @@ pub(super) type Bytes = SmallVec<[Option<(ValueId, u32)>; 8]>;
 
 impl Combiner<'_> {
     pub(super) fn recognize_rotation(&mut self, op: BinaryOp, a: ValueId, b: ValueId) -> Option<ValueId> {
-        let shifts = |left, right| self.function.operands_of(BinaryOp::Shl, left).zip(self.function.operands_of(BinaryOp::LShr, right));
+        let shifts = |left, right| {
+            self.function.operands_of(BinaryOp::Shl, left).zip(self.function.operands_of(BinaryOp::LShr, right))
+        };
         let ((x, left), (other, right)) = shifts(a, b).or_else(|| shifts(b, a))?;
         let width = u128::from(self.ty(x).lane().bits());
-        let sum = self.function.as_bits(left).zip(self.function.as_bits(right)).map(|(left, right)| left.wrapping_add(right));
+        let sum =
+            self.function.as_bits(left).zip(self.function.as_bits(right)).map(|(left, right)| left.wrapping_add(right));
         // For a count of zero both shifts give `x`, which only an `or` leaves unchanged.
-        let is_rotation = sum.map_or_else(|| op == BinaryOp::Or && (self.are_opposite(left, right, width) || self.are_opposite(right, left, width)), |sum| sum == width);
+        let is_rotation = sum.map_or_else(
+            || op == BinaryOp::Or && (self.are_opposite(left, right, width) || self.are_opposite(right, left, width)),
+            |sum| sum == width,
+        );
         (x == other && is_rotation).then(|| {
-            let count = self.function.with_constant(BinaryOp::And, right).filter(|found| found.1 == width - 1).map_or(right, |found| found.0);
+            let count = self
+                .function
+                .with_constant(BinaryOp::And, right)
+                .filter(|found| found.1 == width - 1)
+                .map_or(right, |found| found.0);
             self.binary(BinaryOp::RotateRight, x, count)
         })
     }
@@ -32,8 +42,12 @@ impl Combiner<'_> {
             }
         };
         let difference = self.function.operands_of(BinaryOp::Sub, bare(negated));
-        let subtracted = difference.filter(|&(from, _)| self.function.as_bits(from).is_some_and(|from| from % width == 0)).map(|found| found.1);
-        subtracted.or(self.function.unary_operand(UnaryOp::Neg, bare(negated))).is_some_and(|value| bare(value) == bare(count))
+        let subtracted = difference
+            .filter(|&(from, _)| self.function.as_bits(from).is_some_and(|from| from % width == 0))
+            .map(|found| found.1);
+        subtracted
+            .or(self.function.unary_operand(UnaryOp::Neg, bare(negated)))
+            .is_some_and(|value| bare(value) == bare(count))
     }
 
     pub(super) fn recognize_bytes(&mut self, op: BinaryOp, a: ValueId, b: ValueId) -> Option<ValueId> {
@@ -48,7 +62,8 @@ impl Combiner<'_> {
         }
         let bytes: SmallVec<[(ValueId, u32); 8]> = bytes.into_iter().flatten().collect();
         let (narrow, source) = (Type::int(8 * count as u32), bytes[0].0);
-        let copies = |order: &mut dyn Iterator<Item = u32>| bytes.iter().copied().eq(order.map(|index| (source, index)));
+        let copies =
+            |order: &mut dyn Iterator<Item = u32>| bytes.iter().copied().eq(order.map(|index| (source, index)));
         let (value, is_swapped) = if copies(&mut (0..count as u32)) || copies(&mut (0..count as u32).rev()) {
             (self.cast(CastOp::Trunc, source, narrow), bytes[0].1 != 0)
         } else {
@@ -68,7 +83,8 @@ impl Combiner<'_> {
         let inst = self.function.defining_inst(value).filter(|_| self.uses(value) <= 1 || depth > 7)?;
         let operand = |index: usize| self.bytes_of(inst.args[index], depth);
         let constant = || self.function.as_bits(inst.args[1]);
-        let whole_bytes = || constant().filter(|&count| count % 8 == 0 && count < 8 * size as u128).map(|count| count as usize / 8);
+        let whole_bytes =
+            || constant().filter(|&count| count % 8 == 0 && count < 8 * size as u128).map(|count| count as usize / 8);
         let mut bytes: Bytes = match inst.op {
             Op::Cast(CastOp::ZExt | CastOp::Trunc) if self.ty(inst.args[0]) != Type::BOOL => operand(0),
             Op::Unary(UnaryOp::ByteSwap) => operand(0).into_iter().rev().collect(),
@@ -83,7 +99,8 @@ impl Combiner<'_> {
                 bytes
             }
             Op::Binary(BinaryOp::And) => {
-                let mask = constant().map(u128::to_le_bytes).filter(|mask| mask.iter().all(|byte| matches!(byte, 0 | 255)))?;
+                let mask =
+                    constant().map(u128::to_le_bytes).filter(|mask| mask.iter().all(|byte| matches!(byte, 0 | 255)))?;
                 operand(0).into_iter().zip(mask).map(|(byte, kept)| byte.filter(|_| kept != 0)).collect()
             }
             _ => return None,

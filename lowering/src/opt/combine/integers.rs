@@ -12,7 +12,9 @@ impl Combiner<'_> {
         let (ty, inst) = (self.ty(x), self.function.defining_inst(x)?);
         match (op, &inst.op, &inst.args[..]) {
             (Neg | Not | FNeg | ByteSwap | BitReverse, &Op::Unary(inner), &[source]) if inner == op => Some(source),
-            (Not, &Op::IntCompare(condition), &[a, b]) if ty == Type::BOOL => Some(self.compare(condition.negated(), a, b)),
+            (Not, &Op::IntCompare(condition), &[a, b]) if ty == Type::BOOL => {
+                Some(self.compare(condition.negated(), a, b))
+            }
             (Not, &Op::FloatCompare(condition), &[a, b]) if ty == Type::BOOL => {
                 Some(self.value(Op::FloatCompare(condition.negated()), &[a, b], ty))
             }
@@ -21,7 +23,13 @@ impl Combiner<'_> {
         }
     }
 
-    pub(super) fn combine_binary(&mut self, op: BinaryOp, a: ValueId, b: ValueId, no_signed_wrap: bool) -> Option<ValueId> {
+    pub(super) fn combine_binary(
+        &mut self,
+        op: BinaryOp,
+        a: ValueId,
+        b: ValueId,
+        no_signed_wrap: bool,
+    ) -> Option<ValueId> {
         use BinaryOp::*;
         let ty = self.ty(a);
         if op.is_commutative() && self.function.is_constant(a) && !self.function.is_constant(b) {
@@ -39,14 +47,30 @@ impl Combiner<'_> {
             return Some(value);
         }
         match op {
-            Or if ty.is_vector() && self.context.options.target.arch == Arch::X86_64 => self.recognize_rotation(op, a, b),
+            Or if ty.is_vector() && self.context.options.target.arch == Arch::X86_64 => {
+                self.recognize_rotation(op, a, b)
+            }
             _ if !ty.is_scalar() => None,
-            Add => self.combine_add(a, b).or_else(|| self.combine_add(b, a)).or_else(|| self.recognize_rotation(op, a, b)),
+            Add => {
+                self.combine_add(a, b).or_else(|| self.combine_add(b, a)).or_else(|| self.recognize_rotation(op, a, b))
+            }
             Sub => self.combine_subtract(a, b),
             And | Or if ty == Type::BOOL => self.merge_range_tests(op, a, b),
             Or | Xor => self.recognize_rotation(op, a, b).or_else(|| self.recognize_bytes(op, a, b)),
-            SDiv | SRem | AShr if is_non_negative(self.function, a) && (op == AShr || is_non_negative(self.function, b)) => {
-                Some(self.binary(if op == SDiv { UDiv } else if op == SRem { URem } else { LShr }, a, b))
+            SDiv | SRem | AShr
+                if is_non_negative(self.function, a) && (op == AShr || is_non_negative(self.function, b)) =>
+            {
+                Some(self.binary(
+                    if op == SDiv {
+                        UDiv
+                    } else if op == SRem {
+                        URem
+                    } else {
+                        LShr
+                    },
+                    a,
+                    b,
+                ))
             }
             _ => None,
         }
@@ -66,7 +90,12 @@ impl Combiner<'_> {
             let merged = evaluate(&Op::Binary(op), lane, lane, &[inner, bits])?;
             let is_exact = op == Add && lane.signed(inner).checked_add(lane.signed(bits)) == Some(lane.signed(merged));
             let merged = self.function.bits(ty, merged);
-            return Some(self.emit(Op::Binary(op), &[x, merged], ty, is_exact && no_signed_wrap && self.does_not_wrap(a)));
+            return Some(self.emit(
+                Op::Binary(op),
+                &[x, merged],
+                ty,
+                is_exact && no_signed_wrap && self.does_not_wrap(a),
+            ));
         }
         let is_power = bits.is_power_of_two();
         match op {
@@ -83,7 +112,8 @@ impl Combiner<'_> {
                 Some(self.emit(Op::Binary(Shl), &[a, count], ty, no_signed_wrap && bits != lane.sign_bit()))
             }
             Mul => {
-                let (x, count) = self.function.with_constant(Shl, a).filter(|&(_, count)| count < lane.bits().into())?;
+                let (x, count) =
+                    self.function.with_constant(Shl, a).filter(|&(_, count)| count < lane.bits().into())?;
                 Some(self.with(Mul, x, bits << count))
             }
             And => self.combine_mask(a, bits),
@@ -156,7 +186,9 @@ impl Combiner<'_> {
             return Some(self.function.bits(ty, 0));
         }
         // A mask under a left shift usually makes an index, which addressing modes want as it is.
-        if op != Shl && let Some(simpler) = self.agreeing_in(a, demanded) {
+        if op != Shl
+            && let Some(simpler) = self.agreeing_in(a, demanded)
+        {
             return Some(self.with(op, simpler, count.into()));
         }
         let (inner_op, x, inner) = self.function.as_binary(a)?;
@@ -165,7 +197,9 @@ impl Combiner<'_> {
             (Mul, Shl) if self.has_one_use(a) => Some(self.with(Mul, x, inner << count)),
             _ if inner >= width.into() => None,
             (AShr, AShr) => Some(self.with(op, x, (inner + u128::from(count)).min((width - 1).into()))),
-            (Shl, Shl) | (LShr, LShr) if inner + u128::from(count) < width.into() => Some(self.with(op, x, inner + u128::from(count))),
+            (Shl, Shl) | (LShr, LShr) if inner + u128::from(count) < width.into() => {
+                Some(self.with(op, x, inner + u128::from(count)))
+            }
             (Shl, LShr) if inner == count.into() => Some(self.with(And, x, all >> count)),
             (LShr | AShr, Shl) if inner == count.into() => Some(self.with(And, x, all << count)),
             (Shl, AShr) if inner == count.into() && matches!(width - count, 8 | 16 | 32) => {
@@ -178,7 +212,11 @@ impl Combiner<'_> {
 
     /// Moves the constant part of an address to the end, where accesses can share the rest.
     pub(super) fn combine_address(&mut self, base: ValueId, offset: ValueId) -> Option<ValueId> {
-        let step = self.function.defining_inst(base).filter(|inst| inst.op == Op::PtrAdd).map(|inst| (inst.args[0], inst.args[1]));
+        let step = self
+            .function
+            .defining_inst(base)
+            .filter(|inst| inst.op == Op::PtrAdd)
+            .map(|inst| (inst.args[0], inst.args[1]));
         let step = step.and_then(|(start, step)| Some((start, self.function.as_bits(step)?)));
         let (base, variable, constant) = match (step, self.function.as_bits(offset)) {
             (Some((start, first)), Some(second)) => (start, None, first.wrapping_add(second)),
@@ -204,7 +242,8 @@ impl Combiner<'_> {
             (Add, Some(constant)) => Some((x, constant)),
             (Add, None) if self.has_one_use(index) => {
                 let split = self.split_constant(y, depth).map(|(y, constant)| (x, y, constant));
-                let (x, y, constant) = split.or_else(|| self.split_constant(x, depth).map(|(x, constant)| (x, y, constant)))?;
+                let (x, y, constant) =
+                    split.or_else(|| self.split_constant(x, depth).map(|(x, constant)| (x, y, constant)))?;
                 Some((self.binary(Add, x, y), constant))
             }
             (Mul | Shl, Some(scale)) => {

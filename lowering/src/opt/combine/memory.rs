@@ -68,7 +68,8 @@ impl Combiner<'_> {
         'contents: for mut content in memory.at_end[first].iter().copied() {
             let (mut values, ty): (Values, _) = (smallvec![content.value], self.function.ty(content.value));
             for &(from, _) in others {
-                let is_same = |other: &&Content| other.location.is_same(&content.location) && self.function.ty(other.value) == ty;
+                let is_same =
+                    |other: &&Content| other.location.is_same(&content.location) && self.function.ty(other.value) == ty;
                 let Some(other) = memory.at_end[from].iter().find(is_same) else { continue 'contents };
                 content.location = content.location.merged(&other.location);
                 values.push(other.value);
@@ -95,11 +96,16 @@ impl Combiner<'_> {
 
     /// Places an instruction that is not pure, or returns the values that stand for its results.
     pub(super) fn process_effect(&mut self, id: InstId) -> Option<Values> {
+        self.bound_alignment(id);
         let inst = &self.function.insts[id];
         let simpler = match (&inst.op, &inst.args[..]) {
             _ if self.memory.is_none() => None,
-            (&Op::Load(access), &[address]) if !access.volatile => return self.load(id, access, address).map(|value| smallvec![value]),
-            (&Op::Store(access), &[address, value]) if !access.volatile => return self.store(id, access, address, value),
+            (&Op::Load(access), &[address]) if !access.volatile => {
+                return self.load(id, access, address).map(|value| smallvec![value]);
+            }
+            (&Op::Store(access), &[address, value]) if !access.volatile => {
+                return self.store(id, access, address, value);
+            }
             (&Op::MemCopy(access) | &Op::MemSet(access), &[to, source, bytes]) if !access.volatile => {
                 self.small_block_operation(access, to, source, bytes)
             }
@@ -117,14 +123,31 @@ impl Combiner<'_> {
         simpler
     }
 
+    /// A pointer to a packed member can claim an alignment that its offset in a symbol belies.
+    fn bound_alignment(&mut self, id: InstId) {
+        let address = self.function.insts[id].args.first().and_then(|&address| self.function.as_constant(address));
+        if let Some(&Constant::Address(_, offset)) = address
+            && let Op::Load(access) | Op::Store(access) = &mut self.function.insts[id].op
+        {
+            *access = access.at_offset(offset.cast_unsigned());
+        }
+    }
+
     /// Whether an access through the pointer has already succeeded.
     pub(super) fn was_dereferenced(&self, pointer: ValueId) -> bool {
-        let is_through = |content: &Content| content.location.is_based_on(pointer) && (0..4096).contains(&content.location.offset);
+        let is_through =
+            |content: &Content| content.location.is_based_on(pointer) && (0..4096).contains(&content.location.offset);
         self.memory.as_ref().is_some_and(|memory| memory.contents.iter().any(is_through)) && !self.context.is_gpu()
     }
 
     /// A copy or fill of one register's worth as a store.
-    fn small_block_operation(&mut self, access: Access, to: ValueId, source: ValueId, bytes: ValueId) -> Option<Values> {
+    fn small_block_operation(
+        &mut self,
+        access: Access,
+        to: ValueId,
+        source: ValueId,
+        bytes: ValueId,
+    ) -> Option<Values> {
         let bytes = self.function.as_bits(bytes).filter(|&bytes| matches!(bytes, 0 | 1 | 2 | 4 | 8))?;
         if bytes != 0 && to != source {
             let (ty, access) = (Type::int(8 * bytes as u32), Access::aligned(access.align));
@@ -146,8 +169,10 @@ impl Combiner<'_> {
         }
         let memory = self.memory.as_mut()?;
         let location = memory.aliases.location(self.function, address, ty, access);
-        let is_convertible = |from: Type| from == ty || ![from, ty].iter().any(|ty| ty.lane().is_pointer() || *ty == Type::F80);
-        let is_known = |content: &&Content| content.location.is_same(&location) && is_convertible(self.function.ty(content.value));
+        let is_convertible =
+            |from: Type| from == ty || ![from, ty].iter().any(|ty| ty.lane().is_pointer() || *ty == Type::F80);
+        let is_known =
+            |content: &&Content| content.location.is_same(&location) && is_convertible(self.function.ty(content.value));
         if let Some(&Content { value, .. }) = memory.contents.iter().rfind(is_known) {
             if let Some(count) = self.use_counts.get_mut(value) {
                 *count += 1;
@@ -164,7 +189,11 @@ impl Combiner<'_> {
         if self.function.is_undefined(value) {
             return Some(Values::new());
         }
-        if let Some(source) = self.function.cast_operand(CastOp::Bitcast, value).filter(|&source| self.ty(source) != Type::F80 && !self.ty(source).lane().is_pointer()) {
+        if let Some(source) = self
+            .function
+            .cast_operand(CastOp::Bitcast, value)
+            .filter(|&source| self.ty(source) != Type::F80 && !self.ty(source).lane().is_pointer())
+        {
             value = source;
             self.function.insts[id].args[1] = source;
         }
@@ -186,7 +215,11 @@ impl Combiner<'_> {
     fn read_only_value(&mut self, address: ValueId, ty: Type) -> Option<ValueId> {
         let &Constant::Address(symbol, offset) = self.function.as_constant(address)? else { return None };
         let (start, size) = (u64::try_from(offset).ok()?, ty.fixed_size()?);
-        let data = self.context.unit.filter(|_| symbol.binds_locally && symbol.linkage != Linkage::Weak)?.read_only_data(symbol)?;
+        let data = self
+            .context
+            .unit
+            .filter(|_| symbol.binds_locally && symbol.linkage != Linkage::Weak)?
+            .read_only_data(symbol)?;
         if start + size > data.size {
             return None;
         }
@@ -200,7 +233,9 @@ impl Combiner<'_> {
                     overlap.for_each(|position| bytes[(position - start) as usize] = source[(position - at) as usize]);
                 }
                 _ if at + u64::from(target.pointer_size()) <= start => {}
-                &DataPiece::Address(symbol, offset) if *at == start && ty.lane().is_pointer() && (offset == 0 || symbol.binds_locally) => {
+                &DataPiece::Address(symbol, offset)
+                    if *at == start && ty.lane().is_pointer() && (offset == 0 || symbol.binds_locally) =>
+                {
                     return Some(self.function.constant(ty, Constant::Address(symbol, offset)));
                 }
                 _ => return None,
@@ -226,9 +261,16 @@ impl Combiner<'_> {
         let is_ascending = offsets().eq(0..bytes.len() as i64);
         let is_run = is_ascending || offsets().rev().eq(0..bytes.len() as i64);
         // A GPU cannot load from a misaligned address.
-        if !is_run || lowest != base.offset || !positions.iter().all(|position| position.0.has_base_of(&base)) || self.context.is_gpu() {
+        if !is_run
+            || lowest != base.offset
+            || !positions.iter().all(|position| position.0.has_base_of(&base))
+            || self.context.is_gpu()
+        {
             return None;
         }
-        Some((self.value(Op::Load(Access::aligned(1)), &[address], Type::int(8 * bytes.len() as u32)), is_ascending == big_endian))
+        Some((
+            self.value(Op::Load(Access::aligned(1)), &[address], Type::int(8 * bytes.len() as u32)),
+            is_ascending == big_endian,
+        ))
     }
 }

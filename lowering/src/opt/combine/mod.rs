@@ -73,7 +73,8 @@ pub fn combine(function: &mut Function, cfg: &Cfg, context: &Context) {
 }
 
 fn are_equal(function: &Function, a: &Inst, b: &Inst) -> bool {
-    let is_swapped = || matches!(a.op, Op::Binary(op) if op.is_commutative() && !op.is_float()) && a.args.iter().rev().eq(&b.args);
+    let is_swapped =
+        || matches!(a.op, Op::Binary(op) if op.is_commutative() && !op.is_float()) && a.args.iter().rev().eq(&b.args);
     let ty = |result| function.ty(result);
     a.op == b.op && (a.args == b.args || is_swapped()) && a.results().map(ty).eq(b.results().map(ty))
 }
@@ -82,9 +83,17 @@ impl Combiner<'_> {
     fn visit_block(&mut self, block: BlockId) {
         self.block = block;
         let incoming = std::mem::take(&mut self.incoming[block]);
-        let later = self.cfg.predecessors(block).iter().rev().take_while(|&&from| self.cfg.position(from) >= self.cfg.position(block));
+        let later = self
+            .cfg
+            .predecessors(block)
+            .iter()
+            .rev()
+            .take_while(|&&from| self.cfg.position(from) >= self.cfg.position(block));
         let is_complete = later.clone().next().is_none();
-        if block != Function::ENTRY && incoming.is_empty() && later.clone().all(|&from| self.dominators.dominates(block, from)) {
+        if block != Function::ENTRY
+            && incoming.is_empty()
+            && later.clone().all(|&from| self.dominators.dominates(block, from))
+        {
             self.function.blocks[block].insts.clear();
             self.function.blocks[block].terminator = Terminator::Unreachable;
             return;
@@ -164,7 +173,8 @@ impl Combiner<'_> {
             return None;
         }
         if inst.results().len() == 1 && !matches!(inst.op, Op::Target(..) | Op::InlineAsm(_)) {
-            let (op, args, ty, no_signed_wrap) = (inst.op.clone(), Values::from_slice(&inst.args), self.ty(inst.result()), inst.no_signed_wrap);
+            let (op, args, ty, no_signed_wrap) =
+                (inst.op.clone(), Values::from_slice(&inst.args), self.ty(inst.result()), inst.no_signed_wrap);
             self.depth += 1;
             let simpler = fold(self.function, &self.context.options.target, &op, &args, ty)
                 .or_else(|| (self.depth <= DEPTH_LIMIT).then(|| self.apply_rules(&op, &args, ty, no_signed_wrap))?);
@@ -183,7 +193,9 @@ impl Combiner<'_> {
             Op::PtrAdd => self.combine_address(args[0], args[1]),
             Op::Cast(op) => self.combine_cast(op, args[0], ty),
             Op::IntCompare(condition) => self.combine_compare(condition, args[0], args[1]),
-            Op::FloatCompare(condition) if self.function.is_constant(args[0]) && !self.function.is_constant(args[1]) => {
+            Op::FloatCompare(condition)
+                if self.function.is_constant(args[0]) && !self.function.is_constant(args[1]) =>
+            {
                 Some(self.value(Op::FloatCompare(condition.swapped()), &[args[1], args[0]], ty))
             }
             Op::Select => self.combine_select(args[0], args[1], args[2]),
@@ -205,7 +217,11 @@ impl Combiner<'_> {
         let entry = self.computed.entry(hasher.finish()).or_insert((id, self.block));
         let (known, home) = *entry;
         // A comparison is cheaper to repeat than to keep.
-        let is_available = if matches!(inst.op, Op::IntCompare(_)) && function.ty(inst.result()) == Type::BOOL { home == self.block } else { self.dominators.dominates(home, self.block) };
+        let is_available = if matches!(inst.op, Op::IntCompare(_)) && function.ty(inst.result()) == Type::BOOL {
+            home == self.block
+        } else {
+            self.dominators.dominates(home, self.block)
+        };
         if known != id && is_available && are_equal(function, &function.insts[known], inst) {
             self.function.insts[known].no_signed_wrap &= self.function.insts[id].no_signed_wrap;
             let results: Values = self.function.insts[known].results().collect();

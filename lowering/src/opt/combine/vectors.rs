@@ -52,10 +52,11 @@ impl Combiner<'_> {
     }
 
     fn combine_build(&mut self, lanes: &[ValueId], ty: Type) -> Option<ValueId> {
-        let extracted = |&lane: &ValueId| match self.function.defining_inst(lane).map(|inst| (&inst.op, inst.args.first())) {
-            Some((&Op::Extract(index), Some(&vector))) if self.ty(vector).is_vector() => Some((vector, index)),
-            _ => None,
-        };
+        let extracted =
+            |&lane: &ValueId| match self.function.defining_inst(lane).map(|inst| (&inst.op, inst.args.first())) {
+                Some((&Op::Extract(index), Some(&vector))) if self.ty(vector).is_vector() => Some((vector, index)),
+                _ => None,
+            };
         let sources = lanes.iter().map(extracted).collect::<Option<Vec<_>>>();
         if let Some(&(vector, _)) = sources.as_ref().and_then(|sources| sources.first())
             && self.ty(vector) == ty
@@ -72,7 +73,8 @@ impl Combiner<'_> {
         if self.ty(a) != ty || self.ty(b) != ty || sources.iter().any(|source| source.0 != a && source.0 != b) {
             return None;
         }
-        let mask = sources.iter().map(|&(vector, lane)| Some(if vector == a { lane } else { lane + lanes.len() as u16 }));
+        let mask =
+            sources.iter().map(|&(vector, lane)| Some(if vector == a { lane } else { lane + lanes.len() as u16 }));
         Some(self.value(Op::Shuffle(mask.collect()), &[a, b], ty))
     }
 
@@ -80,7 +82,10 @@ impl Combiner<'_> {
         let source = self.ty(a);
         let count = source.lane_count() as u16;
         let is_defined = |&lane: &u16| !self.function.is_undefined(if lane < count { a } else { b });
-        let mut lanes: Vec<ShuffleLane> = mask.iter().map(|lane| lane.filter(is_defined).map(|lane| if a == b { lane % count } else { lane })).collect();
+        let mut lanes: Vec<ShuffleLane> = mask
+            .iter()
+            .map(|lane| lane.filter(is_defined).map(|lane| if a == b { lane % count } else { lane }))
+            .collect();
         let first = *lanes.iter().flatten().next()?;
         let (a, mut b) = if first < count { (a, b) } else { (b, a) };
         if first >= count {
@@ -104,14 +109,19 @@ impl Combiner<'_> {
         if inst.op == Op::Build && self.has_one_use(a) {
             let scalars = inst.args.clone();
             let undefined = self.function.undefined(ty.lane().into());
-            let picked: Vec<ValueId> = lanes.iter().map(|lane| lane.map_or(undefined, |lane| scalars[usize::from(lane)])).collect();
+            let picked: Vec<ValueId> =
+                lanes.iter().map(|lane| lane.map_or(undefined, |lane| scalars[usize::from(lane)])).collect();
             return Some(self.value(Op::Build, &picked, ty));
         }
         let Op::Shuffle(inner) = &inst.op else { return None };
         let (x, y) = (inst.args[0], inst.args[1]);
         // A part of a concatenation, or a part of a part.
-        let is_run = |mask: &[ShuffleLane]| mask[0].is_some_and(|start| mask.iter().zip(start..).all(|(&lane, next)| lane == Some(next)));
+        let is_run = |mask: &[ShuffleLane]| {
+            mask[0].is_some_and(|start| mask.iter().zip(start..).all(|(&lane, next)| lane == Some(next)))
+        };
         let is_resize = inner.len() != self.ty(x).lane_count() as usize;
-        (is_resize && is_run(inner) && is_run(&lanes)).then(|| lanes.iter().map(|lane| inner[usize::from((*lane)?)]).collect::<Arc<[_]>>()).map(|merged| self.value(Op::Shuffle(merged), &[x, y], ty))
+        (is_resize && is_run(inner) && is_run(&lanes))
+            .then(|| lanes.iter().map(|lane| inner[usize::from((*lane)?)]).collect::<Arc<[_]>>())
+            .map(|merged| self.value(Op::Shuffle(merged), &[x, y], ty))
     }
 }
