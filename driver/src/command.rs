@@ -49,9 +49,16 @@ fn execute(invocation: Invocation) -> Result<bool, Error> {
 }
 
 fn answer(question: &Question, invocation: &Invocation) -> Result<(), Error> {
+    let toolchain = &invocation.toolchain;
     let text = match question {
         Question::DecodePrintf => return printf_decoder::run(invocation),
         Question::Describe(pattern) => describe(pattern, &invocation.options.target)?,
+        Question::SearchFolders => {
+            let folders: Vec<String> = toolchain.library_folders().iter().map(|folder| folder.display().to_string()).collect();
+            format!("programs: =\nlibraries: ={}\n", folders.join(":"))
+        }
+        Question::Library(name) => format!("{}\n", toolchain.find_library(name).unwrap_or(name.into()).display()),
+        Question::Program(name) => format!("{}\n", toolchain.binutil(name).command.get_program().display()),
         Question::Help => arguments::help(),
         Question::Version => version(invocation),
         Question::VersionNumber => format!("{CLANG_VERSION}\n"),

@@ -56,7 +56,7 @@ pub fn link(toolchain: &Toolchain, options: &LinkOptions, inputs: &[OsString], s
     };
     let folders = toolchain.library_folders();
     let find = |name: &str| {
-        folders.iter().map(|folder| folder.join(name)).find(|path| path.exists()).ok_or_else(|| {
+        toolchain.find_library(name).ok_or_else(|| {
             let (triple, packages) = (toolchain.target.multiarch(), toolchain.runtime_packages());
             Error::new(format!("cannot find '{name}' of the C run time for {triple}; install {packages}, or use --sysroot"))
         })

@@ -49,6 +49,10 @@ impl Toolchain {
         gcc.into_iter().chain(self.existing(&folders)).collect()
     }
 
+    pub fn find_library(&self, name: &str) -> Option<PathBuf> {
+        self.library_folders().iter().map(|folder| folder.join(name)).find(|path| path.exists())
+    }
+
     /// The newest GCC for the target. Distributions differ in the vendor part of its folder's name.
     fn gcc_folder(&self) -> Option<PathBuf> {
         let children = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());

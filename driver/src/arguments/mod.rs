@@ -45,6 +45,11 @@ pub enum Question {
     Version,
     VersionNumber,
     Machine,
+    SearchFolders,
+    /// Where the linker would find this file.
+    Library(String),
+    /// What this one of binutils is called for the target.
+    Program(String),
     DecodePrintf,
 }
 
@@ -214,7 +219,11 @@ impl Invocation {
             "--help" => self.question = Some(Question::Help),
             "--version" => self.question = Some(Question::Version),
             "-dumpversion" => self.question = Some(Question::VersionNumber),
-            "-dumpmachine" => self.question = Some(Question::Machine),
+            "-dumpmachine" | "-print-target-triple" | "-print-multiarch" => self.question = Some(Question::Machine),
+            "-print-search-dirs" => self.question = Some(Question::SearchFolders),
+            "-print-libgcc-file-name" => self.question = Some(Question::Library("libgcc.a".into())),
+            "-print-file-name" => self.question = Some(Question::Library(text.into())),
+            "-print-prog-name" => self.question = Some(Question::Program(text.into())),
             "-v" => self.toolchain.verbose = true,
             // The rest choose the target, which is settled afterwards, or change nothing.
             _ => {}
