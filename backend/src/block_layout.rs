@@ -3,18 +3,28 @@
 use index_vec::{IndexVec, index_vec};
 
 use crate::cpu::CpuTarget;
+use crate::frame::Frameless;
 use crate::mir::{BlockId, Cfg, Function, Inst, Kind, Opcode, Operand};
 
 /// A block of at most this many instructions that ends the function or jumps indirectly replaces each jump to it.
 const DUPLICATED_LENGTH: usize = 2;
 
 /// Returns the blocks that remain, in order. Where one falls into the next, its final jump is gone.
-pub fn lay_out(function: &mut Function, cfg: &Cfg, target: &dyn CpuTarget, exits_are_short: bool) -> Vec<BlockId> {
+pub fn lay_out(
+    function: &mut Function,
+    cfg: &Cfg,
+    frameless: &Frameless,
+    target: &dyn CpuTarget,
+    exits_are_short: bool,
+) -> Vec<BlockId> {
     let is_skipped = skip_empty_blocks(function);
     let mut order: Vec<BlockId> =
         function.blocks.indices().filter(|&block| !is_skipped[block] && !cfg.cold[block]).collect();
     rotate_loops(function, cfg, &mut order);
     order.extend(function.blocks.indices().filter(|&block| !is_skipped[block] && cfg.cold[block]));
+    // The prologue's unwind steps hold for everything after it.
+    let entrance = frameless.entrance();
+    order.sort_by_key(|&block| (!frameless.contains(block), block != entrance));
 
     for (position, &block) in order.iter().enumerate() {
         let next = order.get(position + 1).copied();

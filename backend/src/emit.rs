@@ -4,10 +4,8 @@ use index_vec::{IndexVec, index_vec};
 
 use crate::code::{CodeBuffer, Label, Referent, UnwindStep};
 use crate::cpu::{CpuTarget, Expansion};
-use crate::frame::{Frame, FrameShape};
+use crate::frame::{Frame, FrameShape, Frameless, PROBE_INTERVAL};
 use crate::mir::{Block, BlockId, Cfg, Function, Inst, Kind, Opcode, Operand, UnwindId};
-use crate::regalloc::Allocation;
-use crate::code::statistics::Statistics;
 use crate::{CodegenError, block_layout, regalloc};
 
 /// Every target can reach this far from a register with a 32-bit offset, with room for what lies above.
@@ -21,10 +19,6 @@ pub struct Code {
     pub insts: Vec<Inst>,
     unwind: IndexVec<UnwindId, UnwindStep>,
     local_label_count: u32,
-    /// Lacking only the counts of instructions.
-    statistics: Option<Statistics>,
-    /// With `statistics`: the index at which each block's instructions start, and which of its loops holds them.
-    block_starts: Vec<(usize, Option<usize>)>,
 }
 
 /// Compiles `function` into `buffer`, which must be empty.
@@ -33,17 +27,20 @@ pub fn emit_function(
     target: &dyn CpuTarget,
     buffer: &mut CodeBuffer,
 ) -> Result<(), CodegenError> {
-    let cfg = Cfg::normalize(&mut function);
+    let mut cfg = Cfg::normalize(&mut function);
     let shape = FrameShape::of(&function, target.stack_alignment());
+    let mut frameless = Frameless::choose(&mut function, &mut cfg, shape);
     let first_spill = function.slots.next_idx();
     if clobbers_frame_register(&function, shape, target) {
-        return Err(CodegenError::new("inline assembly clobbers a register that holds the address of this function's frame"));
+        return Err(CodegenError::new(
+            "inline assembly clobbers a register that holds the address of this function's frame",
+        ));
     }
     let may_realign = shape.may_realign_for_spills(&function)
         && !clobbers_frame_register(&function, FrameShape { frame_pointer: true, ..shape }, target);
-    let registers = target.register_file(&function, FrameShape { frame_pointer: shape.frame_pointer || may_realign, ..shape });
-    let Allocation { written, figures } = regalloc::allocate(&mut function, &cfg, target, &registers, buffer.has_listing())?;
-    let (statistics, loop_indices) = figures.map(|figures| Statistics::new(&function, &cfg, figures)).unzip();
+    let registers =
+        target.register_file(&function, FrameShape { frame_pointer: shape.frame_pointer || may_realign, ..shape });
+    let written = regalloc::allocate(&mut function, &cfg, &frameless, target, &registers)?;
     let shape = if may_realign { shape.align_spills(&mut function.slots[first_spill..].raw) } else { shape };
     let saves = target.save_area(&function, shape, written & registers.callee_saved);
     let frame = Frame::new(&function, shape, saves, target.stack_alignment());
@@ -51,24 +48,35 @@ pub fn emit_function(
         return Err(CodegenError(format!("stack frame size ({}) exceeds limit ({LARGEST_FRAME})", frame.fixed_bytes)));
     }
 
+    // A prologue that probes the stack may need a register that only the function's entry leaves free.
+    if frame.fixed_bytes >= PROBE_INTERVAL || !frameless.is_kept(&function, saves.saved) {
+        frameless = Frameless::default();
+    }
+
     let mut out = Expansion::default();
     target.prologue(&frame, &mut out);
+    let mut prologue = std::mem::take(&mut out.insts);
+    if !prologue.is_empty() {
+        function.blocks[frameless.entrance()].insts.insert(0, Inst::new(Opcode::Prologue, []));
+    }
     let tables: IndexVec<BlockId, _> = function.blocks.iter().map(Block::jump_table).collect();
-    let order = block_layout::lay_out(&mut function, &cfg, target, out.insts.is_empty());
+    let order = block_layout::lay_out(&mut function, &cfg, &frameless, target, prologue.is_empty());
     let mut insts = Vec::with_capacity(function.blocks.iter().map(|block| block.insts.len() + 1).sum::<usize>() + 16);
     let mut labels = block_labels(&function, &cfg, &order, target);
-    let mut block_starts = Vec::new();
     for (position, &block) in order.iter().enumerate() {
-        block_starts.extend(loop_indices.as_ref().map(|indices| (insts.len(), indices[block])));
         insts.append(&mut labels[block]);
         for inst in std::mem::take(&mut function.blocks[block].insts) {
-            expand(inst, position + 1 == order.len(), &frame, target, &mut out);
+            match inst.opcode {
+                Opcode::Prologue => out.insts.append(&mut prologue),
+                _ if inst.kind == Kind::Exit && frameless.contains(block) => out.push(inst),
+                _ => expand(inst, position + 1 == order.len(), &frame, target, &mut out),
+            }
         }
         target.combine(&mut out.insts);
         insts.append(&mut out.insts);
         insts.extend(tables[block].map(|table| Inst::new(Opcode::Label, [Operand::JumpTable(table)])));
     }
-    target.encode(&Code { function, insts, unwind: out.unwind, local_label_count: out.label_count, statistics, block_starts }, buffer)
+    target.encode(&Code { function, insts, unwind: out.unwind, local_label_count: out.label_count }, buffer)
 }
 
 /// Whether inline assembly destroys a frame or base pointer that `shape` needs.
@@ -126,11 +134,6 @@ fn expand(inst: Inst, is_in_last_block: bool, frame: &Frame, target: &dyn CpuTar
     out.insts[start..].iter_mut().for_each(|inst| inst.origin = origin);
 }
 
-/// The lines of a listing that are neither labels nor directives.
-fn count_instructions(text: &[u8]) -> u32 {
-    text.split(|&byte| byte == b'\n').filter(|line| matches!(line, [b'\t', b'a'..=b'z', ..])).count() as u32
-}
-
 impl Code {
     /// Places labels, unwind steps and jump tables, and calls `encode` for each form and inline assembly statement.
     pub fn write(
@@ -141,9 +144,7 @@ impl Code {
         for _ in 0..self.first_local_label() + self.local_label_count as usize {
             buffer.new_label();
         }
-        let mut statistics = self.statistics.clone();
-        for (index, inst) in self.insts.iter().enumerate() {
-            let printed = buffer.text().map_or(0, |text| text.len());
+        for inst in &self.insts {
             match (inst.opcode, inst.operands.first()) {
                 (Opcode::Label, Some(&Operand::BlockAddress(label))) => {
                     buffer.export_label(label.raw(), self.label(inst.operands[0]));
@@ -161,13 +162,7 @@ impl Code {
                 (Opcode::Unwind(step), _) => buffer.unwind(self.unwind[step].clone()),
                 _ => encode(inst, buffer)?,
             }
-            if let (Some(statistics), Some(text)) = (&mut statistics, buffer.text()) {
-                let (_, in_loop) = self.block_starts[self.block_starts.partition_point(|&(start, _)| start <= index) - 1];
-                let count = count_instructions(&text[printed..]);
-                statistics.around(in_loop).for_each(|figures| figures.instructions += count);
-            }
         }
-        buffer.set_statistics(statistics);
         Ok(())
     }
 

@@ -117,7 +117,8 @@ impl Access {
 
     /// Reads a load or store of one register at an offset.
     pub fn of(inst: &Inst) -> Option<Access> {
-        let (Opcode::Form(form), &[Operand::Reg(first), Operand::Reg(base), Operand::Imm(offset)]) = (inst.opcode, &inst.operands[..])
+        let (Opcode::Form(form), &[Operand::Reg(first), Operand::Reg(base), Operand::Imm(offset)]) =
+            (inst.opcode, &inst.operands[..])
         else {
             return None;
         };
@@ -142,7 +143,10 @@ impl Access {
                 Some(_) => FormId(self.family.pair?.0 + (mode as u16).saturating_sub(1)),
                 None => FormId(self.family.single.0 + mode as u16),
             };
-            let mut inst = Inst::form(form, [Some(self.first), self.second, Some(self.base)].into_iter().flatten().map(Operand::Reg));
+            let mut inst = Inst::form(
+                form,
+                [Some(self.first), self.second, Some(self.base)].into_iter().flatten().map(Operand::Reg),
+            );
             if mode != Mode::Plain {
                 FORMS.fits(form, inst.operands.len(), self.offset).then(|| inst.operands.push(self.offset.into()))?;
             }

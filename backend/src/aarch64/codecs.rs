@@ -11,8 +11,10 @@ pub const ARITHMETIC: Codec = Codec::new(|value| match value {
     _ => None,
 });
 
-pub const LOGICAL32: Codec =
-    Codec { print: |value, out| hexadecimal(i64::from(value as u32), out), ..Codec::new(|value| logical(word(value)? * 0x1_0000_0001)) };
+pub const LOGICAL32: Codec = Codec {
+    print: |value, out| hexadecimal(i64::from(value as u32), out),
+    ..Codec::new(|value| logical(word(value)? * 0x1_0000_0001))
+};
 pub const LOGICAL64: Codec = Codec { print: hexadecimal, ..Codec::new(|value| logical(value as u64)) };
 
 pub const WIDE32: Codec = Codec::new(|value| halfword(word(value)?));
@@ -44,7 +46,12 @@ pub const SVE_MASK_S: Codec = LOGICAL32;
 pub const SVE_MASK_D: Codec = LOGICAL64;
 
 const fn lane_mask<const BITS: u32>() -> Codec {
-    let encode = |value| u64::try_from(value).ok().filter(|lane| lane >> BITS == 0).and_then(|lane| logical(u64::MAX / ((1 << BITS) - 1) * lane));
+    let encode = |value| {
+        u64::try_from(value)
+            .ok()
+            .filter(|lane| lane >> BITS == 0)
+            .and_then(|lane| logical(u64::MAX / ((1 << BITS) - 1) * lane))
+    };
     Codec { print: hexadecimal, ..Codec::new(encode) }
 }
 
@@ -76,8 +83,11 @@ fn logical(value: u64) -> Option<u32> {
     let aligned = value.rotate_right(rotation);
     let ones = aligned.trailing_ones();
     let period = ones + aligned.leading_zeros();
-    (value.rotate_right(period % 64) == value)
-        .then(|| (period >> 6) << 12 | (rotation.wrapping_neg() & (period - 1)) << 6 | ((2 * period).wrapping_neg() | (ones - 1)) & 0x3f)
+    (value.rotate_right(period % 64) == value).then(|| {
+        (period >> 6) << 12
+            | (rotation.wrapping_neg() & (period - 1)) << 6
+            | ((2 * period).wrapping_neg() | (ones - 1)) & 0x3f
+    })
 }
 
 /// A float, given by its bits, with a four-bit fraction and an exponent from -3 to 4.
@@ -118,7 +128,10 @@ mod tests {
             for (ones, rotation) in (1..period).flat_map(|ones| (0..period).map(move |rotation| (ones, rotation))) {
                 let repeated = (0..64 / period).fold(0, |all, index| all | ((1u64 << ones) - 1) << (index * period));
                 let size_field = (!(2 * period - 1) | (ones - 1)) & 0x3f;
-                assert_eq!(logical(repeated.rotate_right(rotation)), Some((period / 64) << 12 | rotation << 6 | size_field));
+                assert_eq!(
+                    logical(repeated.rotate_right(rotation)),
+                    Some((period / 64) << 12 | rotation << 6 | size_field)
+                );
             }
         }
         assert_eq!([0, u64::MAX, 0b101, 0x1234].map(logical), [None; 4]);

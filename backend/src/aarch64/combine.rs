@@ -23,7 +23,8 @@ struct Entry {
 
 impl Entry {
     fn of(inst: &Inst) -> Entry {
-        let barrier = Entry { reads: !Units::EMPTY, writes: !Units::EMPTY, loads: true, stores: true, ..Entry::default() };
+        let barrier =
+            Entry { reads: !Units::EMPTY, writes: !Units::EMPTY, loads: true, stores: true, ..Entry::default() };
         let Opcode::Form(form) = inst.opcode else { return barrier };
         let has = |property| FORMS.has(form, property);
         if [Property::Effect, Property::Call, Property::Branch, Property::Jump, Property::Return].into_iter().any(has) {
@@ -32,7 +33,8 @@ impl Entry {
         let mut entry = Entry { loads: has(Property::Load), stores: has(Property::Store), ..Entry::default() };
         for (record, operand) in FORMS.operands(form).iter().zip(&inst.operands) {
             if let Operand::Reg(reg) = operand {
-                *(if record.direction == Direction::Read { &mut entry.reads } else { &mut entry.writes }) |= reg.units();
+                *(if record.direction == Direction::Read { &mut entry.reads } else { &mut entry.writes }) |=
+                    reg.units();
             }
         }
         if entry.loads || entry.stores {
@@ -48,7 +50,8 @@ impl Entry {
     /// Whether `moved`, a load or a store, may change places with this instruction.
     fn commutes_with(&self, moved: &Entry, access: &Access) -> bool {
         let is_apart = |other: Access| {
-            other.base == access.base && (other.offset + other.bytes() <= access.offset || access.offset + access.bytes() <= other.offset)
+            other.base == access.base
+                && (other.offset + other.bytes() <= access.offset || access.offset + access.bytes() <= other.offset)
         };
         let may_alias = (self.stores || self.loads && moved.stores) && !self.access.is_some_and(is_apart);
         !may_alias && !self.touches(moved.writes) && !self.writes.overlaps(moved.reads)
@@ -62,7 +65,8 @@ pub fn combine(insts: &mut Vec<Inst>, may_merge_accesses: bool) {
     }
     for index in 0..insts.len() {
         if let Some((base, step)) = increment(&insts[index]) {
-            entries[index].is_removed = absorb_increment(&mut insts[..index], &mut entries[..index], base, step).is_some();
+            entries[index].is_removed =
+                absorb_increment(&mut insts[..index], &mut entries[..index], base, step).is_some();
         }
     }
     let mut entries = entries.into_iter();
@@ -81,7 +85,9 @@ fn pair(entries: &mut [Entry], index: usize) -> Option<()> {
     let first = early.access.filter(|access| access.second.is_none() && !early.writes.overlaps(access.base.units()))?;
     let (other, merged) = (index + 1..entries.len().min(index + WINDOW)).find_map(|other| {
         let late = &entries[other];
-        let second = late.access.filter(|second| second.family == first.family && second.base == first.base && second.second.is_none())?;
+        let second = late
+            .access
+            .filter(|second| second.family == first.family && second.base == first.base && second.second.is_none())?;
         let (low, high) = if first.offset < second.offset { (first, second) } else { (second, first) };
         let merged = Access { second: Some(high.first), ..low };
         let (moved, access) = if early.loads { (late, &second) } else { (&early, &first) };
@@ -92,7 +98,8 @@ fn pair(entries: &mut [Entry], index: usize) -> Option<()> {
     })?;
     let late = entries[other];
     let (kept, removed) = if early.loads { (index, other) } else { (other, index) };
-    entries[kept] = Entry { reads: early.reads | late.reads, writes: early.writes | late.writes, access: Some(merged), ..early };
+    entries[kept] =
+        Entry { reads: early.reads | late.reads, writes: early.writes | late.writes, access: Some(merged), ..early };
     entries[removed] = Entry { is_removed: true, ..Entry::default() };
     Some(())
 }
@@ -105,7 +112,8 @@ fn increment(inst: &Inst) -> Option<(Reg, i64)> {
         _ => return None,
     };
     let base = inst.operands[0].reg();
-    (base.number == inst.operands[1].reg().number && base != STACK_POINTER).then(|| (base, sign * inst.operands[2].imm()))
+    (base.number == inst.operands[1].reg().number && base != STACK_POINTER)
+        .then(|| (base, sign * inst.operands[2].imm()))
 }
 
 /// Makes the last instruction that mentions `base` add `step` to it, if that is an access through it.
@@ -116,8 +124,12 @@ fn absorb_increment(insts: &mut [Inst], entries: &mut [Entry], base: Reg, step: 
         return None;
     } else if let Some(access) = &mut entry.access {
         let update = if access.offset == 0 { Update::After } else { Update::Before };
-        let is_possible = access.base == base && access.first != base && access.second != Some(base) && [0, step].contains(&access.offset);
-        *access = Some(Access { update, offset: step, ..*access }).filter(|updating| is_possible && updating.to_inst().is_some())?;
+        let is_possible = access.base == base
+            && access.first != base
+            && access.second != Some(base)
+            && [0, step].contains(&access.offset);
+        *access = Some(Access { update, offset: step, ..*access })
+            .filter(|updating| is_possible && updating.to_inst().is_some())?;
     } else {
         let is_base = (entry.loads || entry.stores) && insts[index].operands.last() == Some(&base.into());
         insts[index] = post_indexed_twin(&insts[index], step).filter(|_| is_base)?;

@@ -25,7 +25,9 @@ pub fn select(selector: &mut Selector, value: ValueId, to: VReg) -> bool {
             let inputs: Vec<_> = operands.into_iter().flatten().map(Into::into).collect();
             selector.emit_to(form, &[to], &inputs);
         }
-        Some(&Constant::Bits(bits)) if matches!(ty, Type::Scalable(_)) => super::sve::splat_constant(selector, ty.lane(), bits, to),
+        Some(&Constant::Bits(bits)) if matches!(ty, Type::Scalable(_)) => {
+            super::sve::splat_constant(selector, ty.lane(), bits, to)
+        }
         _ => return false,
     }
     true
@@ -107,7 +109,8 @@ pub fn load_integer(to: Reg, value: i64, is_long: bool, out: &mut Expansion) {
     }
 
     // Start from a value that one instruction gives, and patch the halfwords that differ.
-    let differing = |start: i64| (0..count).map(|index| 16 * index).filter(move |shift| (start ^ value) >> shift & 0xffff != 0);
+    let differing =
+        |start: i64| (0..count).map(|index| 16 * index).filter(move |shift| (start ^ value) >> shift & 0xffff != 0);
     let candidates = (0..count).flat_map(|index| {
         let (halfword, word) = (0xffff << (16 * index), value >> (index / 2 * 32) & 0xffff_ffff);
         [value & halfword, value | !halfword, word << 32 | word]

@@ -27,7 +27,9 @@ fn fixed_saves(saved: Units, convention: Convention) -> (SmallVec<[Save; 12]>, u
     let vectors = if vector_class.is_scalable() { Units::EMPTY } else { saved };
     let mut saves = SmallVec::new();
     let mut bytes = 0;
-    for (units, class) in [(saved & record, RegClass::General), (saved & !record, RegClass::General), (vectors, vector_class)] {
+    for (units, class) in
+        [(saved & record, RegClass::General), (saved & !record, RegClass::General), (vectors, vector_class)]
+    {
         let mut registers = units.registers(class, if units.is_empty() { 0 } else { 32 });
         while let Some(first) = registers.next() {
             let second = registers.next();
@@ -41,7 +43,8 @@ fn fixed_saves(saved: Units, convention: Convention) -> (SmallVec<[Save; 12]>, u
 /// The saved Z and P registers, each with its distance below the frame pointer per 128 bits of vector length.
 fn scalable_saves(saved: Units, convention: Convention) -> impl Iterator<Item = (Reg, i64)> {
     let count = if convention == Convention::Sve { 32 } else { 0 };
-    let registers = saved.registers(RegClass::ScalableVector, count).chain(saved.registers(RegClass::ScalablePredicate, count / 2));
+    let registers =
+        saved.registers(RegClass::ScalableVector, count).chain(saved.registers(RegClass::ScalablePredicate, count / 2));
     registers.scan(0, |depth, reg| {
         *depth += i64::from(reg.class.bytes(8));
         Some((reg, *depth))
@@ -57,7 +60,8 @@ pub fn save_area(function: &Function, shape: FrameShape, mut saved: Units) -> Sa
         Slot::Scalable { .. } => PROBE_INTERVAL,
         _ => 0,
     });
-    let has_record = shape.has_calls || shape.frame_pointer || scalable_bytes > 0 || slot_bytes.sum::<u64>() >= PROBE_INTERVAL;
+    let has_record =
+        shape.has_calls || shape.frame_pointer || scalable_bytes > 0 || slot_bytes.sum::<u64>() >= PROBE_INTERVAL;
     if has_record {
         saved |= FRAME_POINTER.units() | LINK.units();
     }
@@ -176,7 +180,8 @@ pub fn epilogue(frame: &Frame, convention: Convention, out: &mut Expansion) {
     for (reg, depth) in scalable_saves(frame.saves.saved, convention) {
         transfer_scalable(reg, depth, load_form(reg.class), out);
     }
-    let has_moved = frame.fixed_bytes > 0 || frame.scalable_bytes > 0 || frame.shape.dynamic || frame.shape.realign.is_some();
+    let has_moved =
+        frame.fixed_bytes > 0 || frame.scalable_bytes > 0 || frame.shape.dynamic || frame.shape.realign.is_some();
     if has_moved && frame.saves.frame_pointer.is_some() {
         out.push(Inst::form(forms::MOV_TO_SP, [FRAME_POINTER.into()]));
     } else if has_moved {
@@ -256,7 +261,9 @@ pub fn resolve_slot(mut inst: Inst, frame: &Frame, out: &mut Expansion) {
         let (base, offset) = if is_direct { (base, offset) } else { (SCRATCH, low) };
         inst.opcode = Opcode::Form(family.form_for(offset));
         (base, offset)
-    } else if let Some(count) = whole_registers(form, scalable).filter(|&count| offset == 0 && FORMS.fits(form, index + 1, count)) {
+    } else if let Some(count) =
+        whole_registers(form, scalable).filter(|&count| offset == 0 && FORMS.fits(form, index + 1, count))
+    {
         (base, count)
     } else {
         compute(SCRATCH, offset, out);

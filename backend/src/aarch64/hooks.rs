@@ -43,7 +43,9 @@ fn emit_sized(selector: &mut Selector, inst: &ir::Inst, [word, long]: [FormId; 2
 /// `high << i | low >> j`, where the counts add up to the width.
 pub fn funnel_shift(selector: &mut Selector, inst: &ir::Inst) -> bool {
     let (high, low, count, other) = match [0, 1].map(|side| with_constant(selector, inst.args[side])) {
-        [Some((BinaryOp::Shl, high, i)), Some((_, low, j))] | [Some((_, low, j)), Some((_, high, i))] => (high, low, j, i),
+        [Some((BinaryOp::Shl, high, i)), Some((_, low, j))] | [Some((_, low, j)), Some((_, high, i))] => {
+            (high, low, j, i)
+        }
         _ => return false,
     };
     count + other == width(selector, inst)
@@ -53,9 +55,9 @@ pub fn funnel_shift(selector: &mut Selector, inst: &ir::Inst) -> bool {
 /// `(source >> shift) & mask`.
 pub fn extract_masked_field(selector: &mut Selector, inst: &ir::Inst) -> bool {
     let Some((source, shift, mask)) = nested(selector, inst) else { return false };
-    low_bits(mask)
-        .filter(|length| shift + length <= width(selector, inst))
-        .is_some_and(|length| emit_sized(selector, inst, [forms::UBFX_W, forms::UBFX_X], inputs![source, shift, length]))
+    low_bits(mask).filter(|length| shift + length <= width(selector, inst)).is_some_and(|length| {
+        emit_sized(selector, inst, [forms::UBFX_W, forms::UBFX_X], inputs![source, shift, length])
+    })
 }
 
 /// `(source << left) >> right`.
@@ -74,9 +76,9 @@ pub fn extract_shifted_field(selector: &mut Selector, inst: &ir::Inst) -> bool {
 /// `(source & mask) << shift`.
 pub fn place_masked_field(selector: &mut Selector, inst: &ir::Inst) -> bool {
     let Some((source, mask, shift)) = nested(selector, inst) else { return false };
-    low_bits(mask)
-        .filter(|length| shift + length <= width(selector, inst))
-        .is_some_and(|length| emit_sized(selector, inst, [forms::UBFIZ_W, forms::UBFIZ_X], inputs![source, shift, length]))
+    low_bits(mask).filter(|length| shift + length <= width(selector, inst)).is_some_and(|length| {
+        emit_sized(selector, inst, [forms::UBFIZ_W, forms::UBFIZ_X], inputs![source, shift, length])
+    })
 }
 
 /// Lowers the stack pointer by enough that an aligned block of the size fits above the outgoing arguments.

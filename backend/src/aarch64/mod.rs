@@ -82,7 +82,12 @@ impl CpuTarget for AArch64 {
         match inst.opcode {
             Opcode::Jump => out.push(Inst { opcode: Opcode::Form(forms::B), ..inst }),
             Opcode::Expand(form) if form == forms::CONSTANT_W.0 || form == forms::CONSTANT_X.0 => {
-                constants::load_integer(inst.operands[0].reg(), inst.operands[1].imm(), form == forms::CONSTANT_X.0, out);
+                constants::load_integer(
+                    inst.operands[0].reg(),
+                    inst.operands[1].imm(),
+                    form == forms::CONSTANT_X.0,
+                    out,
+                );
             }
             _ => frame::resolve_slot(inst, frame, out),
         }

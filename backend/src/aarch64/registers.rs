@@ -57,7 +57,12 @@ pub fn saved_vector_class(convention: Convention) -> RegClass {
 
 pub fn register_file(convention: Convention, shape: FrameShape) -> RegisterFile {
     let reserved = if shape.base_pointer() { BASE_POINTER.units() } else { Units::EMPTY };
-    RegisterFile { word_bytes: 8, allocatable: ALLOCATABLE & !reserved, callee_saved: callee_saved(convention), order: &ORDER }
+    RegisterFile {
+        word_bytes: 8,
+        allocatable: ALLOCATABLE & !reserved,
+        callee_saved: callee_saved(convention),
+        order: &ORDER,
+    }
 }
 
 /// What a call destroys, for a caller that may have scalable vectors or not.
@@ -68,7 +73,10 @@ pub fn call_clobbers(convention: Convention, has_sve: bool) -> Clobbers {
         Convention::AArch64Vector => has_sve,
         _ => true,
     };
-    Clobbers { whole: ALLOCATABLE & !preserved, upper: if is_partial { preserved & vectors(u32::MAX) } else { Units::EMPTY } }
+    Clobbers {
+        whole: ALLOCATABLE & !preserved,
+        upper: if is_partial { preserved & vectors(u32::MAX) } else { Units::EMPTY },
+    }
 }
 
 /// What a TLS descriptor's resolver destroys besides x0: nothing but the SVE state.

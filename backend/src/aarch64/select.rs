@@ -67,7 +67,9 @@ impl SelectTarget for Selection<'_> {
             Some(Constant::Address(symbol, 0)) if symbol.kind == SymbolKind::Function => {
                 (if is_tail { forms::TAIL_CALL } else { forms::BL }, selector.symbol(call.callee()))
             }
-            _ if is_tail => (forms::BR, selector.register(call.callee()).read().fixed(registers::TAIL_CALL_TARGET).into()),
+            _ if is_tail => {
+                (forms::BR, selector.register(call.callee()).read().fixed(registers::TAIL_CALL_TARGET).into())
+            }
             _ => (forms::BLR, selector.register(call.callee()).read().into()),
         };
         let mut inst = Inst::form(form, std::iter::once(callee).chain(call.operands)).with_kind(call.kind);

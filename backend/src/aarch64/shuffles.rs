@@ -25,7 +25,9 @@ pub fn expand(cursor: &mut Cursor, lanes: &[ShuffleLane], sources: [ValueId; 2])
     // Sources and result are brought to one size.
     let size = source_size.max(result_size);
     let place = |byte: usize| byte / source_size * size + byte % source_size;
-    let bytes = lanes.iter().flat_map(|lane| (0..lane_bytes).map(move |byte| lane.map(|lane| usize::from(lane) * lane_bytes + byte)));
+    let bytes = lanes
+        .iter()
+        .flat_map(|lane| (0..lane_bytes).map(move |byte| lane.map(|lane| usize::from(lane) * lane_bytes + byte)));
     let mut mask: Mask = bytes.map(|byte| byte.map(place)).collect();
     mask.resize(size, None);
     let mut shuffle = Shuffle { cursor, size, sources };
@@ -68,7 +70,8 @@ fn operands_for(mask: &[Option<usize>], formula: impl Fn(usize) -> usize) -> Opt
 
 impl Shuffle<'_, '_> {
     fn operation(&mut self, name: &str, ty: Type, vectors: &[ValueId], immediates: &[usize]) -> ValueId {
-        let mut args: SmallVec<[ValueId; 4]> = vectors.iter().map(|&vector| self.cursor.cast(CastOp::Bitcast, vector, ty)).collect();
+        let mut args: SmallVec<[ValueId; 4]> =
+            vectors.iter().map(|&vector| self.cursor.cast(CastOp::Bitcast, vector, ty)).collect();
         args.extend(immediates.iter().map(|&immediate| self.cursor.int(Type::I32, immediate as u32)));
         self.cursor.value(Op::Target(Name::new(name), Effects::Pure), &args, ty)
     }
@@ -87,9 +90,13 @@ impl Shuffle<'_, '_> {
             return Some(self.sources[source]);
         }
         let widths: SmallVec<[Mask; 4]> =
-            std::iter::successors(Some(bytes.clone()), |mask| paired(mask).filter(|wider| wider.len() > 1)).take(4).collect();
+            std::iter::successors(Some(bytes.clone()), |mask| paired(mask).filter(|wider| wider.len() > 1))
+                .take(4)
+                .collect();
         let permuted = widths.iter().rev().find_map(|mask| self.permutation(mask));
-        permuted.or_else(|| self.extraction(bytes)).or_else(|| widths.iter().rev().find_map(|mask| self.insertion(mask)))
+        permuted
+            .or_else(|| self.extraction(bytes))
+            .or_else(|| widths.iter().rev().find_map(|mask| self.insertion(mask)))
     }
 
     fn type_for(&self, mask: &Mask) -> Type {
@@ -110,7 +117,9 @@ impl Shuffle<'_, '_> {
                 return Some(self.operation(name, ty, &[sources[source]], &[]));
             }
         }
-        let matches = |&(name, formula): &(_, fn(usize, usize) -> usize)| Some((name, operands_for(mask, |k| formula(k, count))?));
+        let matches = |&(name, formula): &(_, fn(usize, usize) -> usize)| {
+            Some((name, operands_for(mask, |k| formula(k, count))?))
+        };
         let (name, operands) = PERMUTATIONS.iter().find_map(matches)?;
         Some(self.operation(name, ty, &operands.map(|source| sources[source]), &[]))
     }
@@ -130,20 +139,27 @@ impl Shuffle<'_, '_> {
             let mut moved = lanes.filter(|&(to, from)| from != kept * count + to);
             moved.next().filter(|_| moved.next().is_none()).map(|(to, from)| (kept, to, from))
         })?;
-        Some(self.operation("ins", self.type_for(mask), &[self.sources[kept], self.sources[from / count]], &[to, from % count]))
+        Some(self.operation(
+            "ins",
+            self.type_for(mask),
+            &[self.sources[kept], self.sources[from / count]],
+            &[to, from % count],
+        ))
     }
 
     fn look_up(&mut self, bytes: &Mask, source_size: usize) -> ValueId {
         let (size, table_type) = (self.size, Type::Vector(Scalar::I8, 16));
         let is_read = |source: usize| bytes.iter().flatten().any(|byte| byte / size == source);
         let read: SmallVec<[usize; 2]> = (0..2).filter(|&source| is_read(source)).collect();
-        let mut tables: SmallVec<[ValueId; 3]> = read.iter().map(|&source| self.resized(self.sources[source], 16)).collect();
+        let mut tables: SmallVec<[ValueId; 3]> =
+            read.iter().map(|&source| self.resized(self.sources[source], 16)).collect();
         if tables.len() == 2 && source_size == 8 {
             tables = SmallVec::from_slice(&[self.operation("zip1", Type::Vector(Scalar::I64, 2), &tables, &[])]);
         }
         let index = |byte: usize| (byte % size + if byte / size == read[0] { 0 } else { source_size }) as u64;
         let ty = self.type_for(bytes);
-        let indices = self.cursor.constant(ty, Constant::Lanes(bytes.iter().map(|byte| byte.map_or(0xff, index)).collect()));
+        let indices =
+            self.cursor.constant(ty, Constant::Lanes(bytes.iter().map(|byte| byte.map_or(0xff, index)).collect()));
         let name = if tables.len() == 1 { "tbl1" } else { "tbl2" };
         tables.iter_mut().for_each(|table| *table = self.cursor.cast(CastOp::Bitcast, *table, table_type));
         tables.push(indices);

@@ -221,10 +221,6 @@ impl CodeBuffer {
         result
     }
 
-    pub fn set_statistics(&mut self, statistics: Option<super::statistics::Statistics>) {
-        self.emitted.statistics = statistics;
-    }
-
     pub fn has_listing(&self) -> bool {
         self.emitted.listing.is_some()
     }

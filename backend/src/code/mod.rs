@@ -7,7 +7,6 @@ mod buffer;
 mod fixup;
 mod layout;
 mod listing;
-pub mod statistics;
 mod unwind;
 
 use vcc_lowering::Name;
@@ -72,8 +71,6 @@ pub struct EmittedFunction {
     pub exported_labels: Vec<(u32, u32)>,
     /// The same code as assembly text, if that was asked for.
     pub listing: Option<Listing>,
-    /// Present along with `listing`.
-    pub statistics: Option<statistics::Statistics>,
     /// The first line of inline assembly that is beyond the form tables. With one, only `listing` is of use.
     pub unassembled: Option<String>,
 }

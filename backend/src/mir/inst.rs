@@ -32,6 +32,8 @@ pub enum Opcode {
     Undefined,
     /// `block, use…`: the only way to pass block arguments.
     Jump,
+    /// Where the prologue goes. Exists only after allocation.
+    Prologue,
     /// Ends a block that control never leaves.
     Unreachable,
     /// `label`, and perhaps an alignment: places the label. Exists only after allocation.
@@ -90,10 +92,6 @@ impl Inst {
 
     pub fn with_kind(self, kind: Kind) -> Inst {
         Inst { kind, ..self }
-    }
-
-    pub fn known_origin(&self) -> Option<u32> {
-        (self.origin != Inst::NO_ORIGIN).then_some(self.origin)
     }
 
     pub fn is_call(&self) -> bool {

@@ -139,6 +139,10 @@ impl Assigner<'_, '_> {
         let free = narrow(unreserved, bundle, |segment| self.occupancy.blocked(segment));
         if free != 0 {
             self.settle(id, self.choose(bundle, free));
+        } else if unreserved == 0
+            && let Some(pieces) = split::at_prologue(bundle, self.problem)
+        {
+            pieces.into_iter().for_each(|piece| self.add(piece, 0));
         } else if let Some((base, victims)) = self.cheapest_eviction(id, unreserved) {
             self.evict(id, &victims);
             self.settle(id, base);

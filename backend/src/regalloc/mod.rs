@@ -17,7 +17,6 @@ mod coalesce;
 mod liveness;
 mod occupancy;
 mod parallel;
-mod pressure;
 mod problem;
 mod region;
 mod resolve;
@@ -32,35 +31,28 @@ use self::problem::Problem;
 use self::resolve::Solution;
 use crate::CodegenError;
 use crate::cpu::{CpuTarget, RegisterFile};
-use crate::code::statistics::Figures;
-use crate::mir::{BlockId, Cfg, Function, Inst, Kind, Opcode, Operand, Reg, RegClass, Slot, SlotId, Units};
+use crate::frame::Frameless;
+use crate::mir::{Cfg, Function, Inst, Kind, Opcode, Operand, Reg, RegClass, Slot, SlotId, Units};
 
-pub struct Allocation {
-    pub written: Units,
-    /// Each block's pressure and spilled values, if they were asked for.
-    pub figures: Option<IndexVec<BlockId, Figures>>,
-}
-
-/// Replaces every virtual register of a normalised function by a physical one.
+/// Replaces every virtual register of a normalised function by a physical one, and returns the units that it writes.
 pub fn allocate(
     function: &mut Function,
     cfg: &Cfg,
+    frameless: &Frameless,
     target: &dyn CpuTarget,
     registers: &RegisterFile,
-    with_figures: bool,
-) -> Result<Allocation, CodegenError> {
+) -> Result<Units, CodegenError> {
     aliases::replace_copies(function);
-    let mut problem = Problem::new(function, cfg, registers)?;
+    let mut problem = Problem::new(function, cfg, frameless, registers)?;
     let segments = liveness::live_segments(&problem);
     let groups = coalesce::coalesce(&mut problem, segments);
     let assignment = assign::assign(&mut problem, groups, target.reuse_distance())?;
-    let figures = with_figures.then(|| pressure::measure(function, &problem, &assignment.pieces));
     let solution = resolve::resolve(&problem, function, assignment, target.stack_alignment());
     if cfg!(debug_assertions) {
         check::check(function, &problem, &solution);
     }
     rewrite(function, &problem, &solution, target);
-    Ok(Allocation { written: solution.written, figures })
+    Ok(solution.written)
 }
 
 fn rewrite(function: &mut Function, problem: &Problem, solution: &Solution, target: &dyn CpuTarget) {

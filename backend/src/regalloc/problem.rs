@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::occupancy::Reservations;
 use crate::CodegenError;
 use crate::cpu::RegisterFile;
+use crate::frame::Frameless;
 use crate::mir::{
     Bank, BlockId, Cfg, Constraint, Function, Inst, Kind, Opcode, Operand, Reg, RegClass, Role, Units, VReg, Virtual,
 };
@@ -134,6 +135,8 @@ pub(super) type Tuple = SmallVec<[(SiteId, u8); 4]>;
 
 pub(super) struct Problem<'a> {
     pub cfg: &'a Cfg,
+    /// The blocks that should use neither slots nor callee-saved registers.
+    pub frameless: &'a Frameless,
     pub registers: &'a RegisterFile,
     pub values: IndexVec<ValueId, Value>,
     /// In order of instruction and operand.
@@ -155,7 +158,12 @@ pub(super) struct Problem<'a> {
 }
 
 impl<'a> Problem<'a> {
-    pub fn new(function: &Function, cfg: &'a Cfg, registers: &'a RegisterFile) -> Result<Self, CodegenError> {
+    pub fn new(
+        function: &Function,
+        cfg: &'a Cfg,
+        frameless: &'a Frameless,
+        registers: &'a RegisterFile,
+    ) -> Result<Self, CodegenError> {
         let mut first_inst = Vec::with_capacity(function.blocks.len() + 1);
         let mut block_of = Vec::new();
         for (id, block) in function.blocks.iter_enumerated() {
@@ -177,6 +185,7 @@ impl<'a> Problem<'a> {
         };
         let mut problem = Problem {
             cfg,
+            frameless,
             registers,
             values: index_vec![unused; function.vreg_count()],
             sites: IndexVec::with_capacity(block_of.len() * 5 / 2),
@@ -198,6 +207,9 @@ impl<'a> Problem<'a> {
             for (number, inst) in problem.insts_of(id).zip(&block.insts) {
                 problem.add_inst(function, number, inst, cfg.frequency[id])?;
             }
+        }
+        for block in frameless.blocks() {
+            problem.reservations.reserve(problem.points_of(block), registers.callee_saved);
         }
         problem.index_sites();
         Ok(problem)
@@ -482,7 +494,8 @@ impl<'a> Problem<'a> {
             let value = &mut self.values[site.value];
             self.sites_by_value[value.sites.end as usize] = id;
             value.sites.end += 1;
-            let is_hoisted = || self.cfg.frequency[self.block_of[(value.defined / POINTS) as usize]] * 2.0 < site.weight;
+            let is_hoisted =
+                || self.cfg.frequency[self.block_of[(value.defined / POINTS) as usize]] * 2.0 < site.weight;
             site.weight *= match site.place {
                 // A constant that was built before a loop may be dearer to build again than to copy.
                 Place::Into { .. } if matches!(value.recovery, Recovery::Recompute(_)) && is_hoisted() => 0.25,

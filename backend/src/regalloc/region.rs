@@ -6,8 +6,6 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-
 use super::bundle::{Bundle, Segment, bits};
 use super::occupancy::Occupancy;
 use super::problem::{Mask, POINTS, Point, Problem};
@@ -83,10 +81,14 @@ impl<'a> Map<'a> {
         let mut map = Map { problem, occupancy, segments, uses, visits: Vec::new(), junction_count: 0, store_cost };
 
         // No edge joins a fork to a join, so a junction is the end of one fork or the start of one other block.
-        let mut junctions: FxHashMap<(BlockId, bool), usize> = FxHashMap::default();
-        let mut junction = |key| {
-            let next = junctions.len();
-            *junctions.entry(key).or_insert(next)
+        let mut junctions = vec![[u32::MAX; 2]; problem.forks.len()];
+        let mut junction_count = 0;
+        let mut junction = |(block, is_end): (BlockId, bool)| {
+            let number = &mut junctions[block.index()][usize::from(is_end)];
+            if *number == u32::MAX {
+                (*number, junction_count) = (junction_count, junction_count + 1);
+            }
+            *number as usize
         };
         let (mut next_segment, mut next_use) = (0, 0);
         while let Some(first) = map.segments.get(next_segment) {
@@ -127,7 +129,7 @@ impl<'a> Map<'a> {
                 blocked_late,
             });
         }
-        map.junction_count = junctions.len();
+        map.junction_count = junction_count as usize;
         map
     }
 
@@ -140,29 +142,33 @@ impl<'a> Map<'a> {
 
     /// The few bases that are free at the most frequent uses, and otherwise taken least often.
     fn promising_bases(&self, candidates: Mask) -> impl Iterator<Item = u8> {
-        let mut losses = [0.0f32; Mask::BITS as usize];
+        let mut gains = [0.0f32; Mask::BITS as usize];
         for visit in &self.visits {
             let share = if visit.uses.is_empty() { 0.125 } else { 1.0 };
             for blocked in [visit.blocked_early, visit.blocked_late] {
-                bits(blocked & candidates).for_each(|base| losses[usize::from(base)] += visit.frequency * share);
+                bits(!blocked & candidates).for_each(|base| gains[usize::from(base)] += visit.frequency * share);
             }
         }
         let mut ranked: Vec<(u32, u8)> =
-            bits(candidates).map(|base| (losses[usize::from(base)].to_bits(), base)).collect();
+            bits(candidates).map(|base| (!gains[usize::from(base)].to_bits(), base)).collect();
         ranked.sort_unstable();
-        ranked.dedup_by_key(|(loss, _)| *loss);
+        ranked.dedup_by_key(|(rank, _)| *rank);
         ranked.into_iter().take(CANDIDATES_TRIED).map(|(_, base)| base)
     }
 
     /// For each junction: positive for the register, negative for the stack, zero if nothing decides.
     fn settle(&self, base: u8) -> Vec<i8> {
         let mut bias = vec![0.0; self.junction_count];
-        let mut links: Vec<(usize, usize, f32)> = Vec::new();
+        // Each junction's links form a list: the other junction, the strength and the next link.
+        let mut links: Vec<(usize, f32, Option<u32>)> = Vec::with_capacity(2 * self.visits.len());
+        let mut first_link = vec![None; self.junction_count];
         for visit in &self.visits {
             let is_free = |blocked: Mask| blocked >> base & 1 == 0;
             if visit.uses.is_empty() && is_free(visit.blocked) {
                 if let (Some(entry), Some(exit)) = (visit.entry, visit.exit) {
-                    links.extend([(entry, exit, visit.frequency), (exit, entry, visit.frequency)]);
+                    for (junction, other) in [(entry, exit), (exit, entry)] {
+                        links.push((other, visit.frequency, first_link[junction].replace(links.len() as u32)));
+                    }
                 }
                 continue;
             }
@@ -173,19 +179,15 @@ impl<'a> Map<'a> {
                 bias[exit] += visit.frequency * if is_free(visit.blocked_late) { self.store_cost } else { -1.0 };
             }
         }
-        links.sort_by_key(|&(junction, ..)| junction);
-        let mut neighbours = vec![&links[..0]; self.junction_count];
-        for group in links.chunk_by(|left, right| left.0 == right.0) {
-            neighbours[group[0].0] = group;
-        }
 
         let mut choices = vec![0i8; self.junction_count];
         for sweep in 0..MOST_SWEEPS {
             let mut changed = false;
             for step in 0..self.junction_count {
                 let junction = if sweep % 2 == 0 { self.junction_count - 1 - step } else { step };
-                let pulls =
-                    neighbours[junction].iter().map(|&(_, other, strength)| strength * f32::from(choices[other]));
+                let link = |index: Option<u32>| index.map(|index| links[index as usize]);
+                let neighbours = std::iter::successors(link(first_link[junction]), |&(.., next)| link(next));
+                let pulls = neighbours.map(|(other, strength, _)| strength * f32::from(choices[other]));
                 let pull = bias[junction] + pulls.sum::<f32>();
                 let choice = i8::from(pull > 0.0) - i8::from(pull < 0.0);
                 changed |= std::mem::replace(&mut choices[junction], choice) != choice;

@@ -281,7 +281,8 @@ impl Resolver<'_> {
         let stores = moves.iter().filter(|(_, _, step)| step.to == slot);
         let store_frequency: f32 = stores.map(|(inst, ..)| frequency(inst * POINTS)).sum();
         let from = self.source(id, 0, value.defined);
-        if from != Source::At(slot) && store_frequency < frequency(value.defined) {
+        let has_frame = !self.problem.frameless.contains(self.problem.block_at(value.defined));
+        if from != Source::At(slot) && (store_frequency < frequency(value.defined) || !has_frame) {
             return;
         }
         moves.retain(|(_, _, step)| step.to != slot);

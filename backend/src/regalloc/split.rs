@@ -18,6 +18,16 @@ pub(super) fn around_loops(bundle: &Bundle, problem: &Problem) -> (Vec<Segments>
     carve(bundle, &windows, |_| true)
 }
 
+/// The parts before and after the prologue, if the bundle has both.
+pub(super) fn at_prologue(bundle: &Bundle, problem: &Problem) -> Option<[Segments; 2]> {
+    let windows: Vec<Range<Point>> = problem.frameless.blocks().map(|block| problem.points_of(block)).collect();
+    if windows.last()?.end <= bundle.start() {
+        return None;
+    }
+    let (before, after) = carve_region(bundle, &windows);
+    (!before.is_empty() && !after.is_empty()).then_some([before, after])
+}
+
 /// What lies within any of `windows`, and the rest.
 pub(super) fn carve_region(bundle: &Bundle, windows: &[Range<Point>]) -> (Segments, Segments) {
     let (pieces, rest) = carve(bundle, windows, |_| true);

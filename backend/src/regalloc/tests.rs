@@ -4,7 +4,7 @@ use crate::CodegenError;
 use crate::code::CodeBuffer;
 use crate::cpu::{CpuTarget, Expansion, RegisterFile};
 use crate::emit::Code;
-use crate::frame::{Frame, FrameShape, SaveArea};
+use crate::frame::{Frame, FrameShape, Frameless, SaveArea};
 use crate::mir::{
     BlockId, Cfg, Clobbers, Constraint, FormId, Function, Inst, Kind, Opcode, Operand, Reg, RegClass, SlotId, Units,
     VReg, Virtual,
@@ -43,7 +43,8 @@ impl Cpu {
 
     fn allocate(&self, function: &mut Function) -> Cfg {
         let cfg = Cfg::normalize(function);
-        super::allocate(function, &cfg, self, &self.registers(), false).expect("the operands fit the registers");
+        super::allocate(function, &cfg, &Frameless::default(), self, &self.registers())
+            .expect("the operands fit the registers");
         cfg
     }
 }
@@ -370,5 +371,5 @@ fn too_many_operands_are_refused() {
     builder.work(inputs);
     let mut function = builder.finish(&[]);
     let cfg = Cfg::normalize(&mut function);
-    assert!(super::allocate(&mut function, &cfg, &FLAT, &FLAT.registers(), false).is_err());
+    assert!(super::allocate(&mut function, &cfg, &Frameless::default(), &FLAT, &FLAT.registers()).is_err());
 }

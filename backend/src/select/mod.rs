@@ -109,6 +109,16 @@ macro_rules! inputs {
 
 /// Whether a pattern matches `inst` when it may swallow anything pure. A hook counts as a match.
 pub fn selects(forms: &'static FormSet, options: &Options, function: &ir::Function, inst: InstId) -> bool {
+    // A pattern for one word would take the second word for an ordering. Only ARM's hooks handle pairs.
+    let ir::Inst { op, args, .. } = &function.insts[inst];
+    let is_pair = match op {
+        ir::Op::AtomicLoad(_) => function.insts[inst].results().len() > 1,
+        ir::Op::AtomicStore(_) | ir::Op::AtomicUpdate(..) => args.len() > 2,
+        _ => false,
+    };
+    if is_pair && forms.arch != vcc_lowering::target::Arch::Arm {
+        return false;
+    }
     let configuration = Configuration::new(function.attributes.features, options);
     let matcher = Matcher { forms, configuration, function, target_operations: &FxHashMap::default() };
     matcher.best(Root::Inst(&function.insts[inst]), &Everything(function), &[]).is_some()

@@ -10,8 +10,11 @@
 //! dynamic allocations, with the outgoing arguments moved below them
 //! ```
 
+mod placement;
+
 use index_vec::IndexVec;
 
+pub use self::placement::Frameless;
 use crate::mir::{Function, Inst, RegClass, Slot, SlotId, Units};
 
 /// The prologue must touch the stack at least once in this many bytes, so that it cannot step over a guard page.
