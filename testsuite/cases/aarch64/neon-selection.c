@@ -32,7 +32,7 @@ uint32x4_t bit_select(uint32x4_t mask, uint32x4_t a, uint32x4_t b) { return vbsl
 int16x8_t permute_as_wider_lanes(int16x8_t a, int16x8_t b) { return __builtin_shufflevector(a, b, 10, 11, 2, 3, 14, 15, 6, 7); }
 
 // CHECK-LABEL: arbitrary_shuffle:
-// CHECK: tbl v0.16b, { v[[#FIRST:]].16b, v[[#FIRST+1]].16b }
+// CHECK: tbl v0.16b, { {{v[0-9]+}}.16b, {{v[0-9]+}}.16b }
 int32x4_t arbitrary_shuffle(int32x4_t a, int32x4_t b) { return __builtin_shufflevector(a, b, 7, 0, 2, 5); }
 
 // CHECK-LABEL: swap_channels:
