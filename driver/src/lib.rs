@@ -8,6 +8,7 @@ mod describe;
 mod embedding;
 mod error;
 mod files;
+mod heap;
 mod internal_error;
 mod link;
 mod monitor;

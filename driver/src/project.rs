@@ -17,7 +17,7 @@ use crate::output::{self, Mode};
 use crate::render::printable;
 use crate::toolchain::Scratch;
 use crate::unit::{Outcome, Unit};
-use crate::{Error, link, verify};
+use crate::{Error, heap, link, verify};
 
 /// How many recompiled functions a line for people names.
 const NAMES_SHOWN: usize = 8;
@@ -56,6 +56,7 @@ impl Project {
 
     /// Builds now and after every save, until something other than a build fails.
     pub fn watch(&mut self) -> Result<std::convert::Infallible, Error> {
+        heap::share_between_threads();
         let mut monitor = Monitor::new(self.interrupt.clone())?;
         monitor.follow(self.dependencies())?;
         self.build(None)?;
@@ -98,6 +99,9 @@ impl Project {
         for (index, outcome) in &outcomes {
             let is_in_place = if links { is_ok } else { outcome.is_ok() };
             self.announce(&self.units[*index].0.source, outcome, is_in_place, start.elapsed())?;
+        }
+        if self.invocation.watch && outcomes.iter().any(|(_, outcome)| outcome.read_whole_unit) {
+            heap::trim();
         }
         Ok(is_ok)
     }

@@ -53,6 +53,8 @@ struct Memory {
 pub struct Outcome {
     pub reports: Vec<Report>,
     pub recompiled: Vec<String>,
+    /// Whether the edit was not confined to a body, so that much memory was used for a moment.
+    pub read_whole_unit: bool,
     /// The text of `--print-queries` and `-ftime-report`.
     pub queries: String,
 }
@@ -167,6 +169,7 @@ impl Memory {
         let Memory { db, engine, timings, .. } = self;
         let unit = engine.unit();
         let edited = engine.unchecked_functions();
+        outcome.read_whole_unit = engine.edited_bodies(db).is_none();
         for batch in edited.chunks(CHECKING_BATCH) {
             db.spread(batch, interrupt, |db, function| _ = timings.measure(Step::Check, || function_hir(db, function)));
             interrupt.check()?;
