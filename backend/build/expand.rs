@@ -250,7 +250,7 @@ fn compare(comparison: &str) -> Result<bool, String> {
     let operator = operator.ok_or_else(malformed)?;
     let (left, right) = padded.split_once(operator).ok_or_else(malformed)?;
     let (left, right) = (left.trim().trim_matches('"'), right.trim().trim_matches('"'));
-    let order = || Ok::<_, String>(left.parse::<i64>().ok().zip(right.parse::<i64>().ok()).ok_or_else(malformed)?);
+    let order = || left.parse::<i64>().ok().zip(right.parse::<i64>().ok()).ok_or_else(malformed);
     Ok(match operator.trim() {
         "==" => left == right,
         "!=" => left != right,

@@ -186,10 +186,6 @@ impl FormSet {
         Some((twin, self.record(twin).advance)).filter(|&(_, bytes)| bytes != 0)
     }
 
-    pub fn needs(&self, form: FormId) -> &'static Needs {
-        &self.needs[usize::from(self.record(form).needs)]
-    }
-
     /// The template, with [`records::PLACEHOLDER`]s.
     pub(crate) fn template(&self, form: FormId) -> &'static [u8] {
         let record = self.record(form);

@@ -193,10 +193,6 @@ impl<'a> Selector<'a> {
         self.registers[value].is_some()
     }
 
-    pub fn use_count(&self, value: ValueId) -> u32 {
-        self.use_counts[value]
-    }
-
     /// The instruction that computes `value`, if it is safe and worthwhile to do that as part of the current one.
     pub fn foldable(&self, value: ValueId) -> Option<&'a ir::Inst> {
         let Definition::Result(inst) = self.ir.values[value].definition else { return None };

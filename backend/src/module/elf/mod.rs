@@ -184,7 +184,7 @@ impl Writer<'_> {
         if self.encoding.arch == Arch::X86_64 {
             // The gap before the next function holds `int3`, which keeps disassemblers in step.
             let end = start.plus(emitted.code.len() as u64);
-            let gap = end.offset.next_multiple_of(16).min(self.contents[end.section].size) - end.offset;
+            let gap = end.offset.next_multiple_of(64).min(self.contents[end.section].size) - end.offset;
             self.bytes_at(end)[..gap as usize * usize::from(function.section.is_none())].fill(0xcc);
         }
         if let Some(place) = pool.and_then(|pool| pool.place) {
