@@ -21,12 +21,34 @@ use crate::code::CodeBuffer;
 use crate::cpu::{CpuTarget, Expansion, RegisterFile};
 use crate::emit::{Code, emit_function};
 use crate::frame::{Frame, FrameShape, SaveArea};
-use crate::mir::{Function, Inst, Opcode, Operand, Reg, RegClass, SlotId, Units};
+use crate::mir::{Constraint, Function, Inst, Opcode, Operand, Reg, RegClass, Slot, SlotId, Units, Virtual};
 use vcc_lowering::ir::Convention;
 
 pub fn emit(function: Function, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
+    if competes_for_scratch(&function) {
+        return Err(CodegenError::new(
+            "an asm operand cannot be in x16 in a function with pooled constants, SVE values or a large frame",
+        ));
+    }
     let cpu = AArch64 { convention: function.frame.convention, may_merge_accesses: !function.has_volatile_access };
     emit_function(function, &cpu, buffer)
+}
+
+/// Whether inline assembly wants an operand in the scratch register, which the moves around it might need as well.
+fn competes_for_scratch(function: &Function) -> bool {
+    /// Every load and store reaches this far from its base.
+    const ALWAYS_IN_REACH: u64 = 256;
+    let operands = || function.blocks.iter().flat_map(|block| &block.insts).flat_map(Inst::virtuals);
+    let is_scratch = |(_, operand): (_, Virtual)| {
+        operand.class == RegClass::General && operand.constraint == Constraint::Fixed(registers::SCRATCH.number)
+    };
+    let slot_bytes = function.slots.iter().map(|slot| if let Slot::Fixed { size, .. } = slot { *size } else { 0 });
+    !function.inline_asm.is_empty()
+        && operands().any(is_scratch)
+        && (!function.constants.is_empty()
+            || function.frame.dynamic
+            || slot_bytes.sum::<u64>() > ALWAYS_IN_REACH
+            || operands().any(|(_, operand)| operand.class.is_scalable()))
 }
 
 struct AArch64 {

@@ -6,8 +6,10 @@ use vcc_lowering::ir::{CastOp, Constant, Cursor, Effects, Op, Scalar, ShuffleLan
 
 type Mask = SmallVec<[Option<usize>; 16]>;
 
-/// For each permutation, the source of lane `k` of `n`.
-const PERMUTATIONS: [(&str, fn(usize, usize) -> usize); 6] = [
+/// The source of lane `k` of `n`.
+type Formula = fn(usize, usize) -> usize;
+
+const PERMUTATIONS: [(&str, Formula); 6] = [
     ("zip1", |k, n| k / 2 + k % 2 * n),
     ("zip2", |k, n| k / 2 + k % 2 * n + n / 2),
     ("uzp1", |k, _| 2 * k),
@@ -117,9 +119,7 @@ impl Shuffle<'_, '_> {
                 return Some(self.operation(name, ty, &[sources[source]], &[]));
             }
         }
-        let matches = |&(name, formula): &(_, fn(usize, usize) -> usize)| {
-            Some((name, operands_for(mask, |k| formula(k, count))?))
-        };
+        let matches = |&(name, formula): &(_, Formula)| Some((name, operands_for(mask, |k| formula(k, count))?));
         let (name, operands) = PERMUTATIONS.iter().find_map(matches)?;
         Some(self.operation(name, ty, &operands.map(|source| sources[source]), &[]))
     }
