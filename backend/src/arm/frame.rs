@@ -124,7 +124,7 @@ impl CpuTarget for Cpu {
             general |= (4..12).map(|number| 1 << number).find(|bit| general & bit == 0).unwrap_or(0);
         }
         let mut doubles = written.registers(RegClass::Double, 16).map(|reg| reg.number);
-        let doubles: u32 = doubles.next().map_or(0, |first| (2 << doubles.last().unwrap_or(first)) - (1 << first));
+        let doubles: u32 = doubles.next().map_or(0, |first| (2 << doubles.next_back().unwrap_or(first)) - (1 << first));
         SaveArea {
             saved: Units::of(RegClass::General, general) | Units::of(RegClass::Double, doubles),
             bytes: self.pushed_argument_bytes + 4 * general.count_ones() + 8 * doubles.count_ones(),

@@ -12,6 +12,9 @@ use super::prepare::Builder;
 /// For each lane of the result, a lane of the first source followed by the second, or `None` for any.
 type Mask = SmallVec<[Option<u32>; 16]>;
 
+/// The source lane for a lane of the first (0) or second (1) result of `vtrn`, `vzip` or `vuzp`.
+type Pairing<'a> = &'a dyn Fn(u32, u32) -> u32;
+
 /// A shuffle of two integer vectors of one type.
 struct Shuffle {
     sources: [ValueId; 2],
@@ -121,7 +124,7 @@ impl Shuffle {
                 return Some(builder.target(name!("ext"), &[low, high, start], ty));
             }
         }
-        let pairings: [(Name, &dyn Fn(u32, u32) -> u32); 3] = [
+        let pairings: [(Name, Pairing); 3] = [
             (name!("trn"), &|index, part| (index & !1) + index % 2 * count + part),
             (name!("zip"), &|index, part| index / 2 + index % 2 * count + part * count / 2),
             (name!("uzp"), &|index, part| 2 * index + part),
