@@ -27,13 +27,13 @@ impl Legalizer<'_> {
             }
             Op::AtomicStore(ordering) if self.is_wide(self.ty(args[1])) => {
                 self.value(Op::AtomicUpdate(AtomicOp::Exchange, ordering), args, self.ty(args[1]));
-                ().into()
+                Outcome::Done
             }
             Op::AtomicStore(ordering) => {
                 self.fence_unless_relaxed(ordering);
                 self.emit(Op::Store(whole(self.ty(args[1]))), args, &[]);
                 self.fence_unless_relaxed(if ordering == Ordering::Sequential { ordering } else { Ordering::Relaxed });
-                ().into()
+                Outcome::Done
             }
             Op::AtomicUpdate(op, ordering) => self.update_in_loop(op, ordering, args[0], args[1]).into(),
             _ => self.compare_exchange_at_run_time(args[0], args[1], args[2]).into(),

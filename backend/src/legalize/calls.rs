@@ -218,6 +218,6 @@ impl Legalizer<'_> {
             self.store_at(Access::aligned(4), list, offset, field);
             offset += u64::from(self.ty(field).lane().bytes());
         }
-        ().into()
+        Outcome::Done
     }
 }

@@ -49,6 +49,8 @@ pub(super) struct Legalizer<'a> {
 pub(super) enum Outcome {
     Keep,
     Replace(Values),
+    /// It has no results, and others have done its work.
+    Done,
     Impossible,
 }
 
@@ -61,12 +63,6 @@ impl From<ValueId> for Outcome {
 impl From<Option<ValueId>> for Outcome {
     fn from(value: Option<ValueId>) -> Outcome {
         value.map_or(Outcome::Impossible, Outcome::from)
-    }
-}
-
-impl From<()> for Outcome {
-    fn from((): ()) -> Outcome {
-        Outcome::Replace(Values::new())
     }
 }
 
@@ -157,6 +153,7 @@ impl<'a> Legalizer<'a> {
                 None
             }
             Outcome::Replace(values) => Some(values),
+            Outcome::Done => Some(Values::new()),
             Outcome::Impossible => Some(self.refuse(id)),
         }
     }
@@ -192,8 +189,14 @@ impl<'a> Legalizer<'a> {
             Op::Call(signature) => return Some(Outcome::Replace(self.call(signature, args[0], &args[1..]))),
             Op::InlineAsm(_) => return Some(self.inline_asm(op, args, types)),
             Op::VaStart => return Some(self.va_start(args[0])),
-            Op::MemCopy(access) => return Some(self.copy_memory(*access, args[0], args[1], args[2]).into()),
-            Op::MemSet(access) => return Some(self.set_memory(*access, args[0], args[1], args[2]).into()),
+            Op::MemCopy(access) => {
+                self.copy_memory(*access, args[0], args[1], args[2]);
+                return Some(Outcome::Done);
+            }
+            Op::MemSet(access) => {
+                self.set_memory(*access, args[0], args[1], args[2]);
+                return Some(Outcome::Done);
+            }
             Op::MulAdd => return Some(self.multiply_add(args).into()),
             _ => {}
         }
@@ -244,7 +247,7 @@ impl<'a> Legalizer<'a> {
     fn expand(&mut self, op: &Op, args: &[ValueId], types: &[Type]) -> Outcome {
         match op {
             Op::Select => self.select_by_branch(args[0], args[1], args[2]).into(),
-            Op::Prefetch { .. } => ().into(),
+            Op::Prefetch { .. } => Outcome::Done,
             Op::Cast(CastOp::Bitcast) => self.bitcast_in_memory(args[0], types[0]).into(),
             Op::Splat | Op::Build | Op::Extract(_) | Op::Insert(_) | Op::Shuffle(_) => {
                 self.expand_lanes(op, args, types[0]).into()

@@ -64,7 +64,10 @@ impl Legalizer<'_> {
     pub fn split_vectors(&mut self, id: InstId, op: &Op, args: &[ValueId], types: &[Type]) -> Outcome {
         let Some(&ty) = types.first().filter(|_| !matches!(op, Op::Target(..))) else {
             return match op {
-                Op::Store(access) => self.store_parts(*access, args[0], args[1]).into(),
+                Op::Store(access) => {
+                    self.store_parts(*access, args[0], args[1]);
+                    Outcome::Done
+                }
                 _ => self.emit_on_leaves(op, args, types, false).map_or(Outcome::Impossible, Outcome::Replace),
             };
         };
@@ -125,7 +128,7 @@ impl Legalizer<'_> {
         if source.is_scalar()
             || result.is_scalar()
             || source.lane_count() != result.lane_count()
-            || is_division && size(ty) % size(result) != 0
+            || is_division && !size(ty).is_multiple_of(size(result))
         {
             return self.scalarize(op, args, ty);
         }

@@ -53,7 +53,10 @@ impl Legalizer<'_> {
             Op::Binary(op) => return self.wide_binary(op, args[0], args[1]).into(),
             Op::Cast(op) => return self.wide_cast(op, args[0], types[0]).into(),
             Op::IntCompare(condition) => return self.wide_compare(condition, args[0], args[1]).into(),
-            Op::Store(access) => return self.store_wide(access, args[0], args[1]).into(),
+            Op::Store(access) => {
+                self.store_wide(access, args[0], args[1]);
+                return Outcome::Done;
+            }
             Op::Splat | Op::Build | Op::Extract(_) | Op::Insert(_) => {
                 return self.wide_lanes(op, args, types[0]).into();
             }

@@ -200,7 +200,8 @@ impl Combiner<'_> {
         let memory = self.memory.as_mut()?;
         let location = memory.aliases.location(self.function, address, self.function.ty(value), access);
         for content in memory.contents.iter().filter(|content| content.location.is_same(&location)) {
-            if content.value == value && content.location == location {
+            // A store of another type may have reused the memory since, which a typed content does not notice.
+            if content.value == value && content.location == location && access.effective_type.is_none() {
                 return Some(Values::new());
             }
             memory.overwritten.extend(content.unread_store.filter(|_| self.function.ty(value) != Type::F80));

@@ -13,7 +13,7 @@ mod integers;
 mod memory;
 mod vectors;
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::BuildHasher;
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -208,13 +208,13 @@ impl Combiner<'_> {
     fn reuse(&mut self, id: InstId) -> Option<Values> {
         let function = &*self.function;
         let inst = &function.insts[id];
-        let mut hasher = FxBuildHasher.build_hasher();
         let operands = match (&inst.op, &inst.args[..]) {
             (Op::Binary(op), &[a, b]) if op.is_commutative() && !op.is_float() => &[a.min(b), a.max(b)],
             (_, operands) => operands,
         };
-        (&inst.op, operands, inst.results().next().map(|result| function.ty(result))).hash(&mut hasher);
-        let entry = self.computed.entry(hasher.finish()).or_insert((id, self.block));
+        let hash =
+            FxBuildHasher.hash_one((&inst.op, operands, inst.results().next().map(|result| function.ty(result))));
+        let entry = self.computed.entry(hash).or_insert((id, self.block));
         let (known, home) = *entry;
         // A comparison is cheaper to repeat than to keep.
         let is_available = if matches!(inst.op, Op::IntCompare(_)) && function.ty(inst.result()) == Type::BOOL {
