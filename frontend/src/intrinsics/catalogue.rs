@@ -194,6 +194,9 @@ impl IntrinsicId {
 
     /// Refuses a call from a function that lacks a feature. `target` has that function's features.
     pub fn check_features(self, target: &Target) -> Result<(), String> {
+        if let Some(reason) = self.availability().refusal {
+            return Err(format!("'{}' is not available: {reason}", self.name()));
+        }
         let missing: Vec<_> = self.missing_features(target).map(Feature::name).collect();
         let needed = match self.compute_capability().filter(|&least| least > target.compute_capability) {
             Some(least) => format!("sm_{least} or later"),

@@ -65,28 +65,32 @@ EACH_TYPE(DEFINE)
 int printf(const char *, ...);
 static int failures;
 
-#define EXPECT(call, index)                                      \
-  result = call;                                                 \
-  if (__builtin_memcmp(&result, &v[index], sizeof result))       \
-    failures += printf("%s differs for %s\n", #call, __func__);
-#define TEST(T)                                                                        \
-  static void test_##T(void) {                                                         \
-    T v[6], result;                                                                    \
-    for (unsigned i = 0; i < sizeof v; i++)                                            \
-      ((unsigned char *)v)[i] = 1 + i % 113;                                           \
-    EXPECT(early_##T(1, v[0], 2), 0)                                                   \
-    for (int i = 0; i < 3; i++) {                                                      \
-      EXPECT(late_##T(v[0], 1, 2, 3, i, 4, 5, 6, 7, 8, v[1], 9, v[2]), i)              \
-    }                                                                                  \
-    for (int i = 0; i < 6; i++) {                                                      \
-      EXPECT(unnamed_##T(i, v[0], 0, v[1], 0, v[2], 0, v[3], 0, v[4], 0, v[5]), i)     \
-    }                                                                                  \
+__attribute__((noinline)) static void fill(void *bytes, unsigned size) {
+  for (unsigned i = 0; i < size; i++)
+    ((unsigned char *)bytes)[i] = 1 + i % 113;
+}
+
+__attribute__((noinline)) static void expect(const void *found, const void *wanted, unsigned size, const char *call) {
+  if (__builtin_memcmp(found, wanted, size))
+    failures += printf("%s differs\n", call);
+}
+
+#define EXPECT(call, index) result = call, expect(&result, &v[index], sizeof result, #call);
+#define TEST(T)                                                                     \
+  __attribute__((noinline)) static void test_##T(int i) {                           \
+    T v[6], result;                                                                 \
+    fill(v, sizeof v);                                                              \
+    EXPECT(early_##T(1, v[0], 2), 0)                                                \
+    EXPECT(late_##T(v[0], 1, 2, 3, i / 2, 4, 5, 6, 7, 8, v[1], 9, v[2]), i / 2)     \
+    EXPECT(unnamed_##T(i, v[0], 0, v[1], 0, v[2], 0, v[3], 0, v[4], 0, v[5]), i)    \
   }
 EACH_TYPE(TEST)
 
-#define RUN(T) test_##T();
+#define RUN(T) test_##T(i);
 int main(void) {
-  EACH_TYPE(RUN)
+  for (int i = 0; i < 6; i++) {
+    EACH_TYPE(RUN)
+  }
   return failures != 0;
 }
 #endif
