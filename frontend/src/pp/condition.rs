@@ -74,7 +74,11 @@ impl Evaluator<'_, '_> {
     }
 
     fn expect(&mut self, punctuator: Punctuator, message: &str) -> Option<()> {
-        if self.token.is(punctuator) { Some(self.advance()) } else { self.fail(message) }
+        if !self.token.is(punctuator) {
+            return self.fail(message);
+        }
+        self.advance();
+        Some(())
     }
 
     fn nested(&mut self, evaluate: impl FnOnce(&mut Self) -> Option<Value>) -> Option<Value> {

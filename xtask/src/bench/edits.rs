@@ -131,9 +131,18 @@ impl Run {
             Ok(())
         })?;
         let digit = self.text.find(definition).context("the macro is missing")? + definition.len() - 1;
-        self.measure("A macro that few functions use", true, |run, _| Ok(flip_digit(&mut run.text, digit)))?;
-        self.measure("A new function", true, |run, attempt| Ok(run.text += &format!("int added_{attempt}(void) {{ return 1; }}\n")))?;
-        self.measure("A comment at the top", false, |run, _| Ok(run.text.insert_str(0, "/* moved */\n")))?;
+        self.measure("A macro that few functions use", true, |run, _| {
+            flip_digit(&mut run.text, digit);
+            Ok(())
+        })?;
+        self.measure("A new function", true, |run, attempt| {
+            run.text += &format!("int added_{attempt}(void) {{ return 1; }}\n");
+            Ok(())
+        })?;
+        self.measure("A comment at the top", false, |run, _| {
+            run.text.insert_str(0, "/* moved */\n");
+            Ok(())
+        })?;
         println!("\nThe watcher holds {:.0} MB.", self.watcher.resident_megabytes()?);
         Ok(())
     }
