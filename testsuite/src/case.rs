@@ -8,6 +8,8 @@ use std::{env, fs, io};
 /// The shell functions that every case can use.
 const PRELUDE: &str = include_str!("prelude.sh");
 const TIME_LIMIT: &str = "300s";
+/// For a run that takes every intrinsic rather than a sample.
+const LONG_TIME_LIMIT: &str = "3600s";
 
 /// Each substitution, in the order applied. The variables are set by [`Case::run`], so no path needs quoting.
 const SUBSTITUTIONS: &[(&str, &str)] = &[
@@ -99,7 +101,8 @@ impl Case {
         }
         let scratch = tempfile::tempdir().map_err(|error| error.to_string())?;
         let mut shell = Command::new("timeout");
-        shell.args([TIME_LIMIT, "bash", "-c", &script]).current_dir(&scratch).stdin(Stdio::null());
+        let limit = if crate::intrinsic_calls::takes_every_intrinsic() { LONG_TIME_LIMIT } else { TIME_LIMIT };
+        shell.args([limit, "bash", "-c", &script]).current_dir(&scratch).stdin(Stdio::null());
         shell.env("PATH", search_path).env("SCRATCH", scratch.path()).env("SOURCE", &self.path);
         shell.env("SOURCE_FOLDER", self.path.parent().expect("a case is in a folder"));
         let output = shell.output().map_err(|error| format!("cannot run bash: {error}"))?;

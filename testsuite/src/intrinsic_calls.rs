@@ -5,17 +5,20 @@
 use vcc_frontend::intrinsics::{Catalogues, Element, Immediate, IntrinsicId, Scope, Type};
 use vcc_frontend::target::Arch;
 
-/// Set in the environment to take every intrinsic instead of a sample.
-const EVERY_INTRINSIC: &str = "VCC_EVERY_INTRINSIC";
 const ONE_IN: usize = 37;
 
 /// Parts of the names whose results cannot be compared: they are unspecified, or need addresses as input.
 const INCOMPARABLE: &[&str] =
     &["undef", "ffr", "gather_u32base", "gather_u64base", "scatter_u32base", "scatter_u64base"];
 
+/// Whether the environment asks for more than a sample.
+pub fn takes_every_intrinsic() -> bool {
+    std::env::var_os("VCC_EVERY_INTRINSIC").is_some()
+}
+
 /// Some or all of the intrinsics in scope.
 pub fn sample(scope: Scope) -> impl Iterator<Item = IntrinsicId> {
-    scope.intrinsics().step_by(if std::env::var_os(EVERY_INTRINSIC).is_some() { 1 } else { ONE_IN })
+    scope.intrinsics().step_by(if takes_every_intrinsic() { 1 } else { ONE_IN })
 }
 
 /// The arguments are `aarch64` or `arm`, a catalogue, and `valid` or `invalid` for the immediates to use.

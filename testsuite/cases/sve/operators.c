@@ -13,6 +13,9 @@
     }                                                              \
   }
 
+// What a comparison gives where it holds: all ones in a lane, but 1 for scalars.
+#define TRUE (y == y)
+
 #define INTEGERS(scalar, suffix)                                                                             \
   __attribute__((noinline)) sv##scalar vectors_##scalar(int start) { return svindex_##suffix(start, 2); }    \
   static int check_##scalar(void) {                                                                          \
@@ -20,7 +23,7 @@
     CHECK(sv##scalar, scalar, x / y)                                                                         \
     CHECK(sv##scalar, scalar, x % y)                                                                         \
     CHECK(sv##scalar, scalar, (x >> y) | (y << 2) | -y)                                                      \
-    CHECK(sv##scalar, scalar, (x < y) + (x <= 5) + (y == 3) + (x != y))                                      \
+    CHECK(sv##scalar, scalar, ((x < y) + (x <= 5) + (y == 3) + (x != y)) * TRUE)                             \
     return 0;                                                                                                \
   }
 
@@ -35,7 +38,7 @@ __attribute__((noinline)) svbool_t first(int count) { return svwhilelt_b8(0, cou
 
 int main(void) {
   CHECK(svfloat32_t, float, -x * y + x / 2.0f)
-  CHECK(svfloat32_t, float, (x < y) + (x >= y) + (y == 3.0f) + (x != y))
+  CHECK(svfloat32_t, float, ((x < y) + (x >= y) + (y == 3.0f) + (x != y)) * TRUE)
   svbool_t p = first(9), q = first(4);
   if (svcntp_b8(first(16), (p & ~q) | (q ^ first(3))) != 6) return 1;
   return check_int8_t() || check_uint8_t() || check_int16_t() || check_uint32_t() || check_int64_t();
