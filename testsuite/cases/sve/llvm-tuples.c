@@ -19,5 +19,5 @@ svboolx2_t pair(svcount_t counter) { return svpext_lane_c32_x2(counter, 1); }
 svint16_t member(svbool_t pg, const int16_t *p) { return svget3(svld3(pg, p), 2); }
 
 // CHECK-LABEL: @less(
-// CHECK: sext <vscale x 4 x i1>
+// CHECK: icmp slt <vscale x 4 x i32>
 svint32_t less(svint32_t a, svint32_t b) { return a < b; }
