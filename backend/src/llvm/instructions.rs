@@ -85,7 +85,7 @@ impl Printer<'_> {
             Op::IntCompare(_) | Op::FloatCompare(_) => return Ok(self.compare(&inst.op, ty, &args)),
             Op::Cast(op) => {
                 let names = ["trunc", "zext", "sext", "fptrunc", "fpext", "fptosi", "fptoui", "sitofp", "uitofp"];
-                format!("{} {} to {ty}", names[op as usize], self.narrow_predicate(args[0].clone(), ty.with_lane(Scalar::Bool)))
+                format!("{} {} to {ty}", names[op as usize], args[0])
             }
             Op::Select => format!("select {}", listed(&args)),
             Op::PtrAdd => format!("getelementptr i8, {}", listed(&args)),

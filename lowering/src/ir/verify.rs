@@ -92,7 +92,6 @@ fn is_cast_well_typed(op: CastOp, from: Type, to: Type) -> bool {
         from.lane_count() == to.lane_count() && std::mem::discriminant(&from) == std::mem::discriminant(&to);
     match op {
         CastOp::Bitcast => from.size() == to.size() && from != Type::BOOL && to != Type::BOOL,
-        CastOp::ZExt | CastOp::SExt if from == Type::Predicate => matches!(to, Type::Scalable(lane) if lane.is_int()),
         _ if !same_shape => false,
         CastOp::Trunc => source.is_int() && result.is_int() && source > result,
         CastOp::ZExt | CastOp::SExt => source.is_int() && result.is_int() && source < result,

@@ -42,7 +42,7 @@ impl Printer<'_> {
     }
 
     /// Turns an `svbool_t` into `ty`, and leaves any other operand alone.
-    pub(in crate::llvm) fn narrow_predicate(&mut self, operand: Operand, ty: Ty) -> Operand {
+    pub(super) fn narrow_predicate(&mut self, operand: Operand, ty: Ty) -> Operand {
         if operand.ty != Ty::PREDICATE || ty == Ty::PREDICATE {
             return operand;
         }
