@@ -123,14 +123,14 @@ fn print_value(specification: &Conversion, options: &str, field: &[u8]) -> Optio
         _ => field.len().min(8) as u32 * 8,
     };
     let unsigned = number(&field[..field.len().min(8)]) << (64 - bits) >> (64 - bits);
-    // Strings are bytes, so each byte passes through the formatter as one character.
-    let as_characters = |bytes: &[u8]| Arg::String(bytes.iter().map(|&byte| char::from(byte)).collect());
+    let string = match field.split_once_str("\0") {
+        _ if letter == b'c' => field[..1].to_vec(),
+        Some((string, _)) => string.to_vec(),
+        None => [&field[..field.len() - 1], TRUNCATION_MARK].concat(),
+    };
     let (letter, argument) = match letter {
-        b's' => match field.split_once_str("\0") {
-            Some((string, _)) => ('s', as_characters(string)),
-            None => ('s', as_characters(&[&field[..field.len() - 1], TRUNCATION_MARK].concat())),
-        },
-        b'c' => ('s', as_characters(&field[..1])),
+        // A string is bytes, not text, so the formatter lays out a null in place of each.
+        b's' | b'c' => ('s', Arg::String("\0".repeat(string.len()))),
         b'p' if unsigned == 0 => ('s', Arg::Str("(nil)")),
         b'p' => ('s', Arg::String(format!("{unsigned:#x}"))),
         b'd' | b'i' => ('d', Arg::SInt((unsigned << (64 - bits)) as i64 >> (64 - bits), 64)),
@@ -142,7 +142,8 @@ fn print_value(specification: &Conversion, options: &str, field: &[u8]) -> Optio
     options.split(|character: char| !character.is_ascii_digit()).all(is_modest).then_some(())?;
     let mut text = String::new();
     printf_c_locale(&mut text, format!("%{options}{letter}").as_str(), &mut [argument]).ok()?;
-    Some(text.chars().map(|character| character as u8).collect())
+    let mut string = string.into_iter();
+    text.bytes().map(|byte| if byte == 0 { string.next() } else { Some(byte) }).collect()
 }
 
 #[cfg(test)]

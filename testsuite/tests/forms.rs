@@ -103,12 +103,17 @@ fn round_trip(source: &str, arch: Arch, triple: &str, features: &str) -> Vec<Str
     listing.split("\n<sample").skip(1).map(|sample| sample.lines().skip(1).map(canonical).collect()).collect()
 }
 
-/// Puts the operands of `xchg`, which an assembler may encode either way round, in one order.
+/// Puts the operands that an assembler may encode either way round in one order: those of `xchg`, and the sources of a
+/// comparison whose numbered predicate is symmetric.
 fn canonical(line: &str) -> String {
     let line = line.split_once("# ").map_or(line, |(instruction, _comment)| instruction);
     let mut words: Vec<&str> = line.split([' ', '\t', ',']).filter(|word| !word.is_empty()).collect();
     if line.contains("xchg") {
         words.sort_unstable();
+    } else if let ["vcmpps" | "vcmppd", predicate, sources @ .., _] = &mut words[..]
+        && predicate.ends_with(['0', '3', '4', '7', '8', 'b', 'c', 'f'])
+    {
+        sources.sort_unstable();
     }
     format!(" {};", words.join(" "))
 }

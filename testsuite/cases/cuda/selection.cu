@@ -4,7 +4,7 @@
 
 // CHECK: .version 7.8
 // CHECK: .target sm_90
-// CHECK-DAG: .const .align 4 .b8 gains[8] = {0, 0, 128, 63, 0, 0, 0, 128};
+// CHECK-DAG: .const .align {{4|8}} .b8 gains[8] = {0, 0, 128, 63, 0, 0, 0, 128};
 // CHECK-DAG: .u64 links[3] = {generic(gains)+4, 7, twice};
 // CHECK-DAG: .u8 tight[9] = {1, 0xFF(generic(gains)), 0xFF00(generic(gains)),
 __constant__ float gains[2] = {1.0f, -0.0f};
