@@ -1,9 +1,9 @@
 //! The two halves of compiling a function for a CPU, and the choice of the back end that does them.
 
+use vcc_lowering::Options;
 use vcc_lowering::ir::{self, Convention, Symbol};
 use vcc_lowering::options::Optimization;
 use vcc_lowering::target::{Arch, Target};
-use vcc_lowering::Options;
 
 use crate::code::CodeBuffer;
 use crate::module::CompiledFunction;
@@ -27,7 +27,11 @@ pub fn select(function: &ir::Function, options: &Options) -> Result<SelectedFunc
     Ok(SelectedFunction { symbol: function.symbol, attributes: function.attributes, code })
 }
 
-pub fn emit(function: &SelectedFunction, options: &Options, with_listing: bool) -> Result<CompiledFunction, CodegenError> {
+pub fn emit(
+    function: &SelectedFunction,
+    options: &Options,
+    with_listing: bool,
+) -> Result<CompiledFunction, CodegenError> {
     let SelectedFunction { symbol, attributes, code } = function;
     let target = Target { features: attributes.features, ..options.target };
     let mut buffer = CodeBuffer::new(symbol.name, target.arch, target.big_endian, with_listing);

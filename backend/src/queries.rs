@@ -23,7 +23,8 @@ pub enum Format {
 }
 
 /// The queries that run when a function's code is generated again.
-pub const CODE_GENERATION_QUERIES: &[&str] = &["select_instructions", "emit_function", "emit_function_text", "emit_ptx_function", "emit_llvm_function"];
+pub const CODE_GENERATION_QUERIES: &[&str] =
+    &["select_instructions", "emit_function", "emit_function_text", "emit_ptx_function", "emit_llvm_function"];
 
 /// An error, with the function that has it.
 pub type Failure = (Option<Function>, CodegenError);
@@ -58,13 +59,17 @@ fn emit(db: &dyn Database, function: Function, format: Format) -> Result<Arc<Com
 #[salsa::tracked]
 pub fn emit_ptx_function(db: &dyn Database, function: Function) -> Result<PrintedFunction, CodegenError> {
     let unit = function.unit(db);
-    ptx::print_function(code_of(db, function)?, unit.options(db), &|function, index| line_number(db, unit, function, index))
+    ptx::print_function(code_of(db, function)?, unit.options(db), &|function, index| {
+        line_number(db, unit, function, index)
+    })
 }
 
 #[salsa::tracked]
 pub fn emit_llvm_function(db: &dyn Database, function: Function) -> Result<PrintedFunction, CodegenError> {
     let unit = function.unit(db);
-    llvm::print_function(code_of(db, function)?, unit.options(db), &|function, index| line_number(db, unit, function, index))
+    llvm::print_function(code_of(db, function)?, unit.options(db), &|function, index| {
+        line_number(db, unit, function, index)
+    })
 }
 
 fn line_number(db: &dyn Database, unit: Unit, function: Name, index: u32) -> u32 {
@@ -73,7 +78,11 @@ fn line_number(db: &dyn Database, unit: Unit, function: Name, index: u32) -> u32
 
 /// Gives `prepare` every function that the output is sure to hold, in batches. Each batch is found from the optimised
 /// code of the one before, so `prepare` should compile its functions on several threads. Its error ends the walk.
-pub fn reach_in_waves<E>(db: &dyn Database, unit: Unit, mut prepare: impl FnMut(&[Function]) -> Result<(), E>) -> Result<(), E> {
+pub fn reach_in_waves<E>(
+    db: &dyn Database,
+    unit: Unit,
+    mut prepare: impl FnMut(&[Function]) -> Result<(), E>,
+) -> Result<(), E> {
     let mut wave = lowering::roots(db, unit);
     let mut reached: FxHashSet<Function> = wave.iter().copied().collect();
     while !wave.is_empty() {
@@ -96,7 +105,10 @@ pub fn prepare_function(db: &dyn Database, function: Function, format: Format) {
 }
 
 /// The result of a query for each function, or every failure.
-fn gather<'db, T>(functions: &[Function], query: impl Fn(Function) -> &'db Result<T, CodegenError>) -> Result<Vec<&'db T>, Vec<Failure>> {
+fn gather<'db, T>(
+    functions: &[Function],
+    query: impl Fn(Function) -> &'db Result<T, CodegenError>,
+) -> Result<Vec<&'db T>, Vec<Failure>> {
     let (mut results, mut failures) = (Vec::with_capacity(functions.len()), Vec::new());
     for &function in functions {
         match query(function) {
@@ -109,7 +121,12 @@ fn gather<'db, T>(functions: &[Function], query: impl Fn(Function) -> &'db Resul
 
 /// Replaces the contents of `out` with a unit that has no errors. If an object was asked for but the form tables do not
 /// cover the unit's assembly text, this writes assembly for the system's assembler to finish, and says what needs it.
-pub fn write_unit(db: &dyn Database, unit: Unit, format: Format, out: &mut Vec<u8>) -> Result<Option<String>, Vec<Failure>> {
+pub fn write_unit(
+    db: &dyn Database,
+    unit: Unit,
+    format: Format,
+    out: &mut Vec<u8>,
+) -> Result<Option<String>, Vec<Failure>> {
     let blame = |error: &LoweringError| (function_named(db, unit, error.function), CodegenError::new(&error.message));
     let reachable = lowering::module(db, unit).as_ref().map_err(|error| vec![blame(error)])?;
     let (all, options) = (&reachable.functions, unit.options(db));
@@ -118,9 +135,19 @@ pub fn write_unit(db: &dyn Database, unit: Unit, format: Format, out: &mut Vec<u
             let code = gather(all, |function| machine_code(db, function, format))?;
             return write_machine_code(db, unit, reachable, code, format, out);
         }
-        Format::Ptx => ptx::write_module(reachable, &gather(all, |function| emit_ptx_function(db, function))?, unit.assembly(db), options),
+        Format::Ptx => ptx::write_module(
+            reachable,
+            &gather(all, |function| emit_ptx_function(db, function))?,
+            unit.assembly(db),
+            options,
+        ),
         Format::Ir => all.iter().map(|&function| Ok(format!("{}\n", code_of(db, function)?))).collect(),
-        Format::Llvm => llvm::write_module(reachable, &gather(all, |function| emit_llvm_function(db, function))?, unit.assembly(db), options),
+        Format::Llvm => llvm::write_module(
+            reachable,
+            &gather(all, |function| emit_llvm_function(db, function))?,
+            unit.assembly(db),
+            options,
+        ),
     };
     *out = text.map_err(|error| vec![(None, error)])?.into_bytes();
     Ok(None)
@@ -145,12 +172,16 @@ fn write_machine_code<'a>(
         data: &reachable.data,
         aliases: &reachable.aliases,
         undefined: &reachable.undefined,
-        hooks: hooks(&reachable.constructors, HookTime::Start).chain(hooks(&reachable.destructors, HookTime::Exit)).collect(),
+        hooks: hooks(&reachable.constructors, HookTime::Start)
+            .chain(hooks(&reachable.destructors, HookTime::Exit))
+            .collect(),
         assembly: unit.assembly(db),
         line_number: &|function, index| line_number(db, unit, function, index),
     };
     let written = match format {
-        Format::Object if let cause @ Some(_) = module.needs_assembler() => return write_unit(db, unit, Format::Assembly, out).map(|_| cause),
+        Format::Object if let cause @ Some(_) = module.needs_assembler() => {
+            return write_unit(db, unit, Format::Assembly, out).map(|_| cause);
+        }
         Format::Object => module::write_object(&module, out),
         _ => module::write_assembly(&module, out),
     };
@@ -173,7 +204,11 @@ impl Rewriter {
     pub fn new(db: &dyn Database, unit: Unit, format: Format) -> Option<Rewriter> {
         matches!(format, Format::Object | Format::Assembly).then_some(())?;
         let module = lowering::module(db, unit).clone().ok()?;
-        let code = module.functions.iter().map(|&function| machine_code(db, function, format).clone().ok()).collect::<Option<_>>()?;
+        let code = module
+            .functions
+            .iter()
+            .map(|&function| machine_code(db, function, format).clone().ok())
+            .collect::<Option<_>>()?;
         let positions = module.functions.iter().copied().zip(0..).collect();
         Some(Rewriter { unit, format, influence: Influence::new(db, unit, &module)?, module, code, positions })
     }

@@ -54,7 +54,8 @@ fn answer(question: &Question, invocation: &Invocation) -> Result<(), Error> {
         Question::DecodePrintf => return printf_decoder::run(invocation),
         Question::Describe(pattern) => describe(pattern, &invocation.options.target)?,
         Question::SearchFolders => {
-            let folders: Vec<String> = toolchain.library_folders().iter().map(|folder| folder.display().to_string()).collect();
+            let folders: Vec<String> =
+                toolchain.library_folders().iter().map(|folder| folder.display().to_string()).collect();
             format!("programs: =\nlibraries: ={}\n", folders.join(":"))
         }
         Question::Library(name) => format!("{}\n", toolchain.find_library(name).unwrap_or(name.into()).display()),
@@ -70,14 +71,22 @@ fn answer(question: &Question, invocation: &Invocation) -> Result<(), Error> {
 /// Build systems take the first version number that they see.
 fn version(invocation: &Invocation) -> String {
     let triple = invocation.options.target.multiarch();
-    format!("clang version {CLANG_VERSION} (vcc {})\nTarget: {triple}\nThread model: posix\n", env!("CARGO_PKG_VERSION"))
+    format!(
+        "clang version {CLANG_VERSION} (vcc {})\nTarget: {triple}\nThread model: posix\n",
+        env!("CARGO_PKG_VERSION")
+    )
 }
 
 /// The include path, in the words that CMake and Meson look for.
 fn search_paths(invocation: &Invocation) -> String {
     let paths = &invocation.options.preprocessor;
-    let lines = |folders: &[std::path::PathBuf]| folders.iter().map(|folder| format!(" {}\n", folder.display())).collect::<String>();
-    let angled = [&paths.include_paths, &paths.system_paths, &paths.default_paths].map(|folders| lines(folders)).concat();
+    let lines = |folders: &[std::path::PathBuf]| {
+        folders.iter().map(|folder| format!(" {}\n", folder.display())).collect::<String>()
+    };
+    let angled =
+        [&paths.include_paths, &paths.system_paths, &paths.default_paths].map(|folders| lines(folders)).concat();
     let quoted = lines(&paths.quote_paths);
-    format!("#include \"...\" search starts here:\n{quoted}#include <...> search starts here:\n{angled}End of search list.\n")
+    format!(
+        "#include \"...\" search starts here:\n{quoted}#include <...> search starts here:\n{angled}End of search list.\n"
+    )
 }

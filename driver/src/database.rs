@@ -121,8 +121,11 @@ fn changed_callee(db: &Database, caller: Function, reasons: &FxHashMap<Name, Rea
 impl QueryLog {
     /// The functions whose code was generated again, in order of name.
     pub fn recompiled(&self, db: &Database) -> Vec<String> {
-        let generates_code = |key: &&DatabaseKeyIndex| CODE_GENERATION_QUERIES.contains(&&*db.ingredient_debug_name(key.ingredient_index()));
-        let mut names: Vec<Name> = self.ran.iter().filter(generates_code).map(|key| Function::from_id(key.key_index()).name(db)).collect();
+        let generates_code = |key: &&DatabaseKeyIndex| {
+            CODE_GENERATION_QUERIES.contains(&&*db.ingredient_debug_name(key.ingredient_index()))
+        };
+        let mut names: Vec<Name> =
+            self.ran.iter().filter(generates_code).map(|key| Function::from_id(key.key_index()).name(db)).collect();
         names.sort_unstable();
         names.dedup();
         names.iter().map(Name::to_string).collect()
@@ -153,7 +156,8 @@ impl QueryLog {
 
     /// One line for each query: how often it ran, for which functions, and how often an earlier result was reused.
     pub fn describe(&self, db: &Database, unit: Unit) -> String {
-        let names: FxHashMap<_, _> = unit.functions(db).iter().map(|function| (function.as_id(), function.name(db))).collect();
+        let names: FxHashMap<_, _> =
+            unit.functions(db).iter().map(|function| (function.as_id(), function.name(db))).collect();
         let mut queries = BTreeMap::<_, (usize, Vec<&str>, usize)>::new();
         for key in &self.ran {
             let (ran, functions, _) = queries.entry(db.ingredient_debug_name(key.ingredient_index())).or_default();

@@ -36,8 +36,10 @@ impl Compilation {
     /// Takes vcc's command line, without the program's name, for one source and no linking. Writes no file.
     pub fn open(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Compilation, Error> {
         let invocation = Invocation::parse(arguments.into_iter().map(Into::into).collect())?;
-        let source = invocation.sources().next().filter(|_| invocation.inputs.len() == 1 && invocation.stage != Stage::Link);
-        let source = source.ok_or_else(|| Error::new("a compilation needs one source, and -c, -S, -E or -fsyntax-only"))?;
+        let source =
+            invocation.sources().next().filter(|_| invocation.inputs.len() == 1 && invocation.stage != Stage::Link);
+        let source =
+            source.ok_or_else(|| Error::new("a compilation needs one source, and -c, -S, -E or -fsyntax-only"))?;
         let logging = if invocation.print_queries { Logging::ExecutionsAndReuse } else { Logging::Executions };
         let unit = Unit::new(source.clone(), logging);
         Ok(Compilation { invocation, files: Files::default(), unit, touched: Vec::new(), last: Outcome::default() })

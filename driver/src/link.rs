@@ -41,7 +41,12 @@ fn platform(target: &Target) -> (&'static str, &'static str) {
 }
 
 /// Returns the executable or shared object, unless the linker was only asked a question.
-pub fn link(toolchain: &Toolchain, options: &LinkOptions, inputs: &[OsString], scratch: &Scratch) -> Result<Option<Vec<u8>>, Error> {
+pub fn link(
+    toolchain: &Toolchain,
+    options: &LinkOptions,
+    inputs: &[OsString],
+    scratch: &Scratch,
+) -> Result<Option<Vec<u8>>, Error> {
     let (emulation, loader) = platform(&toolchain.target);
     let (mode, before, after): (&[&str], _, _) = match options.kind {
         LinkKind::Pie => (&["-pie", "-dynamic-linker", loader], "Scrt1.o crti.o crtbeginS.o", "crtendS.o crtn.o"),
@@ -58,10 +63,14 @@ pub fn link(toolchain: &Toolchain, options: &LinkOptions, inputs: &[OsString], s
     let find = |name: &str| {
         toolchain.find_library(name).ok_or_else(|| {
             let (triple, packages) = (toolchain.target.multiarch(), toolchain.runtime_packages());
-            Error::new(format!("cannot find '{name}' of the C run time for {triple}; install {packages}, or use --sysroot"))
+            Error::new(format!(
+                "cannot find '{name}' of the C run time for {triple}; install {packages}, or use --sysroot"
+            ))
         })
     };
-    let start_files = |names: &str| -> Result<Vec<PathBuf>, Error> { names.split(' ').filter(|_| !options.no_start_files).map(find).collect() };
+    let start_files = |names: &str| -> Result<Vec<PathBuf>, Error> {
+        names.split(' ').filter(|_| !options.no_start_files).map(find).collect()
+    };
 
     let mut linker = match options.linker.as_deref() {
         None | Some("ld") => toolchain.binutil("ld"),

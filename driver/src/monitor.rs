@@ -37,7 +37,10 @@ fn watch_error(error: impl ToString) -> Error {
 }
 
 fn ends_save(kind: EventKind) -> bool {
-    matches!(kind, EventKind::Access(AccessKind::Close(AccessMode::Write)) | EventKind::Modify(ModifyKind::Name(RenameMode::To)))
+    matches!(
+        kind,
+        EventKind::Access(AccessKind::Close(AccessMode::Write)) | EventKind::Modify(ModifyKind::Name(RenameMode::To))
+    )
 }
 
 impl Monitor {
@@ -49,13 +52,24 @@ impl Monitor {
         // Both happen under the lock, so the interrupt is raised only while its event is still to be taken.
         let forward = move |event: notify::Result<Event>| {
             let watched = watched.lock().expect("no holder of the lock panics");
-            if event.as_ref().is_ok_and(|event| ends_save(event.kind) && event.paths.iter().any(|path| watched.contains(path))) {
+            if event
+                .as_ref()
+                .is_ok_and(|event| ends_save(event.kind) && event.paths.iter().any(|path| watched.contains(path)))
+            {
                 raised.set(true);
             }
             _ = sender.send(event);
         };
         let watcher = RecommendedWatcher::new(forward, config).map_err(watch_error)?;
-        Ok(Monitor { watcher, events, folders: Default::default(), entries: Default::default(), followed: Default::default(), alarms, interrupt })
+        Ok(Monitor {
+            watcher,
+            events,
+            folders: Default::default(),
+            entries: Default::default(),
+            followed: Default::default(),
+            alarms,
+            interrupt,
+        })
     }
 
     /// Follows these paths, which need not exist. Returns the new ones: they may have changed since they were read.

@@ -57,7 +57,8 @@ fn read_table(module: &[u8]) -> Result<Table, String> {
     if version != layout::VERSION.to_string().as_bytes() {
         return Err(format!("its table of printf formats has the unknown version {}", version.escape_ascii()));
     }
-    let entries = lines.take_while(|line| !line.is_empty()).map(|line| Entry::decode(line).map(|entry| (entry.id(), entry)));
+    let entries =
+        lines.take_while(|line| !line.is_empty()).map(|line| Entry::decode(line).map(|entry| (entry.id(), entry)));
     entries.collect::<Option<_>>().ok_or_else(|| "its table of printf formats is damaged".into())
 }
 
@@ -67,7 +68,8 @@ fn number(bytes: &[u8]) -> u64 {
 
 /// Appends the text of each record up to any that is damaged. Returns how many were dropped.
 fn decode(table: &Table, buffer: &[u8], text: &mut Vec<u8>) -> Result<u64, String> {
-    let (header, records) = buffer.split_at_checked(layout::HEADER_SIZE as usize).ok_or("it is shorter than a printf buffer's header")?;
+    let (header, records) =
+        buffer.split_at_checked(layout::HEADER_SIZE as usize).ok_or("it is shorter than a printf buffer's header")?;
     let field = |offset: u32, size| number(&header[offset as usize..][..size]);
     let (version, capacity) = (field(layout::VERSION_OFFSET, 4), field(layout::CAPACITY_OFFSET, 4));
     let (dropped, reserved) = (field(layout::DROPPED_OFFSET, 4), field(layout::RESERVED_OFFSET, 8));
@@ -76,7 +78,9 @@ fn decode(table: &Table, buffer: &[u8], text: &mut Vec<u8>) -> Result<u64, Strin
     }
     let (mut position, end) = (0, reserved.min(capacity) as usize);
     while position < end {
-        let damaged = |reason: &str| format!("the record at byte {} is damaged: {reason}", layout::HEADER_SIZE as usize + position);
+        let damaged = |reason: &str| {
+            format!("the record at byte {} is damaged: {reason}", layout::HEADER_SIZE as usize + position)
+        };
         let rest = records.get(position..end.min(records.len())).unwrap_or_default();
         // The first record that did not fit left the end of the buffer as the host cleared it.
         if reserved > capacity && rest.len() == end - position && rest.iter().all(|&byte| byte == 0) {
@@ -155,7 +159,11 @@ mod tests {
         let entry = Entry { sizes: vec![4, 4, 4], format: b"%hd%% %.1f %4s\n".into() };
         let table = read_table(&[&b"junk vcc-printf-table 1\0"[..], &entry.encode(), b"\0"].concat()).unwrap();
         let header = [1, 64, 0, 0, 16, 0].map(u32::to_le_bytes).concat();
-        (table, [&header[..], &entry.id().to_le_bytes(), &(-7_i32).to_le_bytes(), &2.5_f32.to_le_bytes(), b"\xe9t\0\0"].concat())
+        (
+            table,
+            [&header[..], &entry.id().to_le_bytes(), &(-7_i32).to_le_bytes(), &2.5_f32.to_le_bytes(), b"\xe9t\0\0"]
+                .concat(),
+        )
     }
 
     #[test]

@@ -45,7 +45,9 @@ impl Project {
             Input::Linker(argument) => Path::new(argument),
         });
         let outputs = project.invocation.sources().filter_map(|source| project.output_path(source));
-        outputs.chain(project.invocation.output.clone()).try_for_each(|path| output::check_distinct(&path, inputs.clone()))?;
+        outputs
+            .chain(project.invocation.output.clone())
+            .try_for_each(|path| output::check_distinct(&path, inputs.clone()))?;
         Ok(project)
     }
 
@@ -77,12 +79,15 @@ impl Project {
         let mut outcomes = Vec::new();
         for index in 0..self.units.len() {
             let unit = &mut self.units[index].0;
-            let is_read = |path: &&PathBuf| unit.dependencies().iter().any(|file| file.path.as_os_str() == path.as_os_str());
+            let is_read =
+                |path: &&PathBuf| unit.dependencies().iter().any(|file| file.path.as_os_str() == path.as_os_str());
             let relevant: Vec<PathBuf> = touched.into_iter().flatten().filter(is_read).cloned().collect();
             if touched.is_some() && relevant.is_empty() && !unit.is_unfinished() {
                 continue;
             }
-            let Some(mut outcome) = unit.build(&self.invocation, &self.files, &relevant, &self.interrupt) else { continue };
+            let Some(mut outcome) = unit.build(&self.invocation, &self.files, &relevant, &self.interrupt) else {
+                continue;
+            };
             self.finish(&self.units[index].0, &mut outcome);
             self.units[index].1 = outcome.is_ok();
             self.invocation.presentation.show(&outcome.reports);
@@ -138,11 +143,18 @@ impl Project {
         if depfile.wanted {
             let named = output.clone().filter(|_| *stage > Stage::Preprocess);
             let target = named.unwrap_or_else(|| unit.source.with_extension("o"));
-            let default = path.clone().filter(|_| *stage == Stage::Dependencies).unwrap_or_else(|| target.with_extension("d"));
-            output::write(depfile.path.as_ref().unwrap_or(&default), &depfile.rule(&target, unit.dependencies())?, Mode::Data)?;
+            let default =
+                path.clone().filter(|_| *stage == Stage::Dependencies).unwrap_or_else(|| target.with_extension("d"));
+            output::write(
+                depfile.path.as_ref().unwrap_or(&default),
+                &depfile.rule(&target, unit.dependencies())?,
+                Mode::Data,
+            )?;
         }
         match path {
-            Some(path) if ![Stage::Dependencies, Stage::Link].contains(stage) => output::write(&path, &unit.output, Mode::Data),
+            Some(path) if ![Stage::Dependencies, Stage::Link].contains(stage) => {
+                output::write(&path, &unit.output, Mode::Data)
+            }
             _ => Ok(()),
         }
     }

@@ -44,7 +44,8 @@ pub fn unplaced(severity: Severity, message: impl ToString) -> Report {
 impl Presentation {
     /// Writes to standard error. If that is closed, nobody is left to tell.
     pub fn show(self, reports: &[Report]) {
-        let automatic = || io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let automatic =
+            || io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         if !reports.is_empty() {
             let color = Some(self.color.unwrap_or_else(automatic));
             _ = io::stderr().write_all(Presentation { color, ..self }.render(reports).as_bytes());
@@ -62,14 +63,21 @@ impl Presentation {
         for report in reports {
             if report.is_error() && self.error_limit.is_some_and(|limit| errors == limit.get()) {
                 errors += 1;
-                write_message(out, None, Style::Error, "fatal error", "too many errors emitted, stopping now [-ferror-limit=]")?;
+                write_message(
+                    out,
+                    None,
+                    Style::Error,
+                    "fatal error",
+                    "too many errors emitted, stopping now [-ferror-limit=]",
+                )?;
                 break;
             }
             *(if report.is_error() { &mut errors } else { &mut warnings }) += 1;
             write_report(out, report)?;
         }
         let counts = [(warnings, "warning"), (errors, "error")].into_iter().filter(|&(count, _)| count > 0);
-        let counts: Vec<String> = counts.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" })).collect();
+        let counts: Vec<String> =
+            counts.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" })).collect();
         if reports.iter().any(|report| report.place.is_some()) {
             writeln!(out, "{} generated.", counts.join(" and "))?;
         }
@@ -96,7 +104,9 @@ fn write_message(out: &mut Buffer, place: Option<&Place>, style: Style, label: &
     let bold = ColorSpec::new().set_bold(true).clone();
     out.set_color(&bold)?;
     match place {
-        Some(place) => write!(out, "{}:{}:{}: ", printable(place.path.as_os_str().as_encoded_bytes()), place.line, place.column)?,
+        Some(place) => {
+            write!(out, "{}:{}:{}: ", printable(place.path.as_os_str().as_encoded_bytes()), place.line, place.column)?
+        }
         None => write!(out, "vcc: ")?,
     }
     out.set_color(Styles::default().header(style))?;
@@ -114,18 +124,23 @@ fn write_snippet(out: &mut Buffer, place: &Place, style: Style) -> io::Result<()
     let before = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
     let rest = rest[..rest.len().min(CONTEXT)].lines().next().unwrap_or_default();
     let (token, after) = rest.split_at(place.range.len().min(rest.len()));
-    let [before, token, after] = [before.strip_prefix("\u{feff}".as_bytes()).unwrap_or(before), token, after].map(printable);
+    let [before, token, after] =
+        [before.strip_prefix("\u{feff}".as_bytes()).unwrap_or(before), token, after].map(printable);
     let label = (LabelStyle::Primary, before.len()..before.len() + token.len(), "");
     let config = Config { chars: Chars::ascii(), ..Config::default() };
     let line = [before, token, after].concat();
-    Renderer::new(out, &config).render_snippet_source(5, place.line as usize, &line, style, &[label], 0, &[]).map_err(io::Error::other)
+    Renderer::new(out, &config)
+        .render_snippet_source(5, place.line as usize, &line, style, &[label], 0, &[])
+        .map_err(io::Error::other)
 }
 
 /// Decodes text, showing control characters and the marks that reverse text as their code points.
 pub fn printable(bytes: &[u8]) -> String {
     let mut text = String::new();
     for character in bytes.chars() {
-        if character.is_control() && character != '\t' || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+        if character.is_control() && character != '\t'
+            || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        {
             text += &format!("<U+{:04X}>", u32::from(character));
         } else {
             text.push(character);

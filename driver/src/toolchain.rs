@@ -69,14 +69,21 @@ impl Toolchain {
 
     /// The Debian packages that make the target's C run time available.
     pub fn runtime_packages(&self) -> String {
-        if self.is_native() { "libc6-dev and gcc".into() } else { format!("gcc-{} and its libc6-dev-*-cross", self.target.multiarch()) }
+        if self.is_native() {
+            "libc6-dev and gcc".into()
+        } else {
+            format!("gcc-{} and its libc6-dev-*-cross", self.target.multiarch())
+        }
     }
 
     /// One of binutils' programs for the target.
     pub fn binutil(&self, name: &str) -> Tool {
         let triple = self.target.multiarch().replace("armeb", "arm");
-        let (program, package) =
-            if self.is_native() { (name.into(), "binutils".into()) } else { (format!("{triple}-{name}"), format!("binutils-{triple}")) };
+        let (program, package) = if self.is_native() {
+            (name.into(), "binutils".into())
+        } else {
+            (format!("{triple}-{name}"), format!("binutils-{triple}"))
+        };
         self.tool(&program, &package)
     }
 
@@ -157,7 +164,11 @@ impl Tool {
             }
             Err(error) => Err(Error::io("run", &program, &error)),
             Ok(status) if !status.success() => Err(Error::new(format!("'{}' failed ({status})", program.display()))),
-            Ok(_) => output.exists().then(|| fs::read(&output)).transpose().map_err(|error| Error::io("read", &output, &error)),
+            Ok(_) => output
+                .exists()
+                .then(|| fs::read(&output))
+                .transpose()
+                .map_err(|error| Error::io("read", &output, &error)),
         }
     }
 }

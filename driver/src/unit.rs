@@ -86,15 +86,25 @@ impl Unit {
     }
 
     /// Builds after the `touched` paths were saved. Returns nothing if interrupted, or if no file has really changed.
-    pub fn build(&mut self, invocation: &Invocation, files: &Files, touched: &[PathBuf], interrupt: &Interrupt) -> Option<Outcome> {
+    pub fn build(
+        &mut self,
+        invocation: &Invocation,
+        files: &Files,
+        touched: &[PathBuf],
+        interrupt: &Interrupt,
+    ) -> Option<Outcome> {
         let work = || {
-            let built = panic::catch_unwind(AssertUnwindSafe(|| self.build_here(invocation, files, touched, interrupt)));
+            let built =
+                panic::catch_unwind(AssertUnwindSafe(|| self.build_here(invocation, files, touched, interrupt)));
             built.unwrap_or_else(|_| {
                 let culprit = self.memory.as_ref().and_then(|memory| memory.culprit(invocation));
                 // The next build starts afresh, and still follows the same files.
                 self.read = self.dependencies().to_vec();
                 self.memory = None;
-                Some(Outcome { reports: vec![internal_error::report(&self.source.path, culprit)], ..Outcome::default() })
+                Some(Outcome {
+                    reports: vec![internal_error::report(&self.source.path, culprit)],
+                    ..Outcome::default()
+                })
             })
         };
         thread::scope(|scope| match thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work) {
@@ -106,7 +116,13 @@ impl Unit {
         })
     }
 
-    fn build_here(&mut self, invocation: &Invocation, files: &Files, touched: &[PathBuf], interrupt: &Interrupt) -> Option<Outcome> {
+    fn build_here(
+        &mut self,
+        invocation: &Invocation,
+        files: &Files,
+        touched: &[PathBuf],
+        interrupt: &Interrupt,
+    ) -> Option<Outcome> {
         let mut outcome = Outcome::default();
         let path = self.source.path.clone();
         let needs_assembler = match self.source.kind {
@@ -115,19 +131,32 @@ impl Unit {
                 outcome.record(text.map(|text| self.output = text.to_vec()));
                 true
             }
-            SourceKind::Preprocessable(language) if language == Language::Assembly || invocation.stage <= Stage::Preprocess => {
+            SourceKind::Preprocessable(language)
+                if language == Language::Assembly || invocation.stage <= Stage::Preprocess =>
+            {
                 let preprocessed = preprocess(files, &invocation.options_for(language), &path, invocation.listing);
-                (self.output, self.read, outcome.reports) = (preprocessed.text, preprocessed.paths, preprocessed.reports);
+                (self.output, self.read, outcome.reports) =
+                    (preprocessed.text, preprocessed.paths, preprocessed.reports);
                 true
             }
             SourceKind::Preprocessable(language) => {
                 if let Some(Memory { db, engine, is_finished, timings, .. }) = &mut self.memory {
-                    (timings.measure(Step::Skeleton, || engine.update(db, files, touched)) || !*is_finished).then_some(())?;
+                    (timings.measure(Step::Skeleton, || engine.update(db, files, touched)) || !*is_finished)
+                        .then_some(())?;
                 }
                 let memory = self.memory.get_or_insert_with(|| {
-                    let (mut db, timings, options) = (Database::new(self.logging), Timings::default(), invocation.options_for(language));
+                    let (mut db, timings, options) =
+                        (Database::new(self.logging), Timings::default(), invocation.options_for(language));
                     let engine = timings.measure(Step::Skeleton, || Engine::open(&mut db, files, &options, &path));
-                    Memory { db, engine, timings, is_resident: !files.may_map, rewriter: None, is_finished: false, beyond_tables: None }
+                    Memory {
+                        db,
+                        engine,
+                        timings,
+                        is_resident: !files.may_map,
+                        rewriter: None,
+                        is_finished: false,
+                        beyond_tables: None,
+                    }
                 });
                 let compiled = memory.compile(invocation, interrupt, &mut self.output, &mut outcome);
                 memory.is_finished = compiled.is_ok();
@@ -159,13 +188,21 @@ impl Memory {
     /// After a panic, the function that causes it.
     fn culprit(&self, invocation: &Invocation) -> Option<Name> {
         let (db, format) = (&self.db, format_of(invocation));
-        let functions: Vec<_> = self.engine.unit().functions(db).iter().copied().filter(|it| !it.is_bundled(db)).collect();
-        internal_error::culprit(db, &functions, |function| _ = function_hir(db, function))
-            .or_else(|| internal_error::culprit(db, &functions, |function| backend::prepare_function(db, function, format)))
+        let functions: Vec<_> =
+            self.engine.unit().functions(db).iter().copied().filter(|it| !it.is_bundled(db)).collect();
+        internal_error::culprit(db, &functions, |function| _ = function_hir(db, function)).or_else(|| {
+            internal_error::culprit(db, &functions, |function| backend::prepare_function(db, function, format))
+        })
     }
 
     /// Checks the unit and, if it has no errors, generates its code. Returns whether the output is text.
-    fn compile(&mut self, invocation: &Invocation, interrupt: &Interrupt, output: &mut Vec<u8>, outcome: &mut Outcome) -> Result<bool, Interrupted> {
+    fn compile(
+        &mut self,
+        invocation: &Invocation,
+        interrupt: &Interrupt,
+        output: &mut Vec<u8>,
+        outcome: &mut Outcome,
+    ) -> Result<bool, Interrupted> {
         let Memory { db, engine, timings, .. } = self;
         let unit = engine.unit();
         let edited = engine.unchecked_functions();
@@ -203,7 +240,12 @@ impl Memory {
     }
 
     /// Writes the output of a unit that has no errors, or says why not.
-    fn generate(&mut self, invocation: &Invocation, interrupt: &Interrupt, output: &mut Vec<u8>) -> Result<Vec<Report>, Interrupted> {
+    fn generate(
+        &mut self,
+        invocation: &Invocation,
+        interrupt: &Interrupt,
+        output: &mut Vec<u8>,
+    ) -> Result<Vec<Report>, Interrupted> {
         let (db, unit, format) = (&self.db, self.engine.unit(), format_of(invocation));
         let timings = &self.timings;
         let prepare = |functions: &[Function]| {
@@ -225,9 +267,14 @@ impl Memory {
             });
         }
         let edited = self.engine.edited_bodies(db);
-        if let Some(affected) = self.rewriter.as_ref().zip(edited).and_then(|(rewriter, edited)| rewriter.affected(db, &edited)) {
+        if let Some(affected) =
+            self.rewriter.as_ref().zip(edited).and_then(|(rewriter, edited)| rewriter.affected(db, &edited))
+        {
             prepare(&affected)?;
-            self.rewriter = self.rewriter.take().and_then(|rewriter| timings.measure(Step::Write, || rewriter.write(db, &affected, output)));
+            self.rewriter = self
+                .rewriter
+                .take()
+                .and_then(|rewriter| timings.measure(Step::Write, || rewriter.write(db, &affected, output)));
             if self.rewriter.is_some() {
                 return Ok(Vec::new());
             }
@@ -248,12 +295,12 @@ impl Memory {
 
 fn format_of(invocation: &Invocation) -> Format {
     match (invocation.options.target.arch, invocation.stage) {
-            _ if invocation.emit_ir => Format::Ir,
+        _ if invocation.emit_ir => Format::Ir,
         _ if invocation.emit_llvm => Format::Llvm,
-            (Arch::Nvptx64, _) => Format::Ptx,
-            (_, Stage::Assembly) => Format::Assembly,
-            _ => Format::Object,
-        }
+        (Arch::Nvptx64, _) => Format::Ptx,
+        (_, Stage::Assembly) => Format::Assembly,
+        _ => Format::Object,
+    }
 }
 
 fn describe(db: &Database, (function, error): Failure) -> Report {

@@ -33,13 +33,15 @@ pub fn mismatches(path: &Path, source: &[u8], prefixes: &[String], reports: &[Re
             if let Some(kind) = ["error", "warning", "note"].into_iter().find(|kind| rest.starts_with(kind)) {
                 match parse(kind, &rest[kind.len()..], line) {
                     Some(expectation) => expectations.push(expectation),
-                    None => complaints.push(complaint(Some(line), format!("write {prefix}-{kind}[@LINE] [COUNT] {{{{TEXT}}}}"))),
+                    None => complaints
+                        .push(complaint(Some(line), format!("write {prefix}-{kind}[@LINE] [COUNT] {{{{TEXT}}}}"))),
                 }
             }
         }
     }
     if expectations.is_empty() && complaints.is_empty() && !expects_none {
-        complaints.push(complaint(None, "no expected directives found: consider use of 'expected-no-diagnostics'".into()));
+        complaints
+            .push(complaint(None, "no expected directives found: consider use of 'expected-no-diagnostics'".into()));
     }
 
     let mut seen: Vec<(&str, Option<&Place>, &str)> = Vec::new();
@@ -48,8 +50,11 @@ pub fn mismatches(path: &Path, source: &[u8], prefixes: &[String], reports: &[Re
         seen.extend(report.notes.iter().map(|note| ("note", note.place.as_ref(), note.message.as_str())));
     }
     for Expectation { kind, line, text, count, or_more } in expectations {
-        let is_here = |place: Option<&Place>| line.is_none_or(|line| place.is_some_and(|at| at.line == line && at.path == path));
-        let matches = seen.extract_if(.., |&mut (seen_kind, place, message)| seen_kind == kind && is_here(place) && message.contains(&text));
+        let is_here =
+            |place: Option<&Place>| line.is_none_or(|line| place.is_some_and(|at| at.line == line && at.path == path));
+        let matches = seen.extract_if(.., |&mut (seen_kind, place, message)| {
+            seen_kind == kind && is_here(place) && message.contains(&text)
+        });
         if matches.take(if or_more { usize::MAX } else { count }).count() < count {
             complaints.push(complaint(line, format!("{kind} expected but not seen: {text}")));
         }
@@ -66,7 +71,9 @@ fn parse(kind: &'static str, rest: &str, here: u32) -> Option<Expectation> {
     let (line, count) = match head.strip_prefix('@').map(|head| head.split_once(' ').unwrap_or((head, ""))) {
         None => (Some(here), head),
         Some(("*" | "*:*", count)) => (None, count),
-        Some((offset, count)) if offset.starts_with(['+', '-']) => (Some(here.checked_add_signed(offset.parse().ok()?)?), count),
+        Some((offset, count)) if offset.starts_with(['+', '-']) => {
+            (Some(here.checked_add_signed(offset.parse().ok()?)?), count)
+        }
         Some((line, count)) => (Some(line.parse().ok()?), count),
     };
     let (number, or_more) = count.trim().strip_suffix('+').map_or((count.trim(), false), |number| (number, true));

@@ -35,7 +35,9 @@ impl Watcher {
         command.args(["--watch", "--message-format=json"]).args(FLAGS).current_dir(&folder);
         let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let (output, (sender, lines)) = (BufReader::new(process.stdout.take().unwrap()), channel());
-        std::thread::spawn(move || output.lines().try_for_each(|line| sender.send(serde_json::from_str(&line.unwrap()).unwrap())));
+        std::thread::spawn(move || {
+            output.lines().try_for_each(|line| sender.send(serde_json::from_str(&line.unwrap()).unwrap()))
+        });
         let watcher = Watcher { folder, process, lines };
         assert_eq!(watcher.settle()["recompiled"], json!(["f", "g"]));
         watcher
@@ -55,10 +57,13 @@ impl Watcher {
 
     /// Waits for a build that agrees with a cold one of the files as they are now.
     fn settle(&self) -> Value {
-        let cold = Command::new(env!("CARGO_BIN_EXE_vcc")).args(FLAGS).arg("-o-").current_dir(&self.folder).output().unwrap();
+        let cold =
+            Command::new(env!("CARGO_BIN_EXE_vcc")).args(FLAGS).arg("-o-").current_dir(&self.folder).output().unwrap();
         loop {
             let line = self.lines.recv_timeout(PATIENCE).expect("the watcher never caught up");
-            if line["ok"] == cold.status.success() && (line["ok"] == false || fs::read(self.path("main.o")).unwrap() == cold.stdout) {
+            if line["ok"] == cold.status.success()
+                && (line["ok"] == false || fs::read(self.path("main.o")).unwrap() == cold.stdout)
+            {
                 return line;
             }
         }

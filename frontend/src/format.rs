@@ -58,8 +58,14 @@ mod tests {
     #[test]
     fn conversions_are_found_between_text() {
         let found = conversions(b"100%% %-*.*lld and %v4hlf%", false).unwrap();
-        assert_eq!(found[0], Conversion { range: 6..14, options: b"-*.*", stars: 2, lanes: None, length: b"ll", letter: Some(b'd') });
-        assert_eq!(found[1], Conversion { range: 19..25, options: b"", stars: 0, lanes: Some(4), length: b"hl", letter: Some(b'f') });
+        assert_eq!(
+            found[0],
+            Conversion { range: 6..14, options: b"-*.*", stars: 2, lanes: None, length: b"ll", letter: Some(b'd') }
+        );
+        assert_eq!(
+            found[1],
+            Conversion { range: 19..25, options: b"", stars: 0, lanes: Some(4), length: b"hl", letter: Some(b'f') }
+        );
         assert_eq!(found[2..], [Conversion { range: 25..26, ..Conversion::default() }]);
     }
 

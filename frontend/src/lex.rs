@@ -265,7 +265,8 @@ fn universal_character(text: &[u8], at: usize) -> Option<(char, usize)> {
         _ => return None,
     };
     let end = at + 2 + digits;
-    let value = text.get(at + 2..end)?.iter().try_fold(0, |value, &digit| Some(value << 4 | char::from(digit).to_digit(16)?));
+    let value =
+        text.get(at + 2..end)?.iter().try_fold(0, |value, &digit| Some(value << 4 | char::from(digit).to_digit(16)?));
     char::from_u32(value?).filter(|&character| is_extended_letter(character)).map(|character| (character, end))
 }
 

@@ -209,7 +209,9 @@ fn escape<'a>(text: &'a [u8], encoding: Encoding, units: &mut Vec<u32>, problems
                 let message = format!("unknown escape sequence '\\{}'", letter.escape_ascii());
                 problems.push((DiagnosticKind::Warning(Warning::UnknownEscapeSequence), message));
             }
-            units.push(known.and_then(|index| b"\x07\x08\x1b\x0c\n\r\t\x0b\x1b".get(index)).map_or(letter, |&b| b).into());
+            units.push(
+                known.and_then(|index| b"\x07\x08\x1b\x0c\n\r\t\x0b\x1b".get(index)).map_or(letter, |&b| b).into(),
+            );
             return &text[1..];
         }
     };
@@ -227,7 +229,10 @@ fn escape<'a>(text: &'a [u8], encoding: Encoding, units: &mut Vec<u32>, problems
         if count == 0 {
             error(problems, "\\x used with no following hex digits");
         } else if value >> (8 * encoding.unit_size()) != 0 {
-            error(problems, if radix == 8 { "octal escape sequence out of range" } else { "hex escape sequence out of range" });
+            error(
+                problems,
+                if radix == 8 { "octal escape sequence out of range" } else { "hex escape sequence out of range" },
+            );
         }
         units.push(value as u32);
     }

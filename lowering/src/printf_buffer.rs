@@ -43,7 +43,10 @@ impl Entry {
 
     /// The FNV-1a hash of the entry, so that no other call bears on it. It is never zero.
     pub fn id(&self) -> u32 {
-        self.description().iter().fold(0x811c_9dc5_u32, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)).max(1)
+        self.description()
+            .iter()
+            .fold(0x811c_9dc5_u32, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+            .max(1)
     }
 
     /// `ID:SIZE,SIZE:FORMAT` and a null byte.
@@ -67,7 +70,14 @@ impl Entry {
 
 fn exported(name: &str) -> Symbol {
     let kind = SymbolKind::Data(AddressSpace::Global);
-    Symbol { name: Name::new(name), kind, linkage: Linkage::External, visibility: Visibility::Default, binds_locally: true, owner: None }
+    Symbol {
+        name: Name::new(name),
+        kind,
+        linkage: Linkage::External,
+        visibility: Visibility::Default,
+        binds_locally: true,
+        owner: None,
+    }
 }
 
 /// The pointer that the host sets to its buffer.
@@ -83,15 +93,28 @@ pub fn is_entry(data: &Data) -> bool {
 pub fn module_variables(entries: &[&Data]) -> Result<[Data; 2], String> {
     let mut by_id = BTreeMap::new();
     for (_, piece) in entries.iter().flat_map(|data| &data.pieces) {
-        let entry = if let DataPiece::Bytes(bytes) = piece { bytes.strip_suffix(b"\0").and_then(Entry::decode) } else { None };
+        let entry =
+            if let DataPiece::Bytes(bytes) = piece { bytes.strip_suffix(b"\0").and_then(Entry::decode) } else { None };
         let entry = entry.ok_or_else(|| format!("the section '{ENTRY_SECTION}' is reserved"))?;
         if let Some(other) = by_id.insert(entry.id(), entry.clone()).filter(|other| *other != entry) {
             let [first, second] = [other, entry].map(|entry| entry.format.escape_ascii().to_string());
-            return Err(format!("the printf formats \"{first}\" and \"{second}\" have the same id; change either a little"));
+            return Err(format!(
+                "the printf formats \"{first}\" and \"{second}\" have the same id; change either a little"
+            ));
         }
     }
     let mut table = format!("{TABLE_MAGIC}{VERSION}\0").into_bytes();
     table.extend(by_id.values().flat_map(Entry::encode).chain([0]));
-    let variable = |symbol, size, pieces| Data { symbol, size, align: 8, read_only: false, pieces, placement: Placement::default() };
-    Ok([variable(buffer_symbol(), 8, Vec::new()), variable(exported(TABLE_NAME), table.len() as u64, vec![(0, DataPiece::Bytes(table))])])
+    let variable = |symbol, size, pieces| Data {
+        symbol,
+        size,
+        align: 8,
+        read_only: false,
+        pieces,
+        placement: Placement::default(),
+    };
+    Ok([
+        variable(buffer_symbol(), 8, Vec::new()),
+        variable(exported(TABLE_NAME), table.len() as u64, vec![(0, DataPiece::Bytes(table))]),
+    ])
 }

@@ -50,7 +50,9 @@ fn load(session: &mut Session, path: &Path) -> io::Result<()> {
 
 fn keep(folder: &Path, files: &BTreeMap<String, Vec<u8>>) -> io::Result<()> {
     fs::create_dir_all(folder)?;
-    files.iter().try_for_each(|(path, text)| fs::write(folder.join(Path::new(path).file_name().unwrap_or_default()), text))
+    files
+        .iter()
+        .try_for_each(|(path, text)| fs::write(folder.join(Path::new(path).file_name().unwrap_or_default()), text))
 }
 
 fn main() -> io::Result<ExitCode> {
@@ -63,7 +65,9 @@ fn main() -> io::Result<ExitCode> {
         let mut fuzzer = Fuzzer::new(&mut session, &main, arguments.seed);
         fuzzer.burst = arguments.burst.get();
         match fuzzer.run(&mut session, arguments.edits, arguments.stride.get()) {
-            Ok(tally) => println!("{main}: no difference in {} valid and {} invalid builds", tally.valid, tally.invalid),
+            Ok(tally) => {
+                println!("{main}: no difference in {} valid and {} invalid builds", tally.valid, tally.invalid)
+            }
             Err(finding) => {
                 let folder = arguments.findings.join(source.file_stem().unwrap_or_default());
                 keep(&folder.join("before"), &finding.before)?;

@@ -70,7 +70,9 @@ pub fn discover(root: &Path) -> io::Result<Vec<Case>> {
 impl Case {
     fn read(root: &Path, path: PathBuf) -> io::Result<Case> {
         let mut commands: Vec<String> = Vec::new();
-        for (_, command) in String::from_utf8_lossy(&fs::read(&path)?).lines().filter_map(|line| line.split_once("RUN:")) {
+        for (_, command) in
+            String::from_utf8_lossy(&fs::read(&path)?).lines().filter_map(|line| line.split_once("RUN:"))
+        {
             match commands.pop_if(|previous| previous.ends_with('\\')) {
                 Some(start) => commands.push(format!("{} {}", start.trim_end_matches('\\'), command.trim())),
                 None => commands.push(command.trim().into()),
@@ -82,8 +84,12 @@ impl Case {
     /// The first outside tool that the case needs and `search_path` lacks.
     pub fn missing_tool(&self, search_path: &OsStr) -> Option<&'static str> {
         let words: Vec<&str> = self.commands.iter().flat_map(|command| command.split_whitespace()).collect();
-        let is_used = |key: &str| words.iter().any(|word| word.starts_with(key) || word.starts_with('%') && word.ends_with(key));
-        let implied = TOOLS_BY_WORD.iter().filter(|(key, _)| is_used(key)).flat_map(|(_, lists)| lists.iter().flat_map(|list| list.split(' ')));
+        let is_used =
+            |key: &str| words.iter().any(|word| word.starts_with(key) || word.starts_with('%') && word.ends_with(key));
+        let implied = TOOLS_BY_WORD
+            .iter()
+            .filter(|(key, _)| is_used(key))
+            .flat_map(|(_, lists)| lists.iter().flat_map(|list| list.split(' ')));
         let named = TOOLS.split(' ').filter(|tool| words.contains(tool));
         named.chain(implied).find(|tool| !env::split_paths(search_path).any(|folder| folder.join(tool).is_file()))
     }
@@ -107,6 +113,10 @@ impl Case {
         shell.env("SOURCE_FOLDER", self.path.parent().expect("a case is in a folder"));
         let output = shell.output().map_err(|error| format!("cannot run bash: {error}"))?;
         let transcript = [output.stdout, output.stderr].concat();
-        if output.status.success() { Ok(()) } else { Err(format!("{}{}", String::from_utf8_lossy(&transcript), output.status)) }
+        if output.status.success() {
+            Ok(())
+        } else {
+            Err(format!("{}{}", String::from_utf8_lossy(&transcript), output.status))
+        }
     }
 }

@@ -46,7 +46,11 @@ impl dyn Device + '_ {
     }
 
     pub fn download<T: Pod>(&mut self, address: u64, count: usize) -> Result<Vec<T>> {
-        Ok(self.read(address, count * size_of::<T>())?.chunks(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
+        Ok(self
+            .read(address, count * size_of::<T>())?
+            .chunks(size_of::<T>())
+            .map(bytemuck::pod_read_unaligned)
+            .collect())
     }
 
     pub fn set<T: Pod>(&mut self, variable: &str, value: T) -> Result<()> {

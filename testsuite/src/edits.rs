@@ -49,9 +49,42 @@ const LINES: &[&str] = &[
 
 /// What breaks a program in ways that reach far.
 const BREAKERS: &[&str] = &[
-    "{", "}", "(", ")", "/*", "*/", "\"", "'", "\\", ";", ",", "#", "\n#if 0\n", "\n#else\n", "\n#endif\n", "FUZZ_TEXT(",
-    "typedef ", "struct ", "static ", "\0", "\u{e9}", "\r", "_Pragma(\"pack(2)\")", "\n#include \"absent.h\"\n",
-    "##", "...", "__VA_OPT__", "defined", "[[", "::", "R\"(", "0x.", "__attribute__", "\n#define ", "\n#pragma ", "\n#line ",
+    "{",
+    "}",
+    "(",
+    ")",
+    "/*",
+    "*/",
+    "\"",
+    "'",
+    "\\",
+    ";",
+    ",",
+    "#",
+    "\n#if 0\n",
+    "\n#else\n",
+    "\n#endif\n",
+    "FUZZ_TEXT(",
+    "typedef ",
+    "struct ",
+    "static ",
+    "\0",
+    "\u{e9}",
+    "\r",
+    "_Pragma(\"pack(2)\")",
+    "\n#include \"absent.h\"\n",
+    "##",
+    "...",
+    "__VA_OPT__",
+    "defined",
+    "[[",
+    "::",
+    "R\"(",
+    "0x.",
+    "__attribute__",
+    "\n#define ",
+    "\n#pragma ",
+    "\n#line ",
 ];
 
 /// Goes on top of the main file, where edits reach it as they do the rest.
@@ -62,7 +95,8 @@ struct fuzz_pair { char first; int second[2]; };
 static inline int fuzz_helper(int x) { return x * 5 + FUZZ_VALUE; }
 ";
 
-const OPERATORS: &[&[&str]] = &[&[" + ", " - ", " * ", " | ", " & "], &[" == ", " != ", " < ", " >= "], &["int ", "long ", "short "]];
+const OPERATORS: &[&[&str]] =
+    &[&[" + ", " - ", " * ", " | ", " & "], &[" == ", " != ", " < ", " >= "], &["int ", "long ", "short "]];
 
 /// How many builds gave output and how many gave errors.
 #[derive(Debug, Default)]
@@ -102,10 +136,14 @@ impl Fuzzer {
             let before = session.files().clone();
             if !is_valid && self.random.u32(..4) > 0 {
                 before.keys().filter(|path| !last_valid.contains_key(*path)).for_each(|path| session.remove(path));
-                last_valid.iter().filter(|&(path, text)| before.get(path) != Some(text)).for_each(|(path, text)| session.set(path, text.clone()));
+                last_valid
+                    .iter()
+                    .filter(|&(path, text)| before.get(path) != Some(text))
+                    .for_each(|(path, text)| session.set(path, text.clone()));
             } else if edit > 0 {
                 // Now and then one save holds several edits, as a checkout does.
-                (0..if self.random.u32(..12) == 0 { 3 } else { self.random.u32(1..=self.burst) }).for_each(|_| self.edit(session));
+                (0..if self.random.u32(..12) == 0 { 3 } else { self.random.u32(1..=self.burst) })
+                    .for_each(|_| self.edit(session));
             }
             let built = if edit % stride == 0 { session.build() } else { session.build_warm() };
             is_valid = built.map_err(|fault| Box::new(Finding { edit, fault, before }))?.output.is_some();
@@ -161,7 +199,9 @@ impl Fuzzer {
             13 | 14 => {
                 let family = OPERATORS[self.random.usize(..OPERATORS.len())];
                 let found = family.iter().filter_map(|old| Some((text[at..].find(old)?, old.len()))).min();
-                found.map_or((at..at, Vec::new()), |(offset, length)| (at + offset..at + offset + length, self.pick(family)))
+                found.map_or((at..at, Vec::new()), |(offset, length)| {
+                    (at + offset..at + offset + length, self.pick(family))
+                })
             }
             15 => (next_word(text, at, |_| true), text[next_word(text, at.saturating_sub(60), |_| true)].into()),
             16 => (after(" ")..after(" "), self.pick(&[" ", "\n", "\\\n", "/**/"])),

@@ -49,7 +49,9 @@ impl Device for Gpu {
 
     fn variable(&mut self, name: &str) -> Result<u64> {
         let (mut address, mut size, name) = (0, 0, c_string(name)?);
-        unsafe { sys::cuModuleGetGlobal_v2(&mut address, &mut size, self.module, name.as_ptr()) }.result().map_err(message)?;
+        unsafe { sys::cuModuleGetGlobal_v2(&mut address, &mut size, self.module, name.as_ptr()) }
+            .result()
+            .map_err(message)?;
         Ok(address)
     }
 
@@ -67,7 +69,8 @@ impl Device for Gpu {
         let kernel = unsafe { result::module::get_function(self.module, c_string(launch.kernel)?) }.map_err(message)?;
         let (grid, block, stream) = (launch.grid.into(), launch.block.into(), result::stream::null());
         let start = Instant::now();
-        unsafe { result::launch_kernel(kernel, grid, block, launch.shared_bytes, stream, &mut arguments) }.map_err(message)?;
+        unsafe { result::launch_kernel(kernel, grid, block, launch.shared_bytes, stream, &mut arguments) }
+            .map_err(message)?;
         result::ctx::synchronize().map_err(message).map(|()| self.kernel_time += start.elapsed())
     }
 

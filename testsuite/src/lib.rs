@@ -3,10 +3,10 @@
 //! This crate is internal to vcc: its items may change in any release.
 
 pub mod case;
-pub mod edits;
-pub mod session;
 pub mod device;
+pub mod edits;
 pub mod gpu;
 pub mod intrinsic_calls;
 pub mod ptx;
 pub mod ptx_run;
+pub mod session;

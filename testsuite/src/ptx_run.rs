@@ -27,7 +27,9 @@ pub fn main(arguments: &[String]) -> Result<()> {
 }
 
 fn run(device: &mut dyn Device, arguments: &[String]) -> Result<()> {
-    let number = |index: usize| arguments.get(index).map_or(Ok(1), |text| text.parse::<u32>().map_err(|error| error.to_string()));
+    let number = |index: usize| {
+        arguments.get(index).map_or(Ok(1), |text| text.parse::<u32>().map_err(|error| error.to_string()))
+    };
     let mut words = vec![0; 6 + number(3)?.div_ceil(4) as usize];
     (words[0], words[1]) = (1, number(3)?);
     let (buffer, status) = (device.upload(&words)?, device.upload(&[0])?);

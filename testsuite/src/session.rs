@@ -106,7 +106,9 @@ impl fmt::Display for Fault {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Fault::StaleOutput => write!(formatter, "the output differs from a cold build's"),
-            Fault::StaleDiagnostics { warm, cold } => write!(formatter, "the diagnostics are\n{warm}but a cold build gives\n{cold}"),
+            Fault::StaleDiagnostics { warm, cold } => {
+                write!(formatter, "the diagnostics are\n{warm}but a cold build gives\n{cold}")
+            }
             Fault::InternalError(diagnostics) => write!(formatter, "{diagnostics}"),
         }
     }

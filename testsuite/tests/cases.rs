@@ -15,7 +15,9 @@ fn main() -> io::Result<ExitCode> {
     match env::args_os().next().as_deref().map(Path::new).and_then(Path::file_name).and_then(|name| name.to_str()) {
         Some(name) if name.ends_with("vcc") => return Ok(vcc::run(env::args_os())),
         Some("ptx-run") => {
-            return ptx_run::main(&env::args().skip(1).collect::<Vec<_>>()).map(|()| ExitCode::SUCCESS).map_err(io::Error::other);
+            return ptx_run::main(&env::args().skip(1).collect::<Vec<_>>())
+                .map(|()| ExitCode::SUCCESS)
+                .map_err(io::Error::other);
         }
         Some("intrinsic-calls") => {
             let arguments: Vec<_> = env::args().skip(1).collect();

@@ -24,7 +24,8 @@ impl Editor {
     }
 
     fn build(&mut self) -> Rebuild {
-        let [listed, plain] = self.0.each_mut().map(|session| session.build().unwrap_or_else(|fault| panic!("{fault}")));
+        let [listed, plain] =
+            self.0.each_mut().map(|session| session.build().unwrap_or_else(|fault| panic!("{fault}")));
         assert_eq!(listed.recompiled, plain.recompiled);
         listed
     }
@@ -104,7 +105,9 @@ fn a_body_edit_that_changes_what_the_module_holds_is_followed() {
     let source = "__attribute__((noinline)) static int spare(int x) { return x * x; }\nint outside(const char *);
 static int inner(void) { return 1; }\nint f(int x) { static int seed = 4; return inner() + seed++ + outside(\"a\"); }\n";
     let mut editor = Editor::new(source);
-    for (old, new) in [("\"a\"", "\"b\""), ("seed = 4", "seed = 5"), ("return 1;", "return spare(outside(0));"), ("x * x", "x / 3")] {
+    for (old, new) in
+        [("\"a\"", "\"b\""), ("seed = 4", "seed = 5"), ("return 1;", "return spare(outside(0));"), ("x * x", "x / 3")]
+    {
         let before = editor.build().output;
         assert_ne!(editor.edit(old, new).output, before, "{new}");
     }
@@ -124,7 +127,8 @@ fn other_calls_keep_their_resolution_and_immediate_checks() {
 
 #[test]
 fn directives_inside_bodies_and_functions_made_by_macros() {
-    let source = "int f(void) {\n#define N 1\n#if N\n return 10;\n#else\n return 20;\n#endif\n}\nint g(void) { return N; }
+    let source =
+        "int f(void) {\n#define N 1\n#if N\n return 10;\n#else\n return 20;\n#endif\n}\nint g(void) { return N; }
 #define MAKE(name, value) int name(void) { return value; }\nMAKE(h, 5)\nMAKE(i, 6)\n";
     let mut editor = Editor::new(source);
     assert_eq!(editor.edit("10", "11").ran("parse_function"), ["f"]);
@@ -147,12 +151,16 @@ fn moved_lines_are_patched_in_where_they_are_only_data() {
     let source = "#define QUOTE(x) #x\n#define TEXT(x) QUOTE(x)\nint first(void) { return 0; }\nvoid note(int);
 void data(void) { note(__LINE__); }\nint constant(void) { char room[__LINE__]; return sizeof room; }
 const char *text(void) { return TEXT(__LINE__); }\n";
-    for flags in ["--target=aarch64-linux-gnu -O2 -c", "--target=x86_64-linux-gnu -O0 -S", "--target=arm-linux-gnueabihf -O2 -c"] {
+    for flags in
+        ["--target=aarch64-linux-gnu -O2 -c", "--target=x86_64-linux-gnu -O0 -S", "--target=arm-linux-gnueabihf -O2 -c"]
+    {
         let mut editor = Editor::with(flags, &[], source);
         for (old, new) in [("return 0;", "return 0;\n"), ("#define", "\n#define")] {
             let rebuild = editor.edit(old, new);
             assert_eq!(rebuild.ran("parse_function"), ["text"]);
-            assert!(rebuild.recompiled.iter().all(|name| name != "data") && rebuild.recompiled.contains(&"constant".into()));
+            assert!(
+                rebuild.recompiled.iter().all(|name| name != "data") && rebuild.recompiled.contains(&"constant".into())
+            );
         }
     }
 }

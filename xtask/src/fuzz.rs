@@ -29,9 +29,9 @@ impl Fuzz {
             Fuzz::Csmith(programs) => programs.run(Generator::Csmith),
             Fuzz::Calls(programs) => programs.run(Generator::Calls),
             Fuzz::Vectors(programs) => programs.run(Generator::Vectors),
-            Fuzz::Edits { arguments } => {
-                run(cargo().args(["run", "--release", "--package=vcc-testsuite", "--example=fuzz-edits", "--"]).args(arguments))
-            }
+            Fuzz::Edits { arguments } => run(cargo()
+                .args(["run", "--release", "--package=vcc-testsuite", "--example=fuzz-edits", "--"])
+                .args(arguments)),
         }
     }
 }

@@ -36,6 +36,8 @@ pub fn output(command: &mut Command) -> Result<Vec<u8>> {
 pub fn compiler(asked: Option<PathBuf>) -> Result<PathBuf> {
     match asked {
         Some(vcc) => Ok(std::path::absolute(vcc)?),
-        None => run(cargo().args(["build", "--release", "--package=vcc"])).map(|()| workspace().join("target/release/vcc")),
+        None => {
+            run(cargo().args(["build", "--release", "--package=vcc"])).map(|()| workspace().join("target/release/vcc"))
+        }
     }
 }

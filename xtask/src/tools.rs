@@ -23,7 +23,10 @@ const CONDA_PACKAGES: [(&str, &str); 4] = [
 /// Where the conda-forge packages go.
 fn prefix() -> Result<PathBuf> {
     let default = || env::home_dir().map(|home| home.join(".cache/vcc-peers"));
-    env::var_os("VCC_PEERS").map(PathBuf::from).or_else(default).context("set VCC_PEERS to a folder for the outside tools")
+    env::var_os("VCC_PEERS")
+        .map(PathBuf::from)
+        .or_else(default)
+        .context("set VCC_PEERS to a folder for the outside tools")
 }
 
 /// `PATH`, with the folders of the installed tools.
@@ -37,7 +40,8 @@ pub fn search_path() -> Result<OsString> {
 /// Installs what is missing.
 pub fn install() -> Result<()> {
     let packages = DEBIAN_PACKAGES.split(' ');
-    let listed = Command::new("dpkg").arg("-s").args(packages.clone()).stdout(Stdio::null()).stderr(Stdio::null()).status();
+    let listed =
+        Command::new("dpkg").arg("-s").args(packages.clone()).stdout(Stdio::null()).stderr(Stdio::null()).status();
     if !listed.with_context(|| format!("this is not Debian; install the equivalents of {DEBIAN_PACKAGES}"))?.success() {
         run(apt_get()?.arg("update"))?;
         run(apt_get()?.args(["install", "--yes", "--no-install-recommends"]).args(packages))?;
@@ -48,7 +52,8 @@ pub fn install() -> Result<()> {
         let verb = if prefix.join("conda-meta").exists() { "install" } else { "create" };
         let mut micromamba = Command::new("micromamba");
         micromamba.args([verb, "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]).arg(&prefix);
-        run(micromamba.args(CONDA_PACKAGES.map(|(_, package)| package))).context("QEMU 10 and ptxas need micromamba")?;
+        run(micromamba.args(CONDA_PACKAGES.map(|(_, package)| package)))
+            .context("QEMU 10 and ptxas need micromamba")?;
     }
     Ok(())
 }

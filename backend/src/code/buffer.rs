@@ -31,9 +31,15 @@ pub(super) struct Stretch {
 }
 
 pub(super) enum StretchKind {
-    Padding { alignment: u32 },
+    Padding {
+        alignment: u32,
+    },
     /// A short branch with its field at the stretch's offset; `operand` is where the text names its label.
-    Branch { kind: FixupKind, label: Label, operand: u32 },
+    Branch {
+        kind: FixupKind,
+        label: Label,
+        operand: u32,
+    },
 }
 
 pub struct CodeBuffer {

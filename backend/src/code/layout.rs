@@ -60,8 +60,9 @@ impl CodeBuffer {
             }
             let addend = addend + i64::from(layout.offset(self.place(label)));
             if kind.is_distance() {
-                kind.apply(&mut code[offset as usize..], addend - i64::from(offset), self.big_endian)
-                    .map_err(|_| CodegenError::new("function is too large: a label is out of an instruction's range"))?;
+                kind.apply(&mut code[offset as usize..], addend - i64::from(offset), self.big_endian).map_err(
+                    |_| CodegenError::new("function is too large: a label is out of an instruction's range"),
+                )?;
             } else {
                 self.emitted.relocations.push(Relocation { addend, ..relocation });
             }
@@ -88,7 +89,8 @@ impl CodeBuffer {
     /// Makes room for the jump tables after the constants, and returns where each starts.
     fn place_pooled_tables(&mut self, layout: &Layout) -> FxHashMap<Label, u32> {
         for (label, targets) in std::mem::take(&mut self.pooled_tables) {
-            let targets: Vec<_> = targets.into_iter().map(|target| (target, layout.offset(self.place(target)))).collect();
+            let targets: Vec<_> =
+                targets.into_iter().map(|target| (target, layout.offset(self.place(target)))).collect();
             let offset = self.emitted.pool.len().next_multiple_of(4);
             self.emitted.pool.resize(offset + 4 * targets.len(), 0);
             self.emitted.pool_alignment = self.emitted.pool_alignment.max(4);

@@ -26,7 +26,10 @@ pub enum Referent {
     /// A byte offset into this function's constant pool, from [`CodeBuffer::constant`].
     Pool(u32),
     /// The value of that function's `index`th `__LINE__`.
-    Line { function: Name, index: u32 },
+    Line {
+        function: Name,
+        index: u32,
+    },
 }
 
 /// A field that the module writer or the linker fills in with `referent + addend`.

@@ -24,10 +24,12 @@ impl Printer<'_> {
     pub(super) fn intrinsic(&mut self, name: &str, overloads: &[Ty], results: &[Ty], arguments: &[Operand]) -> String {
         let name = overloads.iter().fold(format!("llvm.{name}"), |name, ty| format!("{name}.{}", ty.mangled()));
         let result = result_type(results);
-        let declaration = format!("declare {result} @{name}({})\n", listed(arguments.iter().map(|argument| argument.ty)));
+        let declaration =
+            format!("declare {result} @{name}({})\n", listed(arguments.iter().map(|argument| argument.ty)));
         self.declarations.push((Name::new(&name), declaration));
         // `tail` promises that the callee does not touch the caller's stack.
-        let has_pointer = arguments.iter().any(|argument| matches!(argument.ty, Ty::Scalar(scalar) if scalar.is_pointer()));
+        let has_pointer =
+            arguments.iter().any(|argument| matches!(argument.ty, Ty::Scalar(scalar) if scalar.is_pointer()));
         let keyword = if has_pointer || name.contains("stacksave") { "call" } else { "tail call" };
         self.invoke(results, format!("{keyword} {result} @{name}({})", listed(arguments)))
     }
@@ -58,13 +60,16 @@ impl Printer<'_> {
         let Ty::Scalable(lane, lanes) = part.ty else { unreachable!("only scalable tuples are joined") };
         let ty = Ty::Scalable(lane, lanes * count as u32);
         let overloads = [ty, part.ty];
-        let arguments = [wide.unwrap_or(Operand::new(ty, "poison")), part, Operand::new(Type::I64, index as u32 * lanes)];
+        let arguments =
+            [wide.unwrap_or(Operand::new(ty, "poison")), part, Operand::new(Type::I64, index as u32 * lanes)];
         Operand::new(ty, self.intrinsic("vector.insert", &overloads, &[ty], &arguments))
     }
 
     /// Whether a return or a call passes exactly these values as one tuple.
     pub(super) fn is_passed_whole(&self, parts: &[ValueId]) -> bool {
-        let passes = |pieces, values: &[ValueId]| carriers(pieces, self.target).into_iter().any(|carrier| values.get(carrier.pieces) == Some(parts));
+        let passes = |pieces, values: &[ValueId]| {
+            carriers(pieces, self.target).into_iter().any(|carrier| values.get(carrier.pieces) == Some(parts))
+        };
         let mut insts = self.function.insts.iter();
         self.function.blocks.iter().any(|block| passes(&self.function.signature.results, block.terminator.operands()))
             || insts.any(|inst| matches!(&inst.op, Op::Call(signature) if passes(&signature.params, &inst.args[1..])))
@@ -75,10 +80,14 @@ impl Printer<'_> {
         match values {
             [] => Operand::new(ty, "undef"),
             &[only] => self.reinterpret(self.operand(only), ty),
-            _ if let Some((_, wide)) = self.tuples.iter().find(|(first, wide)| is_formed(*first) && wide.ty == ty) => wide.clone(),
+            _ if let Some((_, wide)) = self.tuples.iter().find(|(first, wide)| is_formed(*first) && wide.ty == ty) => {
+                wide.clone()
+            }
             _ => {
                 let parts = self.operands(values).into_iter().enumerate();
-                parts.fold(None, |wide, (index, part)| Some(self.insert_part(wide, values.len(), index, part))).expect("a tuple has parts")
+                parts
+                    .fold(None, |wide, (index, part)| Some(self.insert_part(wide, values.len(), index, part)))
+                    .expect("a tuple has parts")
             }
         }
     }
@@ -99,7 +108,8 @@ impl Printer<'_> {
     /// The operand of `ret`.
     pub(super) fn returned(&mut self, values: &[ValueId]) -> String {
         let results = carriers(&self.function.signature.results, self.target);
-        let members: Vec<Operand> = results.iter().map(|carrier| self.pack(carrier.ty, &values[carrier.pieces.clone()])).collect();
+        let members: Vec<Operand> =
+            results.iter().map(|carrier| self.pack(carrier.ty, &values[carrier.pieces.clone()])).collect();
         let ty = result_type(&types(&results));
         match &members[..] {
             [] => ty,
@@ -117,7 +127,9 @@ impl Printer<'_> {
             let argument = self.pack(carrier.ty, &inst.args[1..][carrier.pieces.clone()]);
             arguments.push(format!("{}{} {}", carrier.ty, carrier.attributes, argument.text));
         }
-        let is_named = |carrier: &&Carrier| signature.variadic.is_none_or(|variadic| carrier.pieces.start < variadic.named_params as usize);
+        let is_named = |carrier: &&Carrier| {
+            signature.variadic.is_none_or(|variadic| carrier.pieces.start < variadic.named_params as usize)
+        };
         let named = params.iter().filter(is_named).map(|carrier| carrier.ty.to_string());
         let param_types = listed(named.chain(signature.variadic.map(|_| "...".into())));
         let (result_types, convention) = (types(&results), convention_keyword(signature.convention));
@@ -126,7 +138,8 @@ impl Printer<'_> {
             self.declarations.push((callee.name, super::declaration(callee, &result, &param_types)));
         }
         let ty = if signature.variadic.is_some() { format!("{result} ({param_types})") } else { result };
-        let (callee, traits) = (self.operand(inst.args[0]).text, if signature.returns_twice { " returns_twice" } else { "" });
+        let (callee, traits) =
+            (self.operand(inst.args[0]).text, if signature.returns_twice { " returns_twice" } else { "" });
         let whole = self.invoke(&result_types, format!("call {ty} {callee}({}){traits}", arguments.join(", ")));
         let values: Vec<ValueId> = inst.results().collect();
         for (index, carrier) in results.into_iter().enumerate() {

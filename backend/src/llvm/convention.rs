@@ -27,7 +27,9 @@ pub fn carriers(pieces: &[Param], target: &Target) -> Vec<Carrier> {
     {
         let in_integer_register = matches!(piece.location, Location::Integer(_) | Location::IntegerPair(..));
         let (ty, count) = match (Ty::from(piece.ty), piece.role, piece.ty.fixed_size()) {
-            (Ty::Scalable(lane, lanes), Role::TupleStart(count), _) => (Ty::Scalable(lane, lanes * u32::from(count)), count.into()),
+            (Ty::Scalable(lane, lanes), Role::TupleStart(count), _) => {
+                (Ty::Scalable(lane, lanes * u32::from(count)), count.into())
+            }
             (_, _, Some(size)) if in_integer_register && (piece.ty.is_vector() || piece.ty.lane().is_float()) => {
                 (Ty::Scalar(Scalar::int(size as u32 * 8)), 1)
             }
@@ -38,7 +40,9 @@ pub fn carriers(pieces: &[Param], target: &Target) -> Vec<Carrier> {
             Role::ZeroExtend => " zeroext".into(),
             Role::NoAlias => " noalias".into(),
             Role::ByValue { size, align } => format!(" byval([{size} x i8]) align {align}"),
-            Role::ResultAddress { size, align } if target.arch == Arch::AArch64 => format!(" sret([{size} x i8]) align {align}"),
+            Role::ResultAddress { size, align } if target.arch == Arch::AArch64 => {
+                format!(" sret([{size} x i8]) align {align}")
+            }
             _ => String::new(),
         };
         carriers.push(Carrier { ty, attributes, pieces: start..start + count });
@@ -51,7 +55,8 @@ pub fn carriers(pieces: &[Param], target: &Target) -> Vec<Carrier> {
 pub fn parameters(signature: &Signature, target: &Target) -> Result<Vec<Carrier>, CodegenError> {
     let has_vectors = target.arch != Arch::Arm || target.float_abi == FloatAbi::Hard && signature.variadic.is_none();
     let assign = |list: Vec<Carrier>| {
-        let mut state = Assignment { target, list: Vec::new(), position: 0, integers: 0, vectors: 0, stack: 0, has_vectors };
+        let mut state =
+            Assignment { target, list: Vec::new(), position: 0, integers: 0, vectors: 0, stack: 0, has_vectors };
         for carrier in list {
             state.position = carrier.pieces.start;
             signature.params[carrier.pieces.clone()].iter().try_for_each(|piece| state.place(piece))?;
@@ -62,13 +67,17 @@ pub fn parameters(signature: &Signature, target: &Target) -> Result<Vec<Carrier>
     let by_location = || {
         let mut list = carriers(&signature.params, target);
         list.sort_by_key(|carrier| match signature.params[carrier.pieces.start] {
-            Param { location: Location::Vector(number), ty, .. } if target.arch == Arch::Arm => (1, u64::from(number) * ty.fixed_size().unwrap_or(0).max(4)),
+            Param { location: Location::Vector(number), ty, .. } if target.arch == Arch::Arm => {
+                (1, u64::from(number) * ty.fixed_size().unwrap_or(0).max(4))
+            }
             Param { location: Location::Stack(_), .. } => (2, 0),
             _ => (0, 0),
         });
         signature.variadic.map_or_else(|| assign(list), |_| None)
     };
-    assign(carriers(&signature.params, target)).or_else(by_location).ok_or_else(|| CodegenError::new("LLVM IR cannot express how these arguments are passed"))
+    assign(carriers(&signature.params, target))
+        .or_else(by_location)
+        .ok_or_else(|| CodegenError::new("LLVM IR cannot express how these arguments are passed"))
 }
 
 /// What LLVM has handed out so far.
@@ -109,7 +118,8 @@ impl Assignment<'_> {
 
     /// Takes the first free vector register that suits the type, and returns its number.
     fn take_vector(&mut self, ty: Type) -> Option<u8> {
-        let (width, count) = if self.target.arch == Arch::Arm { (ty.fixed_size()?.div_ceil(4) as u32, 16) } else { (1, 8) };
+        let (width, count) =
+            if self.target.arch == Arch::Arm { (ty.fixed_size()?.div_ceil(4) as u32, 16) } else { (1, 8) };
         let mask = |number: u32| ((1 << width) - 1) << (number * width);
         let number = (0..count / width).find(|&number| self.vectors & mask(number) == 0)?;
         self.vectors |= mask(number);

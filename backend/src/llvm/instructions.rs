@@ -49,10 +49,17 @@ impl Printer<'_> {
         let (name, overloads) = match *op {
             Op::Store(access) => {
                 let volatile = if access.volatile { "volatile " } else { "" };
-                return self.statement(format_args!("store {volatile}{}, {}, align {}", args[1], args[0], access.align));
+                return self
+                    .statement(format_args!("store {volatile}{}, {}, align {}", args[1], args[0], access.align));
             }
             Op::AtomicStore(order) => {
-                return self.statement(format_args!("store atomic {}, {} {}, align {}", args[1], args[0], ordering(order), size(&args[1])));
+                return self.statement(format_args!(
+                    "store atomic {}, {} {}, align {}",
+                    args[1],
+                    args[0],
+                    ordering(order),
+                    size(&args[1])
+                ));
             }
             Op::Fence(Ordering::Relaxed) => return,
             Op::Fence(order) => return self.statement(format_args!("fence {}", ordering(order))),
@@ -94,7 +101,8 @@ impl Printer<'_> {
                 format!("shufflevector {first}, {ty} poison, {} zeroinitializer", ty.with_lane(Scalar::I32))
             }
             Op::Build => {
-                let insert = |whole, (lane, index)| self.compute(ty, format_args!("insertelement {whole}, {lane}, i64 {index}"));
+                let insert =
+                    |whole, (lane, index)| self.compute(ty, format_args!("insertelement {whole}, {lane}, i64 {index}"));
                 return Ok(args.iter().zip(0..).fold(Operand::new(ty, "poison"), insert));
             }
             Op::Extract(lane) => format!("extractelement {}, i64 {lane}", args[0]),
@@ -103,19 +111,29 @@ impl Printer<'_> {
                 let lanes = mask.iter().map(|lane| int(lane.unwrap_or(0)));
                 format!("shufflevector {}, {} <{}>", listed(&args), ty.with_lane(Scalar::I32), listed(lanes))
             }
-            Op::Load(access) => format!("load {}{ty}, {}, align {}", if access.volatile { "volatile " } else { "" }, args[0], access.align),
+            Op::Load(access) => format!(
+                "load {}{ty}, {}, align {}",
+                if access.volatile { "volatile " } else { "" },
+                args[0],
+                access.align
+            ),
             Op::AtomicLoad(order) => {
                 format!("load atomic {ty}, {} {}, align {}", args[0], ordering(order), size(&Operand::new(ty, "")))
             }
-            Op::AtomicUpdate(AtomicOp::Exchange, order) => format!("atomicrmw xchg {} {}", listed(&args), ordering(order)),
-            Op::AtomicUpdate(op, order) => format!("atomicrmw {} {} {}", lower_case(op), listed(&args), ordering(order)),
+            Op::AtomicUpdate(AtomicOp::Exchange, order) => {
+                format!("atomicrmw xchg {} {}", listed(&args), ordering(order))
+            }
+            Op::AtomicUpdate(op, order) => {
+                format!("atomicrmw {} {} {}", lower_case(op), listed(&args), ordering(order))
+            }
             Op::CompareExchange(order) => {
                 let on_failure = match order {
                     Ordering::Release => Ordering::Relaxed,
                     Ordering::AcquireRelease => Ordering::Acquire,
                     other => other,
                 };
-                let pair = self.named(format_args!("cmpxchg {} {} {}", listed(&args), ordering(order), ordering(on_failure)));
+                let pair =
+                    self.named(format_args!("cmpxchg {} {} {}", listed(&args), ordering(order), ordering(on_failure)));
                 return Ok(self.member(&[ty, Type::BOOL.into()], &pair, 0));
             }
             Op::DynamicAlloc { align } => format!("alloca i8, {}, align {align}", args[0]),
@@ -131,7 +149,8 @@ impl Printer<'_> {
 
     /// The same bits as another type.
     pub(super) fn reinterpret(&mut self, operand: Operand, to: Ty) -> Operand {
-        let pointer = |ty| if let Ty::Scalar(scalar) = ty { Some(scalar).filter(|scalar| scalar.is_pointer()) } else { None };
+        let pointer =
+            |ty| if let Ty::Scalar(scalar) = ty { Some(scalar).filter(|scalar| scalar.is_pointer()) } else { None };
         let as_int = |scalar: Scalar| Ty::Scalar(Scalar::int(scalar.bits()));
         match (pointer(operand.ty), pointer(to)) {
             _ if operand.ty == to => operand,
@@ -143,7 +162,9 @@ impl Printer<'_> {
                 let number = self.reinterpret(operand, as_int(pointer));
                 self.compute(to, format_args!("inttoptr {number} to ptr"))
             }
-            _ if to == Ty::Counter => Operand::new(to, self.intrinsic("aarch64.sve.convert.from.svbool", &[to], &[to], &[operand])),
+            _ if to == Ty::Counter => {
+                Operand::new(to, self.intrinsic("aarch64.sve.convert.from.svbool", &[to], &[to], &[operand]))
+            }
             _ if operand.ty == Ty::Counter => self.widen_predicate(operand),
             _ => self.compute(to, format_args!("bitcast {operand} to {to}")),
         }
@@ -183,9 +204,13 @@ impl Printer<'_> {
                 "fshr".into()
             }
             SMulHigh | UMulHigh => {
-                let (Ty::Scalar(lane) | Ty::Vector(lane, _) | Ty::Scalable(lane, _)) = ty else { unreachable!("{ty} is no number") };
-                let (wide, extension) = (ty.with_lane(Scalar::int(lane.bits() * 2)), if op == SMulHigh { "sext" } else { "zext" });
-                let [left, right] = [0, 1].map(|index| self.named(format_args!("{extension} {} to {wide}", args[index])));
+                let (Ty::Scalar(lane) | Ty::Vector(lane, _) | Ty::Scalable(lane, _)) = ty else {
+                    unreachable!("{ty} is no number")
+                };
+                let (wide, extension) =
+                    (ty.with_lane(Scalar::int(lane.bits() * 2)), if op == SMulHigh { "sext" } else { "zext" });
+                let [left, right] =
+                    [0, 1].map(|index| self.named(format_args!("{extension} {} to {wide}", args[index])));
                 let product = self.compute(wide, format_args!("mul {wide} {left}, {right}"));
                 let high = self.compute(wide, format_args!("lshr {product}, {}", uniform(wide, lane.bits().into())));
                 return self.compute(ty, format_args!("trunc {high} to {ty}"));
@@ -206,7 +231,8 @@ impl Printer<'_> {
             Op::IntCompare(condition) => format!("icmp {}", lower_case(condition)),
             _ => unreachable!("{op:?} is not a comparison"),
         };
-        let flags = self.compute(args[0].ty.with_lane(Scalar::Bool), format_args!("{test} {}, {}", args[0], args[1].text));
+        let flags =
+            self.compute(args[0].ty.with_lane(Scalar::Bool), format_args!("{test} {}, {}", args[0], args[1].text));
         match ty {
             Ty::Vector(..) => self.compute(ty, format_args!("sext {flags} to {ty}")),
             Ty::Scalable(..) => self.widen_predicate(flags),

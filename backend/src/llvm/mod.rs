@@ -31,7 +31,12 @@ fn triple(target: &Target) -> String {
     }
 }
 
-pub fn write_module(module: &Module, functions: &[&PrintedFunction], assembly: &[Vec<u8>], options: &Options) -> Result<String, CodegenError> {
+pub fn write_module(
+    module: &Module,
+    functions: &[&PrintedFunction],
+    assembly: &[Vec<u8>],
+    options: &Options,
+) -> Result<String, CodegenError> {
     let mut text = format!("target triple = \"{}\"\n\n", triple(&options.target));
     text.extend(assembly.iter().map(|piece| format!("module asm {}\n", quoted(piece))));
     text.extend(module.data.iter().map(|data| definition(data, &options.target)));
@@ -44,12 +49,17 @@ pub fn write_module(module: &Module, functions: &[&PrintedFunction], assembly: &
     let used = module.data.iter().filter(|data| data.placement.used);
     let used: Vec<String> = used.map(|data| format!("ptr {}", address(&data.symbol, 0))).collect();
     if !used.is_empty() {
-        text += &format!("@llvm.used = appending global [{} x ptr] [{}], section \"llvm.metadata\"\n", used.len(), used.join(", "));
+        text += &format!(
+            "@llvm.used = appending global [{} x ptr] [{}], section \"llvm.metadata\"\n",
+            used.len(),
+            used.join(", ")
+        );
     }
     text.extend(functions.iter().map(|function| function.text.as_str()));
 
     text.push('\n');
-    let mut called: BTreeMap<_, _> = functions.iter().flat_map(|function| function.declarations.iter().cloned()).collect();
+    let mut called: BTreeMap<_, _> =
+        functions.iter().flat_map(|function| function.declarations.iter().cloned()).collect();
     for symbol in &module.undefined {
         text += &called.remove(&symbol.name).unwrap_or_else(|| declaration(symbol, "void", ""));
     }
@@ -61,8 +71,14 @@ pub fn write_module(module: &Module, functions: &[&PrintedFunction], assembly: &
 fn declaration(symbol: &Symbol, result: &str, params: &str) -> String {
     let (name, is_weak) = (global(symbol.name), symbol.linkage == Linkage::Weak);
     match symbol.kind {
-        SymbolKind::Function => format!("declare {}{result} {name}({params})\n", if is_weak { "extern_weak " } else { "" }),
-        _ => format!("{name} = {} {}global [0 x i8]\n", if is_weak { "extern_weak" } else { "external" }, storage(symbol)),
+        SymbolKind::Function => {
+            format!("declare {}{result} {name}({params})\n", if is_weak { "extern_weak " } else { "" })
+        }
+        _ => format!(
+            "{name} = {} {}global [0 x i8]\n",
+            if is_weak { "extern_weak" } else { "external" },
+            storage(symbol)
+        ),
     }
 }
 
@@ -82,13 +98,15 @@ fn definition(data: &Data, target: &Target) -> String {
             DataPiece::Label(label) => ("ptr".into(), label_address(label)),
             DataPiece::LabelDistance { label, base, size } => {
                 let ty = format!("i{}", size * 8);
-                let [label, base] = [label, base].map(|it| format!("{ty} ptrtoint (ptr {} to {ty})", label_address(it)));
+                let [label, base] =
+                    [label, base].map(|it| format!("{ty} ptrtoint (ptr {} to {ty})", label_address(it)));
                 (ty, format!("sub ({label}, {base})"))
             }
         });
     }
     members.extend(zeros(data.size - end));
-    let (types, values): (Vec<&str>, Vec<String>) = members.iter().map(|(ty, value)| (ty.as_str(), format!("{ty} {value}"))).unzip();
+    let (types, values): (Vec<&str>, Vec<String>) =
+        members.iter().map(|(ty, value)| (ty.as_str(), format!("{ty} {value}"))).unzip();
     let contents = match &values[..] {
         _ if address_space(&data.symbol) == syntax::SHARED_SPACE => format!("[{} x i8] undef", data.size),
         [only] => only.clone(),
@@ -96,13 +114,26 @@ fn definition(data: &Data, target: &Target) -> String {
     };
     let symbol = &data.symbol;
     let kind = if data.read_only { "constant" } else { "global" };
-    let section = data.placement.section.map(|name| format!(", section {}", quoted(name.as_bytes()))).unwrap_or_default();
-    format!("{} = {}{}{kind} {contents}{section}, align {}\n", global(symbol.name), linkage(symbol), storage(symbol), data.align)
+    let section =
+        data.placement.section.map(|name| format!(", section {}", quoted(name.as_bytes()))).unwrap_or_default();
+    format!(
+        "{} = {}{}{kind} {contents}{section}, align {}\n",
+        global(symbol.name),
+        linkage(symbol),
+        storage(symbol),
+        data.align
+    )
 }
 
 fn initializers(name: &str, list: &[Initializer]) -> String {
     const ENTRY: &str = "{ i32, ptr, ptr }";
-    let entry = |entry: &Initializer| format!("{ENTRY} {{ i32 {}, ptr {}, ptr null }}", entry.priority, global(entry.function.name));
+    let entry = |entry: &Initializer| {
+        format!("{ENTRY} {{ i32 {}, ptr {}, ptr null }}", entry.priority, global(entry.function.name))
+    };
     let entries: Vec<String> = list.iter().map(entry).collect();
-    if list.is_empty() { String::new() } else { format!("@{name} = appending global [{} x {ENTRY}] [{}]\n", list.len(), entries.join(", ")) }
+    if list.is_empty() {
+        String::new()
+    } else {
+        format!("@{name} = appending global [{} x {ENTRY}] [{}]\n", list.len(), entries.join(", "))
+    }
 }

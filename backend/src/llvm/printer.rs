@@ -81,9 +81,19 @@ pub fn print_function(function: &Function, options: &Options, lines: LineNumbers
         bodies.push(std::mem::take(&mut printer.body));
     }
     for (id, body) in function.blocks.indices().zip(bodies) {
-        text += &format!("{}{}:\n{}{body}", if id == Function::ENTRY { "" } else { "\n" }, label(id), printer.phi_nodes(id));
+        text += &format!(
+            "{}{}:\n{}{body}",
+            if id == Function::ENTRY { "" } else { "\n" },
+            label(id),
+            printer.phi_nodes(id)
+        );
     }
-    text.extend(function.address_taken.iter_enumerated().map(|(id, &block)| format!("\nlabel{}:\n  br label %{}\n", id.index(), label(block))));
+    text.extend(
+        function
+            .address_taken
+            .iter_enumerated()
+            .map(|(id, &block)| format!("\nlabel{}:\n  br label %{}\n", id.index(), label(block))),
+    );
     text += "}\n";
     Ok(PrintedFunction { symbol: function.symbol, text, prototype: String::new(), declarations: printer.declarations })
 }
@@ -112,7 +122,9 @@ impl<'a> Printer<'a> {
     pub fn operand(&self, value: ValueId) -> Operand {
         let ty = self.function.ty(value);
         let lane = |bits: u128| Operand::new(Type::from(ty.lane()), literal(ty.lane(), bits));
-        let pointer = |text: String| if ty.lane().is_pointer() { text } else { format!("ptrtoint (ptr {text} to {})", Ty::from(ty)) };
+        let pointer = |text: String| {
+            if ty.lane().is_pointer() { text } else { format!("ptrtoint (ptr {text} to {})", Ty::from(ty)) }
+        };
         let text = match self.function.as_constant(value) {
             None => self.names[value].clone(),
             Some(Constant::Undefined) => "undef".into(),
@@ -160,13 +172,20 @@ impl<'a> Printer<'a> {
         traits.extend(attributes.align.map(|align| format!(" align {align}")));
         let (binding, convention) = (linkage(symbol), convention_keyword(signature.convention));
         let result = format!("{extension} {result}");
-        Ok(format!("\ndefine {binding}{convention}{} {}({}){traits} {{\n", result.trim_start(), global(symbol.name), params.join(", ")))
+        Ok(format!(
+            "\ndefine {binding}{convention}{} {}({}){traits} {{\n",
+            result.trim_start(),
+            global(symbol.name),
+            params.join(", ")
+        ))
     }
 
     fn phi_nodes(&self, block: BlockId) -> String {
         let params = self.function.blocks[block].params.iter().enumerate().filter(|_| block != Function::ENTRY);
         let node = |(index, &param): (usize, &ValueId)| {
-            let sources = self.incoming[block].iter().map(|(from, args)| format!("[ {}, %{from} ]", self.operand(args[index]).text));
+            let sources = self.incoming[block]
+                .iter()
+                .map(|(from, args)| format!("[ {}, %{from} ]", self.operand(args[index]).text));
             format!("  %{param} = phi {} {}\n", Ty::from(self.function.ty(param)), listed(sources))
         };
         params.map(node).collect()
@@ -177,7 +196,8 @@ impl<'a> Printer<'a> {
         let mut detours = String::new();
         let edges = terminator.edges();
         let destination = |(index, edge): (usize, &'a Edge)| {
-            let is_ambiguous = matches!(terminator, Terminator::Switch { .. }) || edges.len() == 2 && edges[0].target == edges[1].target;
+            let is_ambiguous = matches!(terminator, Terminator::Switch { .. })
+                || edges.len() == 2 && edges[0].target == edges[1].target;
             let is_detour = is_ambiguous && !edge.args.is_empty();
             let from = if is_detour { format!("{block}.{index}") } else { label(block) };
             self.incoming[edge.target].push((from.clone(), &edge.args));
@@ -191,12 +211,22 @@ impl<'a> Printer<'a> {
             Terminator::Switch { value, cases, .. } => {
                 let value = self.operand(*value);
                 let scalar = if let Ty::Scalar(scalar) = value.ty { scalar } else { Scalar::I64 };
-                let case = |&(bits, edge): &(u128, u32)| format!("    {} {}, {}\n", value.ty, literal(scalar, bits), to[edge as usize]);
+                let case = |&(bits, edge): &(u128, u32)| {
+                    format!("    {} {}, {}\n", value.ty, literal(scalar, bits), to[edge as usize])
+                };
                 format!("switch {value}, {} [\n{}  ]", to[0], cases.iter().map(case).collect::<String>())
             }
             Terminator::IndirectJump { address, .. } => {
-                let labels = self.function.address_taken.iter_enumerated().filter(|&(_, &block)| edges.iter().any(|edge| edge.target == block));
-                format!("indirectbr {}, [{}]", self.operand(*address), listed(labels.map(|(id, _)| format!("label %label{}", id.index()))))
+                let labels = self
+                    .function
+                    .address_taken
+                    .iter_enumerated()
+                    .filter(|&(_, &block)| edges.iter().any(|edge| edge.target == block));
+                format!(
+                    "indirectbr {}, [{}]",
+                    self.operand(*address),
+                    listed(labels.map(|(id, _)| format!("label %label{}", id.index())))
+                )
             }
             Terminator::Return(values) => format!("ret {}", self.returned(values)),
             Terminator::Unreachable => "unreachable".into(),

@@ -149,7 +149,9 @@ pub fn literal(scalar: Scalar, bits: u128) -> String {
         Scalar::F16 => format!("0xH{bits:04X}"),
         Scalar::Bf16 => format!("0xR{bits:04X}"),
         // A float is written as the double of the same value. Widening by hand keeps a NaN's payload.
-        Scalar::F32 if f32::from_bits(bits as u32).is_nan() => format!("0x{:016X}", bits >> 31 << 63 | 0x7ff << 52 | (bits & 0x7f_ffff) << 29),
+        Scalar::F32 if f32::from_bits(bits as u32).is_nan() => {
+            format!("0x{:016X}", bits >> 31 << 63 | 0x7ff << 52 | (bits & 0x7f_ffff) << 29)
+        }
         Scalar::F32 => format!("0x{:016X}", f64::from(f32::from_bits(bits as u32)).to_bits()),
         Scalar::F64 => format!("0x{bits:016X}"),
         Scalar::F80 => format!("0xK{bits:020X}"),

@@ -132,16 +132,22 @@ impl Writer<'_> {
                 _ if features.has(Fcma) && !features.has(V83) => "8.3",
                 version => version.unwrap_or("8"),
             };
-            let extensions = features.iter().filter(|&feature| !is_implied(feature) && !matches!(feature, Fcma | FrintTs));
+            let extensions =
+                features.iter().filter(|&feature| !is_implied(feature) && !matches!(feature, Fcma | FrintTs));
             let extensions: String = extensions.flat_map(|feature| ["+", feature.name()]).collect();
             return self.line(format_args!(".arch\tarmv{version}-a{extensions}"));
         }
         // LLVM's assembler has no names for these extensions, so they are asked for by a version that includes them.
-        let including = [(I8mm, V86), (Bf16, V86), (DotProd, V84), (Fp16Fml, V84), (Fcma, V83), (Fp16, V82), (Rdm, V81)];
-        let needed = including.iter().filter(|row| features.has(row.0)).fold(features, |all, row| all.enable(row.1, Arch::Arm));
+        let including =
+            [(I8mm, V86), (Bf16, V86), (DotProd, V84), (Fp16Fml, V84), (Fcma, V83), (Fp16, V82), (Rdm, V81)];
+        let needed =
+            including.iter().filter(|row| features.has(row.0)).fold(features, |all, row| all.enable(row.1, Arch::Arm));
         let version = VERSIONS[1..].iter().find(|row| needed.has(row.0)).map_or("7", |row| row.1);
         // In LLVM's assembler `.arch` discards the features of the command line, which suit the unit as a whole.
-        self.directive_for(if is_first { Assemblers::Gnu } else { Assemblers::All }, format_args!(".arch\tarmv{version}-a"));
+        self.directive_for(
+            if is_first { Assemblers::Gnu } else { Assemblers::All },
+            format_args!(".arch\tarmv{version}-a"),
+        );
         self.line(format_args!(".fpu\t{}", arm_attributes::fpu_name(features)));
         let extensions = [
             ("idiv", features.has(Idiv) && version == "7", Assemblers::All),
@@ -242,7 +248,10 @@ impl Writer<'_> {
             self.enter(pool);
             self.align(emitted.pool_alignment);
             self.label(&[b".L", name.as_bytes(), b".pool"]);
-            self.numbers(&emitted.pool[..emitted.pooled_tables.first().map_or(emitted.pool.len(), |table| table.offset as usize)]);
+            self.numbers(
+                &emitted.pool
+                    [..emitted.pooled_tables.first().map_or(emitted.pool.len(), |table| table.offset as usize)],
+            );
             emitted.pooled_tables.iter().for_each(|table| self.jump_table(name, table));
         }
     }

@@ -2,9 +2,9 @@
 
 use object::elf;
 use rustc_hash::FxHashMap;
+use vcc_lowering::Name;
 use vcc_lowering::ir::{Data, DataPiece, Linkage, SymbolKind};
 use vcc_lowering::options::{CodeOptions, Relocation};
-use vcc_lowering::Name;
 
 use super::{CompiledFunction, Hook, HookTime, Module, is_private};
 use crate::CodegenError;
@@ -113,7 +113,9 @@ impl Sections {
                 let section = self.named(&name, STANDARD[kind as usize].1);
                 if !self.list[section].occupies_file() && !is_zero(data) {
                     let object = data.symbol.name;
-                    return Err(CodegenError(format!("'{object}' has a non-zero initializer, but is in section '{name}'")));
+                    return Err(CodegenError(format!(
+                        "'{object}' has a non-zero initializer, but is in section '{name}'"
+                    )));
                 }
                 Some(section)
             }

@@ -45,7 +45,9 @@ pub fn group(function: &Function, block: &Block) -> FxHashMap<InstId, Vec<InstId
 }
 
 fn commutes(old: &Candidate, new: &Candidate) -> bool {
-    let ends_before = |first: &Candidate, second: &Candidate| first.address.offset + i64::from(first.lane.bytes()) <= second.address.offset;
+    let ends_before = |first: &Candidate, second: &Candidate| {
+        first.address.offset + i64::from(first.lane.bytes()) <= second.address.offset
+    };
     match (old.is_store, new.is_store) {
         (false, false) => true,
         (true, true) => old.address.base == new.address.base && (ends_before(old, new) || ends_before(new, old)),
@@ -57,13 +59,19 @@ fn group_run(run: &mut Vec<Candidate>, groups: &mut FxHashMap<InstId, Vec<InstId
     for count in [4, 2] {
         for first in run.iter().filter(|first| first.lane.bytes() * count <= first.align.min(16)) {
             let member = |index: u32| {
-                let address = Address { offset: first.address.offset + i64::from(index * first.lane.bytes()), ..first.address };
-                run.iter().position(|other| other.address == address && other.lane == first.lane && !groups.contains_key(&other.inst))
+                let address =
+                    Address { offset: first.address.offset + i64::from(index * first.lane.bytes()), ..first.address };
+                run.iter().position(|other| {
+                    other.address == address && other.lane == first.lane && !groups.contains_key(&other.inst)
+                })
             };
             let Some(members) = (0..count).map(member).collect::<Option<Vec<usize>>>() else { continue };
             let leader = if first.is_store { members.iter().max() } else { members.iter().min() };
             groups.extend(members.iter().map(|&member| (run[member].inst, Vec::new())));
-            groups.insert(run[*leader.expect("a group has members")].inst, members.iter().map(|&member| run[member].inst).collect());
+            groups.insert(
+                run[*leader.expect("a group has members")].inst,
+                members.iter().map(|&member| run[member].inst).collect(),
+            );
         }
     }
     run.clear();

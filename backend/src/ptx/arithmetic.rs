@@ -24,7 +24,8 @@ impl Printer<'_> {
         let (args, ty) = (&inst.args, self.function.ty(inst.result()));
         let space = self.spaces.of(inst.result());
         let source = args.first().map_or(ty, |&first| self.function.ty(first));
-        let operands = |printer: &mut Self| args.iter().map(|&arg| printer.lane_in(arg, lane, space)).collect::<Vec<_>>();
+        let operands =
+            |printer: &mut Self| args.iter().map(|&arg| printer.lane_in(arg, lane, space)).collect::<Vec<_>>();
         Ok(match &inst.op {
             Op::Splat => self.lane(args[0], 0),
             Op::Build => self.lane(args[lane as usize], 0),
@@ -46,7 +47,11 @@ impl Printer<'_> {
             }
             _ if let Some(WideProduct { index, is_signed, factor }) = WideProduct::of(self.function, inst) => {
                 let index = self.lane(index, 0);
-                self.compute(ty.lane(), format_args!("mul.wide.{}", int_type(Scalar::I32, is_signed)), &[&index, &factor.to_string()])
+                self.compute(
+                    ty.lane(),
+                    format_args!("mul.wide.{}", int_type(Scalar::I32, is_signed)),
+                    &[&index, &factor.to_string()],
+                )
             }
             Op::Unary(_) | Op::Binary(_) | Op::Fma | Op::MulAdd if ty.lane().is_float() => {
                 let operands = operands(self);
@@ -115,7 +120,10 @@ impl Printer<'_> {
                 let halves = self.split(value, Scalar::I32).map(|half| self.int_unary(op, Scalar::I32, half));
                 (self.compute(wide, "mov.b64", &[&format!("{{{}, {}}}", halves[1], halves[0])]), wide)
             }
-            _ => (self.compute(wide, "prmt.b32", &[&value, "0", if scalar == Scalar::I16 { "0x0001" } else { "0x0123" }]), wide),
+            _ => (
+                self.compute(wide, "prmt.b32", &[&value, "0", if scalar == Scalar::I16 { "0x0001" } else { "0x0123" }]),
+                wide,
+            ),
         };
         self.cast(CastOp::ZExt, result_type, scalar, result)
     }
@@ -127,9 +135,17 @@ impl Printer<'_> {
             And => Some(format!("and.{class}")),
             Or => Some(format!("or.{class}")),
             Xor => Some(format!("xor.{class}")),
-            Add | Sub | Mul if scalar != Scalar::Bool => {
-                Some(format!("{}.s{}", if op == Add { "add" } else if op == Sub { "sub" } else { "mul.lo" }, &class[1..]))
-            }
+            Add | Sub | Mul if scalar != Scalar::Bool => Some(format!(
+                "{}.s{}",
+                if op == Add {
+                    "add"
+                } else if op == Sub {
+                    "sub"
+                } else {
+                    "mul.lo"
+                },
+                &class[1..]
+            )),
             _ => None,
         };
         if let Some(opcode) = wrapping {
@@ -138,7 +154,8 @@ impl Printer<'_> {
         let signed = matches!(op, SMulHigh | SDiv | SRem | AShr | SMin | SMax | SAddSat | SSubSat);
         let ((left, wide), (right, _)) = (self.widened(left, scalar, signed), self.widened(right, scalar, signed));
         let ty = int_type(wide, signed);
-        let simple = |printer: &mut Self, name: &str| printer.compute(wide, format_args!("{name}.{ty}"), &[&left, &right]);
+        let simple =
+            |printer: &mut Self, name: &str| printer.compute(wide, format_args!("{name}.{ty}"), &[&left, &right]);
         let result = match op {
             SDiv | UDiv => simple(self, "div"),
             SRem | URem => simple(self, "rem"),
@@ -151,13 +168,18 @@ impl Printer<'_> {
             }
             Shl | LShr | AShr => {
                 let count = self.cast(CastOp::Trunc, wide, Scalar::I32, right);
-                self.compute(wide, if op == Shl { format!("shl.b{}", wide.bits()) } else { format!("shr.{ty}") }, &[&left, &count])
+                self.compute(
+                    wide,
+                    if op == Shl { format!("shl.b{}", wide.bits()) } else { format!("shr.{ty}") },
+                    &[&left, &count],
+                )
             }
             RotateRight if scalar == Scalar::I32 => self.compute(wide, "shf.r.wrap.b32", &[&left, &left, &right]),
             RotateRight => {
                 let count = self.int_binary(And, wide, right, (scalar.bits() - 1).to_string());
                 let rest = self.int_binary(Sub, wide, scalar.bits().to_string(), count.clone());
-                let (low, high) = (self.int_binary(LShr, wide, left.clone(), count), self.int_binary(Shl, wide, left, rest));
+                let (low, high) =
+                    (self.int_binary(LShr, wide, left.clone(), count), self.int_binary(Shl, wide, left, rest));
                 self.int_binary(Or, wide, low, high)
             }
             SAddSat | SSubSat | UAddSat | USubSat => self.saturating(op, scalar, wide, left, right),
@@ -264,7 +286,8 @@ impl Printer<'_> {
                     SGt | UGt => "gt",
                     SGe | UGe => "ge",
                 };
-                let widened = operands.into_iter().map(|operand| self.widened(operand, scalar, condition.is_signed()).0);
+                let widened =
+                    operands.into_iter().map(|operand| self.widened(operand, scalar, condition.is_signed()).0);
                 (format!("{name}.{}", int_type(scalar.max(Scalar::I32), condition.is_signed())), widened.collect())
             }
             _ => unreachable!("{op:?} is not a comparison"),

@@ -56,7 +56,10 @@ impl Printer<'_> {
                 pending.extend(blocks[next].terminator.successors());
             }
         }
-        let later = seen.into_iter().filter(|&later| later != edge.target).flat_map(|later| folding::reads(self.function, &blocks[later]));
+        let later = seen
+            .into_iter()
+            .filter(|&later| later != edge.target)
+            .flat_map(|later| folding::reads(self.function, &blocks[later]));
         edge.target != other.target && !later.chain(other.args.iter().copied()).chain([condition]).any(is_overwritten)
     }
 

@@ -10,7 +10,9 @@ use super::syntax::{identifier, linkage, memory_type};
 /// The type in which a scalar travels: only a kernel takes narrow integers as they are.
 fn carrier(param: &Param, convention: Convention) -> Scalar {
     match param.ty.lane() {
-        narrow if narrow.is_int() => narrow.max(if convention == Convention::Kernel { Scalar::I8 } else { Scalar::I32 }),
+        narrow if narrow.is_int() => {
+            narrow.max(if convention == Convention::Kernel { Scalar::I8 } else { Scalar::I32 })
+        }
         other => other,
     }
 }
@@ -25,7 +27,8 @@ fn declaration(param: &Param, convention: Convention, name: &str) -> String {
 
 /// A function's result, name and parameters.
 fn prototype(signature: &Signature, name: &str) -> String {
-    let result = signature.results.first().map(|result| format!("({}) ", declaration(result, signature.convention, "$result")));
+    let result =
+        signature.results.first().map(|result| format!("({}) ", declaration(result, signature.convention, "$result")));
     let each = |(index, param)| format!("\n\t{}", declaration(param, signature.convention, &format!("$param{index}")));
     let params: Vec<String> = signature.params.iter().enumerate().map(each).collect();
     format!("{}{name}({}\n)", result.unwrap_or_default(), params.join(","))
@@ -33,13 +36,19 @@ fn prototype(signature: &Signature, name: &str) -> String {
 
 pub fn heading(function: &Function) -> String {
     let kind = if function.signature.convention == Convention::Kernel { ".entry" } else { ".func" };
-    format!("{}{kind} {}", linkage(function.symbol.linkage), prototype(&function.signature, &identifier(function.symbol.name)))
+    format!(
+        "{}{kind} {}",
+        linkage(function.symbol.linkage),
+        prototype(&function.signature, &identifier(function.symbol.name))
+    )
 }
 
 impl Printer<'_> {
     pub(super) fn receive_parameters(&mut self) {
         let signature = &self.function.signature;
-        for (index, (param, &value)) in signature.params.iter().zip(&self.function.blocks[Function::ENTRY].params).enumerate() {
+        for (index, (param, &value)) in
+            signature.params.iter().zip(&self.function.blocks[Function::ENTRY].params).enumerate()
+        {
             let name = format!("$param{index}");
             let received = match (param.role, self.spaces.of(value)) {
                 (_, Space::Parameter) => self.compute(Scalar::Ptr64, "mov.u64", &[&name]),

@@ -23,7 +23,11 @@ impl Printer<'_> {
         let opcode = match op {
             _ if from == Scalar::Bool => {
                 let int = if to.is_float() { Scalar::I32 } else { to };
-                let number = self.compute(int, format_args!("selp.{}", Class::of(int).ty()), &[if signed { "-1" } else { "1" }, "0", &operand]);
+                let number = self.compute(
+                    int,
+                    format_args!("selp.{}", Class::of(int).ty()),
+                    &[if signed { "-1" } else { "1" }, "0", &operand],
+                );
                 return self.cast(op, int, to, number);
             }
             _ if to == Scalar::Bool => {
@@ -36,7 +40,9 @@ impl Printer<'_> {
                 let single = self.compute(Scalar::F32, "mov.b32", &[&format!("{{{zero}, {operand}}}")]);
                 return self.cast(if to == Scalar::F16 { FTrunc } else { op }, Scalar::F32, to, single);
             }
-            _ if to == Scalar::Bf16 && op != Bitcast && (!has_bfloat || from.bits() < 32) => return self.round_to_bfloat(op, from, operand),
+            _ if to == Scalar::Bf16 && op != Bitcast && (!has_bfloat || from.bits() < 32) => {
+                return self.round_to_bfloat(op, from, operand);
+            }
             Bitcast => format!("mov.b{}", to.bits()),
             Trunc | ZExt | SExt => format!("cvt.{}.{}", int_type(to.max(Scalar::I16), signed), int_type(from, signed)),
             FExt => format!("cvt.{}.{}", float_type(to), float_type(from)),
@@ -53,7 +59,8 @@ impl Printer<'_> {
             Scalar::F16 | Scalar::F32 => self.cast(CastOp::FExt, from, Scalar::F32, operand),
             _ => {
                 let source = if from.is_float() { float_type(from).into() } else { int_type(from, op == CastOp::SToF) };
-                let [down, up, inward] = ["rm", "rp", "rz"].map(|mode| self.compute(Scalar::F32, format_args!("cvt.{mode}.f32.{source}"), &[&operand]));
+                let [down, up, inward] = ["rm", "rp", "rz"]
+                    .map(|mode| self.compute(Scalar::F32, format_args!("cvt.{mode}.f32.{source}"), &[&operand]));
                 let is_inexact = self.compute(Scalar::Bool, "setp.ne.f32", &[&down, &up]);
                 emit!(self, "@{is_inexact} or.b32 {inward}, {inward}, 1");
                 inward
@@ -88,7 +95,11 @@ impl Printer<'_> {
             let high = self.compute(half, "shl.b16", &[high, "8"]);
             return self.compute(Scalar::I16, "or.b16", &[&low, &high]);
         }
-        self.compute(Scalar::int(half.bits() * 2), format_args!("mov.b{}", half.bits() * 2), &[&format!("{{{low}, {high}}}")])
+        self.compute(
+            Scalar::int(half.bits() * 2),
+            format_args!("mov.b{}", half.bits() * 2),
+            &[&format!("{{{low}, {high}}}")],
+        )
     }
 
     /// The same bits as lanes of another type.

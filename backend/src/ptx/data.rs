@@ -15,30 +15,39 @@ const EXTERNAL_ALIGNMENT: u32 = 16;
 
 /// The symbols in an object's initialiser.
 fn addresses(data: &Data) -> impl Iterator<Item = &Symbol> {
-    data.pieces.iter().filter_map(|(_, piece)| if let DataPiece::Address(symbol, _) = piece { Some(symbol) } else { None })
+    data.pieces
+        .iter()
+        .filter_map(|(_, piece)| if let DataPiece::Address(symbol, _) = piece { Some(symbol) } else { None })
 }
 
 /// Declares every variable, each after those that its initialiser names.
 pub fn write(text: &mut String, module: &Module) -> Printed {
-    let (formats, variables): (Vec<&Data>, Vec<&Data>) = module.data.iter().partition(|data| printf_buffer::is_entry(data));
+    let (formats, variables): (Vec<&Data>, Vec<&Data>) =
+        module.data.iter().partition(|data| printf_buffer::is_entry(data));
     if !formats.is_empty() {
         for data in printf_buffer::module_variables(&formats).map_err(CodegenError::new)? {
             *text += &definition(&data)?;
         }
     }
-    let is_external = |symbol: &&Symbol| symbol.kind != SymbolKind::Function && **symbol != printf_buffer::buffer_symbol();
+    let is_external =
+        |symbol: &&Symbol| symbol.kind != SymbolKind::Function && **symbol != printf_buffer::buffer_symbol();
     for symbol in module.undefined.iter().filter(is_external) {
-        *text += &format!(".extern {} .align {EXTERNAL_ALIGNMENT} .b8 {}[];\n", space(symbol)?, identifier(symbol.name));
+        *text +=
+            &format!(".extern {} .align {EXTERNAL_ALIGNMENT} .b8 {}[];\n", space(symbol)?, identifier(symbol.name));
     }
     let mut unvisited: FxHashMap<_, _> = variables.iter().map(|&data| (data.symbol.name, data)).collect();
     let mut open = FxHashSet::default();
     for root in variables {
-        let mut path: Vec<_> = unvisited.remove(&root.symbol.name).map(|data| (data, addresses(data))).into_iter().collect();
+        let mut path: Vec<_> =
+            unvisited.remove(&root.symbol.name).map(|data| (data, addresses(data))).into_iter().collect();
         while let Some((data, named)) = path.last_mut() {
             open.insert(data.symbol.name);
             match named.next() {
                 Some(symbol) if open.contains(&symbol.name) => {
-                    return Err(CodegenError::new(format!("PTX cannot initialise '{}', whose value depends on its own address", symbol.name)));
+                    return Err(CodegenError::new(format!(
+                        "PTX cannot initialise '{}', whose value depends on its own address",
+                        symbol.name
+                    )));
                 }
                 Some(symbol) => path.extend(unvisited.remove(&symbol.name).map(|data| (data, addresses(data)))),
                 None => {
@@ -63,25 +72,44 @@ fn definition(data: &Data) -> Printed<String> {
     let is_address = |piece: &DataPiece| !matches!(piece, DataPiece::Bytes(_));
     let offsets = || data.pieces.iter().filter(|(_, piece)| is_address(piece)).map(|&(offset, _)| offset);
     // An aligned pointer is one element. A packed one is taken apart with PTX's byte masks.
-    let width = if offsets().next().is_some() && offsets().chain([data.size]).all(|offset| offset % 8 == 0) { 8 } else { 1 };
+    let width =
+        if offsets().next().is_some() && offsets().chain([data.size]).all(|offset| offset % 8 == 0) { 8 } else { 1 };
     let end = data.pieces.last().map_or(0, |(offset, piece)| offset + piece.size(8));
     let mut bytes = vec![0; end.next_multiple_of(width) as usize];
     let mut symbolic = FxHashMap::default();
     for (offset, piece) in &data.pieces {
         match piece {
             DataPiece::Bytes(part) => bytes[*offset as usize..][..part.len()].copy_from_slice(part),
-            DataPiece::Address(symbol, addend) if width == 8 => _ = symbolic.insert(offset / 8, address(symbol, *addend)?),
+            DataPiece::Address(symbol, addend) if width == 8 => {
+                _ = symbolic.insert(offset / 8, address(symbol, *addend)?)
+            }
             DataPiece::Address(symbol, addend) => {
                 let address = address(symbol, *addend)?;
-                symbolic.extend((0..8).map(|byte| (offset + byte, format!("0x{:X}({address})", 0xff_u64 << (8 * byte)))));
+                symbolic
+                    .extend((0..8).map(|byte| (offset + byte, format!("0x{:X}({address})", 0xff_u64 << (8 * byte)))));
             }
             DataPiece::Label(_) | DataPiece::LabelDistance { .. } => return unsupported("the address of a label"),
         }
     }
-    let number = |chunk: &[u8]| chunk.iter().rev().fold(0_u64, |number, &byte| number << 8 | u64::from(byte)).to_string();
-    let elements: Vec<String> = bytes.chunks(width as usize).zip(0..).map(|(chunk, index)| symbolic.remove(&index).unwrap_or_else(|| number(chunk))).collect();
+    let number =
+        |chunk: &[u8]| chunk.iter().rev().fold(0_u64, |number, &byte| number << 8 | u64::from(byte)).to_string();
+    let elements: Vec<String> = bytes
+        .chunks(width as usize)
+        .zip(0..)
+        .map(|(chunk, index)| symbolic.remove(&index).unwrap_or_else(|| number(chunk)))
+        .collect();
     let initialiser = if elements.is_empty() { String::new() } else { format!(" = {{{}}}", elements.join(", ")) };
-    let (symbol, count, ty) = (&data.symbol, (data.size / width).max(1), if width == 8 { "u64" } else if offsets().next().is_some() { "u8" } else { "b8" });
+    let (symbol, count, ty) = (
+        &data.symbol,
+        (data.size / width).max(1),
+        if width == 8 {
+            "u64"
+        } else if offsets().next().is_some() {
+            "u8"
+        } else {
+            "b8"
+        },
+    );
     let (name, align) = (identifier(symbol.name), data.align.max(width as u32));
     Ok(format!("{}{} .align {align} .{ty} {name}[{count}]{initialiser};\n", linkage(symbol.linkage), space(symbol)?))
 }
@@ -91,7 +119,9 @@ fn address(symbol: &Symbol, addend: i64) -> Printed<String> {
     let name = identifier(symbol.name);
     let offset = if addend == 0 { String::new() } else { format!("+{addend}") };
     match Space::of_symbol(symbol) {
-        Space::Shared => unsupported(format_args!("an initialiser with the address of the __shared__ variable '{}'", symbol.name)),
+        Space::Shared => {
+            unsupported(format_args!("an initialiser with the address of the __shared__ variable '{}'", symbol.name))
+        }
         Space::Generic => Ok(format!("{name}{offset}")),
         _ => Ok(format!("generic({name}){offset}")),
     }

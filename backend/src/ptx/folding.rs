@@ -23,7 +23,9 @@ impl Address {
         let small = |inst: &Inst| Some((inst.args[0], i32::try_from(function.as_signed(inst.args[1])?).ok()?));
         let (base, offset) = sum.and_then(small).map_or((pointer, 0), |(base, offset)| (base, offset.into()));
         match function.as_constant(base) {
-            Some(&Constant::Address(symbol, start)) => Address { base: Base::Symbol(symbol), offset: start.wrapping_add(offset) },
+            Some(&Constant::Address(symbol, start)) => {
+                Address { base: Base::Symbol(symbol), offset: start.wrapping_add(offset) }
+            }
             Some(&Constant::Slot(slot)) => Address { base: Base::Slot(slot), offset },
             _ => Address { base: Base::Value(base), offset },
         }

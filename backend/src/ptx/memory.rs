@@ -63,10 +63,16 @@ impl Printer<'_> {
         while done < lanes.len() {
             let fits = |&count: &usize| count <= lanes.len() - done && count as u32 * scalar.bytes() <= align.min(16);
             let count = [4, 2].into_iter().find(fits).unwrap_or(1);
-            let (address, part) = (place.after(done as u64 * u64::from(scalar.bytes())).operand(), lanes[done..done + count].join(", "));
-            let (shape, part) = if count == 1 { (String::new(), part) } else { (format!(".v{count}"), format!("{{{part}}}")) };
+            let (address, part) =
+                (place.after(done as u64 * u64::from(scalar.bytes())).operand(), lanes[done..done + count].join(", "));
+            let (shape, part) =
+                if count == 1 { (String::new(), part) } else { (format!(".v{count}"), format!("{{{part}}}")) };
             let suffix = format!("{}{shape}.{}", place.qualifiers, memory_type(scalar));
-            if is_store { emit!(self, "st{suffix} {address}, {part}") } else { emit!(self, "ld{suffix} {part}, {address}") }
+            if is_store {
+                emit!(self, "st{suffix} {address}, {part}")
+            } else {
+                emit!(self, "ld{suffix} {part}, {address}")
+            }
             done += count;
         }
     }
@@ -82,7 +88,8 @@ impl Printer<'_> {
 
     pub(super) fn load(&mut self, place: &Place, scalar: Scalar, count: u32, align: u32) -> Vec<String> {
         let carrier = Self::carrier(scalar, count, align);
-        let lanes: Vec<String> = (0..count * scalar.bytes() / carrier.bytes()).map(|_| self.temporary(carrier)).collect();
+        let lanes: Vec<String> =
+            (0..count * scalar.bytes() / carrier.bytes()).map(|_| self.temporary(carrier)).collect();
         self.transfer(false, place, carrier, &lanes, align);
         self.regrouped(lanes, carrier, scalar)
     }
@@ -131,7 +138,8 @@ impl Printer<'_> {
         let Some(first) = members.first() else { return };
         let place = self.place(first.args[0], false);
         let is_store = matches!(first.op, Op::Store(_));
-        let values: Vec<ValueId> = members.iter().map(|member| if is_store { member.args[1] } else { member.result() }).collect();
+        let values: Vec<ValueId> =
+            members.iter().map(|member| if is_store { member.args[1] } else { member.result() }).collect();
         let scalar = self.function.ty(values[0]).lane();
         let in_register = |&value: &ValueId| {
             let lane = self.lane(value, 0);
@@ -147,7 +155,10 @@ impl Printer<'_> {
         let mut done = 0;
         // Parameter space has no addresses to step through.
         let is_named = |place: &Place| place.qualifiers == Space::Parameter.suffix();
-        if size / u64::from(chunk) > UNROLLED_CHUNKS && !is_named(place) && !matches!(source, Source::Memory(from) if is_named(from)) {
+        if size / u64::from(chunk) > UNROLLED_CHUNKS
+            && !is_named(place)
+            && !matches!(source, Source::Memory(from) if is_named(from))
+        {
             done = size - size % u64::from(chunk);
             self.fill_in_loop(place, source, &done.to_string(), chunk);
         }
@@ -194,7 +205,11 @@ impl Printer<'_> {
 
     /// C's atomics, which order memory for the whole system.
     pub(super) fn atomic(&mut self, inst: &Inst) -> Printed {
-        let (Op::AtomicLoad(order) | Op::AtomicStore(order) | Op::AtomicUpdate(_, order) | Op::CompareExchange(order) | Op::Fence(order)) = inst.op
+        let (Op::AtomicLoad(order)
+        | Op::AtomicStore(order)
+        | Op::AtomicUpdate(_, order)
+        | Op::CompareExchange(order)
+        | Op::Fence(order)) = inst.op
         else {
             unreachable!("{:?} is not atomic", inst.op)
         };

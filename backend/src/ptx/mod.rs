@@ -35,7 +35,12 @@ fn version(compute_capability: u16) -> &'static str {
     }
 }
 
-pub fn write_module(module: &Module, functions: &[&PrintedFunction], assembly: &[Vec<u8>], options: &Options) -> Result<String, CodegenError> {
+pub fn write_module(
+    module: &Module,
+    functions: &[&PrintedFunction],
+    assembly: &[Vec<u8>],
+    options: &Options,
+) -> Result<String, CodegenError> {
     if !module.aliases.is_empty() || !module.constructors.is_empty() || !module.destructors.is_empty() {
         return Err(CodegenError::new("device code cannot have aliases, constructors or destructors"));
     }
@@ -43,9 +48,11 @@ pub fn write_module(module: &Module, functions: &[&PrintedFunction], assembly: &
     let mut text = format!(".version {}\n.target sm_{capability}\n.address_size 64\n\n", version(capability));
 
     // PTX wants every name declared before its use.
-    let assumed: FxHashMap<_, _> = functions.iter().flat_map(|function| function.declarations.iter().cloned()).collect();
+    let assumed: FxHashMap<_, _> =
+        functions.iter().flat_map(|function| function.declarations.iter().cloned()).collect();
     for symbol in module.undefined.iter().filter(|symbol| symbol.kind == SymbolKind::Function) {
-        let unknown = || CodegenError::new(format!("'{}' must be defined in this file for its address to be taken", symbol.name));
+        let unknown =
+            || CodegenError::new(format!("'{}' must be defined in this file for its address to be taken", symbol.name));
         text += assumed.get(&symbol.name).ok_or_else(unknown)?;
     }
     text.extend(functions.iter().map(|function| function.prototype.as_str()));

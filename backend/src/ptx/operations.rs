@@ -100,7 +100,11 @@ impl Printer<'_> {
         self.text.push('\n');
         for ((register, scalar), result) in outputs.into_iter().zip(inst.results()) {
             let ty = self.function.ty(result);
-            let lanes = if ty.is_vector() { self.regrouped(vec![register], scalar, ty.lane()) } else { vec![self.resized(vec![register], scalar, ty.lane())] };
+            let lanes = if ty.is_vector() {
+                self.regrouped(vec![register], scalar, ty.lane())
+            } else {
+                vec![self.resized(vec![register], scalar, ty.lane())]
+            };
             self.define(result, lanes);
         }
         Ok(())
@@ -108,21 +112,29 @@ impl Printer<'_> {
 
     /// The type of register that a constraint asks for, which must be wide enough for the operand.
     fn constraint_type(&self, constraint: &AsmConstraint, operand: ValueId) -> Printed<Scalar> {
-        let letters = if let AsmConstraint::Letters(letters) = constraint { letters.as_str() } else { "register variable" };
+        let letters =
+            if let AsmConstraint::Letters(letters) = constraint { letters.as_str() } else { "register variable" };
         let scalar = match letters {
             "h" => Scalar::I16,
             "r" => Scalar::I32,
             "l" => Scalar::I64,
             "f" => Scalar::F32,
             "d" => Scalar::F64,
-            _ => return Err(CodegenError::new(format!("invalid constraint '{letters}' in inline PTX; use h, r, l, f, d or n"))),
+            _ => {
+                return Err(CodegenError::new(format!(
+                    "invalid constraint '{letters}' in inline PTX; use h, r, l, f, d or n"
+                )));
+            }
         };
         let ty = self.function.ty(operand);
         let bits = ty.lane().bits() * ty.lane_count();
         if bits == scalar.bits() || bits < scalar.bits() && ty.is_scalar() && ty.lane().is_int() && scalar.is_int() {
             return Ok(scalar);
         }
-        Err(CodegenError::new(format!("a {bits}-bit operand does not fit the .{} register of '{letters}'", Class::of(scalar).ty())))
+        Err(CodegenError::new(format!(
+            "a {bits}-bit operand does not fit the .{} register of '{letters}'",
+            Class::of(scalar).ty()
+        )))
     }
 
     /// The same bits as one scalar, or an integer at another width.

@@ -4,12 +4,14 @@ use std::fmt;
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
-use vcc_lowering::ir::{BlockId, Constant, Convention, Effects, Function, Inst, Op, Scalar, Size, SymbolKind, Unroll, ValueId};
+use vcc_lowering::ir::{
+    BlockId, Constant, Convention, Effects, Function, Inst, Op, Scalar, Size, SymbolKind, Unroll, ValueId,
+};
 use vcc_lowering::{Name, Options};
 
-use super::{accesses, folding};
 use super::spaces::{Space, Spaces};
 use super::syntax::{Class, identifier, literal};
+use super::{accesses, folding};
 use crate::CodegenError;
 use crate::printed::{LineNumbers, PrintedFunction};
 
@@ -78,7 +80,8 @@ pub fn print_function(function: &Function, options: &Options, lines: LineNumbers
         text += &format!("\t.reg .{} {}<{count}>;\n", class.ty(), class.prefix());
     }
     text += &format!("{}}}\n", printer.text);
-    let prototype = if function.signature.convention == Convention::Kernel { String::new() } else { format!("{heading};\n") };
+    let prototype =
+        if function.signature.convention == Convention::Kernel { String::new() } else { format!("{heading};\n") };
     Ok(PrintedFunction { symbol: function.symbol, text, prototype, declarations: printer.declarations })
 }
 
@@ -133,7 +136,8 @@ impl Printer<'_> {
     /// Makes these the lanes of a value, sharing their registers where that is safe.
     pub fn define(&mut self, value: ValueId, lanes: Vec<String>) {
         let scalar = self.function.ty(value).lane();
-        let is_of_class = |lane: &str| lane.trim_end_matches(|digit: char| digit.is_ascii_digit()) == Class::of(scalar).prefix();
+        let is_of_class =
+            |lane: &str| lane.trim_end_matches(|digit: char| digit.is_ascii_digit()) == Class::of(scalar).prefix();
         let can_share = |lane: &String| is_of_class(lane) && !self.mutable_registers.contains(lane);
         if self.registers[value].is_empty() && lanes.iter().all(can_share) {
             self.registers[value] = lanes;
@@ -147,7 +151,11 @@ impl Printer<'_> {
 
     /// For the places where PTX takes no literal.
     pub fn in_register(&mut self, scalar: Scalar, operand: String) -> String {
-        if operand.starts_with('%') { operand } else { self.compute(scalar, format_args!("mov.{}", Class::of(scalar).ty()), &[&operand]) }
+        if operand.starts_with('%') {
+            operand
+        } else {
+            self.compute(scalar, format_args!("mov.{}", Class::of(scalar).ty()), &[&operand])
+        }
     }
 
     /// A lane of a value as a register or a literal. A pointer is an address within its own space.
@@ -162,9 +170,15 @@ impl Printer<'_> {
             }
             Some(Constant::Address(symbol, offset)) => {
                 let start = self.compute(Scalar::Ptr64, "mov.u64", &[&identifier(symbol.name)]);
-                return if *offset == 0 { start } else { self.compute(Scalar::Ptr64, "add.s64", &[&start, &offset.to_string()]) };
+                return if *offset == 0 {
+                    start
+                } else {
+                    self.compute(Scalar::Ptr64, "add.s64", &[&start, &offset.to_string()])
+                };
             }
-            Some(Constant::Slot(slot)) => return self.compute(Scalar::Ptr64, "mov.u64", &[&format!("$slot{}", slot.index())]),
+            Some(Constant::Slot(slot)) => {
+                return self.compute(Scalar::Ptr64, "mov.u64", &[&format!("$slot{}", slot.index())]);
+            }
             Some(Constant::Bits(bits)) => *bits,
             Some(Constant::Lanes(lanes)) => lanes[lane as usize].into(),
             Some(&Constant::Line { function, index }) => (self.lines)(function, index).into(),
@@ -179,7 +193,11 @@ impl Printer<'_> {
     /// As [`Self::lane`], with a pointer made generic unless it is wanted in the space that it is in.
     pub fn lane_in(&mut self, value: ValueId, lane: u32, wanted: Space) -> String {
         let (operand, space) = (self.lane(value, lane), self.spaces.of(value));
-        if space == wanted { operand } else { self.compute(Scalar::Ptr64, format_args!("cvta{}.u64", space.suffix()), &[&operand]) }
+        if space == wanted {
+            operand
+        } else {
+            self.compute(Scalar::Ptr64, format_args!("cvta{}.u64", space.suffix()), &[&operand])
+        }
     }
 
     /// Every lane of a value, as any other function would see it.
@@ -214,13 +232,17 @@ impl Printer<'_> {
     fn inst(&mut self, inst: &Inst) -> Printed {
         match &inst.op {
             Op::Load(_) | Op::Store(_) | Op::MemCopy(_) | Op::MemSet(_) => self.memory(inst),
-            Op::AtomicLoad(_) | Op::AtomicStore(_) | Op::AtomicUpdate(..) | Op::CompareExchange(_) | Op::Fence(_) => self.atomic(inst)?,
+            Op::AtomicLoad(_) | Op::AtomicStore(_) | Op::AtomicUpdate(..) | Op::CompareExchange(_) | Op::Fence(_) => {
+                self.atomic(inst)?
+            }
             Op::Call(signature) => self.call(inst, signature),
             Op::InlineAsm(asm) => self.inline_asm(inst, asm)?,
             Op::Target(name, _) => self.target_operation(inst, name),
             Op::Trap => emit!(self, "trap"),
             Op::Prefetch { .. } => {}
-            Op::DynamicAlloc { .. } | Op::StackSave | Op::StackRestore => return unsupported("a variable-length array or alloca"),
+            Op::DynamicAlloc { .. } | Op::StackSave | Op::StackRestore => {
+                return unsupported("a variable-length array or alloca");
+            }
             Op::VaStart | Op::StackArguments | Op::FrameAddress | Op::ReturnAddress | Op::ThreadPointer => {
                 return unsupported("a builtin that reads the call stack");
             }

@@ -3,7 +3,9 @@
 //! Such a pointer's register holds an address within that space, and is made generic only where it escapes.
 
 use index_vec::{IndexVec, index_vec};
-use vcc_lowering::ir::{AddressSpace, Constant, Convention, Definition, Function, Op, Role, Symbol, SymbolKind, ValueId};
+use vcc_lowering::ir::{
+    AddressSpace, Constant, Convention, Definition, Function, Op, Role, Symbol, SymbolKind, ValueId,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Space {
@@ -50,7 +52,8 @@ impl Spaces {
     pub fn infer(function: &Function) -> Spaces {
         let params = &function.signature.params;
         let is_kernel = function.signature.convention == Convention::Kernel;
-        let mut spaces = Spaces { origins: index_vec![None; function.values.len()], is_exposed: vec![false; params.len()] };
+        let mut spaces =
+            Spaces { origins: index_vec![None; function.values.len()], is_exposed: vec![false; params.len()] };
         for (value, info) in function.values.iter_enumerated() {
             let space = match (info.definition, function.as_constant(value)) {
                 _ if !info.ty.lane().is_pointer() => Some(Space::Generic),
@@ -74,7 +77,10 @@ impl Spaces {
         while spaces.propagate(function) {}
         spaces.find_exposed(function);
         for origin in spaces.origins.iter_mut().flatten() {
-            if is_kernel && origin.space == Space::Local && origin.parameter.is_some_and(|index| !spaces.is_exposed[index]) {
+            if is_kernel
+                && origin.space == Space::Local
+                && origin.parameter.is_some_and(|index| !spaces.is_exposed[index])
+            {
                 origin.space = Space::Parameter;
             }
         }
@@ -93,7 +99,9 @@ impl Spaces {
             sources.iter().map(|&source| (source, inst.result()))
         });
         let edges = function.blocks.iter().flat_map(|block| block.terminator.edges());
-        computed.chain(edges.flat_map(|edge| edge.args.iter().copied().zip(function.blocks[edge.target].params.iter().copied())))
+        computed.chain(
+            edges.flat_map(|edge| edge.args.iter().copied().zip(function.blocks[edge.target].params.iter().copied())),
+        )
     }
 
     /// Returns whether anything changed.
@@ -111,7 +119,8 @@ impl Spaces {
     }
 
     fn find_exposed(&mut self, function: &Function) {
-        let merged = Spaces::derivations(function).filter(|&(source, derived)| self.origins[source] != self.origins[derived]);
+        let merged =
+            Spaces::derivations(function).filter(|&(source, derived)| self.origins[source] != self.origins[derived]);
         let mut exposed: Vec<ValueId> = merged.map(|(source, _)| source).collect();
         for block in &function.blocks {
             exposed.extend(block.terminator.operands());

@@ -30,7 +30,10 @@ pub fn linkage(linkage: Linkage) -> &'static str {
 
 /// The user's inline PTX. ptxas reads nothing but ASCII.
 pub fn ascii(text: &[u8]) -> Result<&str, CodegenError> {
-    str::from_utf8(text).ok().filter(|text| text.is_ascii()).ok_or_else(|| CodegenError::new("inline PTX must be ASCII"))
+    str::from_utf8(text)
+        .ok()
+        .filter(|text| text.is_ascii())
+        .ok_or_else(|| CodegenError::new("inline PTX must be ASCII"))
 }
 
 /// A constant as its exact bit pattern. PTX has no literal for 16-bit floats, so those are plain bits.

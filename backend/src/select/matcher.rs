@@ -210,8 +210,9 @@ pub(super) fn frame_address(function: &ir::Function, value: ValueId) -> Option<(
     match inst.op {
         Op::StackArguments => Some((SlotId::new(function.slots.len()), 0)),
         Op::Binary(BinaryOp::Add) => {
-            let offset =
-                i32::try_from(function.as_signed(inst.args[1])?).ok().filter(|offset| offset.unsigned_abs() < 1 << 30)?;
+            let offset = i32::try_from(function.as_signed(inst.args[1])?)
+                .ok()
+                .filter(|offset| offset.unsigned_abs() < 1 << 30)?;
             let is_root = function.defining_inst(inst.args[0]).is_none_or(|base| base.op == Op::StackArguments);
             is_root.then(|| frame_address(function, inst.args[0])).flatten().map(|(slot, _)| (slot, offset))
         }
@@ -374,7 +375,11 @@ impl Walk<'_> {
                     Some(Constant::Address(symbol, _)) if matches!(symbol.kind, ir::SymbolKind::ThreadLocal(_)) => {
                         return false;
                     }
-                    Some(Constant::Address(symbol, addend)) if symbol.binds_locally && addend.unsigned_abs() < 1 << 20 => true,
+                    Some(Constant::Address(symbol, addend))
+                        if symbol.binds_locally && addend.unsigned_abs() < 1 << 20 =>
+                    {
+                        true
+                    }
                     Some(Constant::Address(symbol, 0)) if !symbol.binds_locally => false,
                     Some(Constant::Label(_)) => true,
                     _ => return false,

@@ -50,7 +50,12 @@ pub fn select(function: &ir::Function, options: &Options) -> Result<mir::Functio
     crate::select::select_function(legalize::legalize(function, options, &cpu)?, options, &cpu)
 }
 
-pub fn emit(function: mir::Function, features: Features, options: &Options, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
+pub fn emit(
+    function: mir::Function,
+    features: Features,
+    options: &Options,
+    buffer: &mut CodeBuffer,
+) -> Result<(), CodegenError> {
     let cpu = frame::Emitter::new(X86 { features, options }, &function);
     emit::emit_function(function, &cpu, buffer)
 }

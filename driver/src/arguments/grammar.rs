@@ -27,101 +27,130 @@ use Takes::{Nothing, Suffix, Value};
 type Row = (&'static str, Takes, &'static str);
 
 const GROUPS: &[(&str, &[Row])] = &[
-    ("What to produce", &[
-        ("-o", Value("FILE"), "Write the output to FILE; - is standard output"),
-        ("-c", Nothing, "Compile to an object file, without linking"),
-        ("-S", Nothing, "Compile to assembly or PTX"),
-        ("-E", Nothing, "Only preprocess; with -P, no line markers; with -dM, list the macros"),
-        ("-fsyntax-only", Nothing, "Only check the source"),
-        ("--emit-ir", Nothing, "Print the optimised functions in vcc's own IR"),
-        ("-emit-llvm", Nothing, "With -S, print LLVM IR"),
-        ("-P", Nothing, ""),
-        ("-dM", Nothing, ""),
-    ]),
-    ("Editing", &[
-        ("--watch", Nothing, "Build again whenever a source or header is saved"),
-        ("--message-format", Value("FORMAT"), "human, or json for one line per build on standard output"),
-        ("--print-queries", Nothing, "List the queries that each build ran and reused"),
-    ]),
-    ("Target", &[
-        ("--target", Value("TRIPLE"), "x86_64-linux-gnu, aarch64-linux-gnu, arm[eb]-linux-gnueabi[hf] or nvptx64-nvidia-cuda"),
-        ("-march", Value("NAME"), "Architecture, such as x86-64-v3, armv9-a+sve2p1 or sm_90"),
-        ("-mcpu", Value("NAME"), "Processor, such as neoverse-v2"),
-        ("-mfpu", Value("NAME"), "Floating-point unit on 32-bit ARM, such as neon"),
-        ("-msve-vector-bits", Value("BITS"), "The SVE vector length that arm_sve_vector_bits may assume"),
-        ("-m", Suffix("FEATURE"), "Switch a feature on or off, as in -mavx2 and -mno-fma"),
-        ("--sysroot", Value("DIR"), "Look for the C library under DIR"),
-        ("-mprintf-kind", Value("KIND"), "Device printf: vprintf, or buffered into memory that the host reads"),
-        ("-mtune", Value("NAME"), ""),
-        ("-mfloat-abi", Value("NAME"), ""),
-        ("--cuda-gpu-arch", Value("NAME"), ""),
-        ("--cuda-device-only", Nothing, ""),
-        ("-nocudainc", Nothing, ""),
-        ("-nocudalib", Nothing, ""),
-    ]),
-    ("Source", &[
-        ("-x", Value("LANGUAGE"), "Read the following inputs as c, c++, cuda or assembler"),
-        ("-std", Value("EDITION"), "c89 to c23, or gnu89 to gnu23"),
-        ("-I", Value("DIR"), "Search DIR for headers; also -iquote, -isystem and -idirafter"),
-        ("-D", Value("NAME=VALUE"), "Define a macro; -U removes one"),
-        ("-include", Value("FILE"), "Read FILE before the source"),
-        ("-W", Suffix("WARNING"), "Control a warning, as in -Wall and -Werror; -w hides them all"),
-        ("-MD", Nothing, "Also write make dependencies; see -MMD, -MF, -MT, -MQ and -MP"),
-        ("-U", Value("NAME"), ""),
-        ("-iquote", Value("DIR"), ""),
-        ("-isystem", Value("DIR"), ""),
-        ("-idirafter", Value("DIR"), ""),
-        ("-nostdinc", Nothing, ""),
-        ("-nostdlibinc", Nothing, ""),
-        ("-ansi", Nothing, ""),
-        ("-w", Nothing, ""),
-        ("-pedantic", Nothing, ""),
-        ("-pedantic-errors", Nothing, ""),
-        ("-M", Nothing, ""),
-        ("-MM", Nothing, ""),
-        ("-MMD", Nothing, ""),
-        ("-MP", Nothing, ""),
-        ("-MF", Value("FILE"), ""),
-        ("-MT", Value("TARGET"), ""),
-        ("-MQ", Value("TARGET"), ""),
-    ]),
-    ("Code", &[
-        ("-O", Suffix("LEVEL"), "Optimise: 0, 1, 2, 3 or s"),
-        ("-f", Suffix("SETTING"), "Such as -fPIC, -ffreestanding and -ffp-contract=off"),
-        ("-g", Suffix("LEVEL"), ""),
-    ]),
-    ("Linking", &[
-        ("-l", Value("LIBRARY"), "Link with LIBRARY"),
-        ("-L", Value("DIR"), "Search DIR for libraries"),
-        ("-shared", Nothing, "Make a shared object"),
-        ("-static", Nothing, "Use no shared objects"),
-        ("-pthread", Nothing, ""),
-        ("-pie", Nothing, ""),
-        ("-no-pie", Nothing, ""),
-        ("-rdynamic", Nothing, ""),
-        ("-s", Nothing, ""),
-        ("-nostdlib", Nothing, ""),
-        ("-nostartfiles", Nothing, ""),
-        ("-nodefaultlibs", Nothing, ""),
-        ("-Xlinker", Value("ARGUMENT"), ""),
-    ]),
-    ("About vcc", &[
-        ("--decode-printf", Nothing, "Print a buffered printf's output, given the PTX or cubin and the buffer"),
-        ("--help", Nothing, "Print this summary"),
-        ("--describe", Value("NAME"), "Show an intrinsic's signature, immediates, flags and code; * and ? are wildcards"),
-        ("--version", Nothing, "Print the version"),
-        ("-v", Nothing, "Print the version, the search paths and the commands that run"),
-        ("-dumpmachine", Nothing, ""),
-        ("-dumpversion", Nothing, ""),
-        ("-print-target-triple", Nothing, ""),
-        ("-print-multiarch", Nothing, ""),
-        ("-print-search-dirs", Nothing, ""),
-        ("-print-libgcc-file-name", Nothing, ""),
-        ("-print-file-name", Value("NAME"), ""),
-        ("-print-prog-name", Value("NAME"), ""),
-        ("-pipe", Nothing, ""),
-        ("-Qunused-arguments", Nothing, ""),
-    ]),
+    (
+        "What to produce",
+        &[
+            ("-o", Value("FILE"), "Write the output to FILE; - is standard output"),
+            ("-c", Nothing, "Compile to an object file, without linking"),
+            ("-S", Nothing, "Compile to assembly or PTX"),
+            ("-E", Nothing, "Only preprocess; with -P, no line markers; with -dM, list the macros"),
+            ("-fsyntax-only", Nothing, "Only check the source"),
+            ("--emit-ir", Nothing, "Print the optimised functions in vcc's own IR"),
+            ("-emit-llvm", Nothing, "With -S, print LLVM IR"),
+            ("-P", Nothing, ""),
+            ("-dM", Nothing, ""),
+        ],
+    ),
+    (
+        "Editing",
+        &[
+            ("--watch", Nothing, "Build again whenever a source or header is saved"),
+            ("--message-format", Value("FORMAT"), "human, or json for one line per build on standard output"),
+            ("--print-queries", Nothing, "List the queries that each build ran and reused"),
+        ],
+    ),
+    (
+        "Target",
+        &[
+            (
+                "--target",
+                Value("TRIPLE"),
+                "x86_64-linux-gnu, aarch64-linux-gnu, arm[eb]-linux-gnueabi[hf] or nvptx64-nvidia-cuda",
+            ),
+            ("-march", Value("NAME"), "Architecture, such as x86-64-v3, armv9-a+sve2p1 or sm_90"),
+            ("-mcpu", Value("NAME"), "Processor, such as neoverse-v2"),
+            ("-mfpu", Value("NAME"), "Floating-point unit on 32-bit ARM, such as neon"),
+            ("-msve-vector-bits", Value("BITS"), "The SVE vector length that arm_sve_vector_bits may assume"),
+            ("-m", Suffix("FEATURE"), "Switch a feature on or off, as in -mavx2 and -mno-fma"),
+            ("--sysroot", Value("DIR"), "Look for the C library under DIR"),
+            ("-mprintf-kind", Value("KIND"), "Device printf: vprintf, or buffered into memory that the host reads"),
+            ("-mtune", Value("NAME"), ""),
+            ("-mfloat-abi", Value("NAME"), ""),
+            ("--cuda-gpu-arch", Value("NAME"), ""),
+            ("--cuda-device-only", Nothing, ""),
+            ("-nocudainc", Nothing, ""),
+            ("-nocudalib", Nothing, ""),
+        ],
+    ),
+    (
+        "Source",
+        &[
+            ("-x", Value("LANGUAGE"), "Read the following inputs as c, c++, cuda or assembler"),
+            ("-std", Value("EDITION"), "c89 to c23, or gnu89 to gnu23"),
+            ("-I", Value("DIR"), "Search DIR for headers; also -iquote, -isystem and -idirafter"),
+            ("-D", Value("NAME=VALUE"), "Define a macro; -U removes one"),
+            ("-include", Value("FILE"), "Read FILE before the source"),
+            ("-W", Suffix("WARNING"), "Control a warning, as in -Wall and -Werror; -w hides them all"),
+            ("-MD", Nothing, "Also write make dependencies; see -MMD, -MF, -MT, -MQ and -MP"),
+            ("-U", Value("NAME"), ""),
+            ("-iquote", Value("DIR"), ""),
+            ("-isystem", Value("DIR"), ""),
+            ("-idirafter", Value("DIR"), ""),
+            ("-nostdinc", Nothing, ""),
+            ("-nostdlibinc", Nothing, ""),
+            ("-ansi", Nothing, ""),
+            ("-w", Nothing, ""),
+            ("-pedantic", Nothing, ""),
+            ("-pedantic-errors", Nothing, ""),
+            ("-M", Nothing, ""),
+            ("-MM", Nothing, ""),
+            ("-MMD", Nothing, ""),
+            ("-MP", Nothing, ""),
+            ("-MF", Value("FILE"), ""),
+            ("-MT", Value("TARGET"), ""),
+            ("-MQ", Value("TARGET"), ""),
+        ],
+    ),
+    (
+        "Code",
+        &[
+            ("-O", Suffix("LEVEL"), "Optimise: 0, 1, 2, 3 or s"),
+            ("-f", Suffix("SETTING"), "Such as -fPIC, -ffreestanding and -ffp-contract=off"),
+            ("-g", Suffix("LEVEL"), ""),
+        ],
+    ),
+    (
+        "Linking",
+        &[
+            ("-l", Value("LIBRARY"), "Link with LIBRARY"),
+            ("-L", Value("DIR"), "Search DIR for libraries"),
+            ("-shared", Nothing, "Make a shared object"),
+            ("-static", Nothing, "Use no shared objects"),
+            ("-pthread", Nothing, ""),
+            ("-pie", Nothing, ""),
+            ("-no-pie", Nothing, ""),
+            ("-rdynamic", Nothing, ""),
+            ("-s", Nothing, ""),
+            ("-nostdlib", Nothing, ""),
+            ("-nostartfiles", Nothing, ""),
+            ("-nodefaultlibs", Nothing, ""),
+            ("-Xlinker", Value("ARGUMENT"), ""),
+        ],
+    ),
+    (
+        "About vcc",
+        &[
+            ("--decode-printf", Nothing, "Print a buffered printf's output, given the PTX or cubin and the buffer"),
+            ("--help", Nothing, "Print this summary"),
+            (
+                "--describe",
+                Value("NAME"),
+                "Show an intrinsic's signature, immediates, flags and code; * and ? are wildcards",
+            ),
+            ("--version", Nothing, "Print the version"),
+            ("-v", Nothing, "Print the version, the search paths and the commands that run"),
+            ("-dumpmachine", Nothing, ""),
+            ("-dumpversion", Nothing, ""),
+            ("-print-target-triple", Nothing, ""),
+            ("-print-multiarch", Nothing, ""),
+            ("-print-search-dirs", Nothing, ""),
+            ("-print-libgcc-file-name", Nothing, ""),
+            ("-print-file-name", Value("NAME"), ""),
+            ("-print-prog-name", Value("NAME"), ""),
+            ("-pipe", Nothing, ""),
+            ("-Qunused-arguments", Nothing, ""),
+        ],
+    ),
 ];
 
 /// The options that only `-cc1` has.
@@ -165,7 +194,9 @@ fn respell(argument: &[u8], cc1: bool) -> (Vec<u8>, bool) {
     let whole = |spelling: &str| bare(spelling).len() > 1 && bare(spelling).as_bytes() == name;
     let prefix = |spelling: &str, takes| !matches!(takes, Nothing) && argument.starts_with(spelling.as_bytes());
     let rows = || rows(cc1).map(|(_, row)| row);
-    let row = rows().find(|row| whole(row.0)).or_else(|| rows().filter(|row| prefix(row.0, row.1)).max_by_key(|row| row.0.len()));
+    let row = rows()
+        .find(|row| whole(row.0))
+        .or_else(|| rows().filter(|row| prefix(row.0, row.1)).max_by_key(|row| row.0.len()));
     let Some(&(spelling, takes, _)) = row else { return ([b"--", text].concat(), false) };
     let (option, rest) = text.split_at(bare(spelling).len());
     let joiner: &[u8] = match takes {
@@ -192,7 +223,8 @@ pub fn parse(arguments: &[OsString], cc1: bool) -> Result<Vec<(&'static str, OsS
     let matches = command(cc1).try_get_matches_from(&respelt).map_err(|error| {
         let culprit = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
         let culprit = culprit.split(' ').next().unwrap_or_default();
-        let position = respelt.iter().rposition(|argument| argument.as_bytes().split_str("=").next() == Some(culprit.as_bytes()));
+        let position =
+            respelt.iter().rposition(|argument| argument.as_bytes().split_str("=").next() == Some(culprit.as_bytes()));
         let typed = position.map_or(culprit.into(), |position| arguments[position].to_string_lossy());
         match error.kind() {
             ErrorKind::InvalidValue => Error::new(format!("argument to '{typed}' is missing")),
@@ -211,7 +243,10 @@ pub fn parse(arguments: &[OsString], cc1: bool) -> Result<Vec<(&'static str, OsS
 /// The error for an argument that is no option, naming the nearest among the options and `others`.
 pub fn unknown(typed: &str, others: impl IntoIterator<Item = String>) -> Error {
     let others: Vec<String> = others.into_iter().collect();
-    let known = rows(false).map(|(_, row)| row.0).filter(|spelling| spelling.len() > 2).chain(others.iter().map(String::as_str));
+    let known = rows(false)
+        .map(|(_, row)| row.0)
+        .filter(|spelling| spelling.len() > 2)
+        .chain(others.iter().map(String::as_str));
     let (name, value) = typed.split_at(typed.find('=').unwrap_or(typed.len()));
     Error::new(match suggestion(name, known) {
         Some(nearest) if nearest != name => format!("unknown argument '{typed}'; did you mean '{nearest}{value}'?"),

@@ -187,9 +187,13 @@ impl Invocation {
             "-MQ" => self.depfile.targets.push(depfile::quoted(Path::new(value))?),
 
             "-O" => self.options.code.optimization = settings::optimization(text)?,
-            "-mprintf-kind" => self.options.code.buffered_printf = choose("-mprintf-kind=", text, &[("vprintf", false), ("buffered", true)])?,
+            "-mprintf-kind" => {
+                self.options.code.buffered_printf =
+                    choose("-mprintf-kind=", text, &[("vprintf", false), ("buffered", true)])?
+            }
             "-msve-vector-bits" => {
-                let lengths = ["scalable", "128", "256", "512", "1024", "2048"].map(|length| (length, length.parse().ok()));
+                let lengths =
+                    ["scalable", "128", "256", "512", "1024", "2048"].map(|length| (length, length.parse().ok()));
                 self.options.language.sve_bits = choose("-msve-vector-bits=", text, &lengths)?;
             }
             "-f" => self.apply_setting(text)?,
@@ -233,7 +237,9 @@ impl Invocation {
 
     /// Applies `-W<flag>`, which also spells the options for the linker, the assembler and the preprocessor.
     fn apply_warning(&mut self, flag: &OsStr) -> Result<(), Error> {
-        let list = |rest: &[u8]| -> Vec<OsString> { rest.split(|&byte| byte == b',').map(|word| OsStr::from_bytes(word).into()).collect() };
+        let list = |rest: &[u8]| -> Vec<OsString> {
+            rest.split(|&byte| byte == b',').map(|word| OsStr::from_bytes(word).into()).collect()
+        };
         match flag.as_bytes() {
             [b'l', b',', rest @ ..] => self.inputs.extend(list(rest).into_iter().map(Input::Linker)),
             [b'a', b',', rest @ ..] => self.assembler_arguments.extend(list(rest)),
@@ -257,7 +263,9 @@ impl Invocation {
         if is_cuda && target.arch != Arch::Nvptx64 {
             return Err(Error::new("vcc compiles only the device side of CUDA; use --target=nvptx64-nvidia-cuda"));
         }
-        if is_cuda && !uses.iter().any(|(option, value)| *option == "-f" && value.as_bytes().starts_with(b"fp-contract=")) {
+        if is_cuda
+            && !uses.iter().any(|(option, value)| *option == "-f" && value.as_bytes().starts_with(b"fp-contract="))
+        {
             self.options.code.contraction = Contraction::Fast;
         }
         let processor = last(uses, &["-march", "--cuda-gpu-arch"]).or_else(|| last(uses, &["-mcpu", "-target-cpu"]));
@@ -267,7 +275,8 @@ impl Invocation {
             if target.arch != Arch::Arm {
                 return Err(Error::new(format!("unsupported option '{option}=' for target '{}'", target.multiarch())));
             } else if *option == "-mfloat-abi" {
-                target.float_abi = choose("-mfloat-abi=", text, &[("hard", FloatAbi::Hard), ("softfp", FloatAbi::SoftFp)])?;
+                target.float_abi =
+                    choose("-mfloat-abi=", text, &[("hard", FloatAbi::Hard), ("softfp", FloatAbi::SoftFp)])?;
             }
         }
         last(uses, &["-mfpu"]).map_or(Ok(()), |name| target.set_fpu(&name)).map_err(Error::new)?;
@@ -275,8 +284,12 @@ impl Invocation {
             let text = &*value.to_string_lossy();
             match (*option, text.split_at_checked(1)) {
                 ("-m", _) => settings::apply_machine_setting(&mut target, text)?,
-                ("-target-feature", Some((sign @ ("+" | "-"), name))) => target.set_feature(name, sign == "+").map_err(Error::new)?,
-                ("-target-feature", _) => return Err(Error::new(format!("target feature '{text}' must start with + or -"))),
+                ("-target-feature", Some((sign @ ("+" | "-"), name))) => {
+                    target.set_feature(name, sign == "+").map_err(Error::new)?
+                }
+                ("-target-feature", _) => {
+                    return Err(Error::new(format!("target feature '{text}' must start with + or -")));
+                }
                 _ => {}
             }
         }
@@ -320,12 +333,15 @@ impl Invocation {
         let is_on = |flag: &String| !flag.starts_with("no-");
         let is_error = last_of(&["error=unknown-warning-option", "no-error=unknown-warning-option"]);
         let is_error = is_error.or(last_of(&["error", "no-error"])).is_some_and(is_on);
-        if warnings.suppress_all || !last_of(&["unknown-warning-option", "no-unknown-warning-option"]).is_none_or(is_on) {
+        if warnings.suppress_all || !last_of(&["unknown-warning-option", "no-unknown-warning-option"]).is_none_or(is_on)
+        {
             return Ok(());
         }
         for flag in warnings.flags.iter().filter(|flag| !is_known_warning_flag(flag)) {
             if is_error {
-                return Err(Error::new(format!("unknown warning option '-W{flag}' [-Werror,-Wunknown-warning-option]")));
+                return Err(Error::new(format!(
+                    "unknown warning option '-W{flag}' [-Werror,-Wunknown-warning-option]"
+                )));
             }
             self.warnings.push(format!("unknown warning option '-W{flag}' [-Wunknown-warning-option]"));
         }

@@ -74,7 +74,10 @@ impl Invocation {
             return Err(Error::new(format!("vcc does not implement '-f{setting}'")));
         } else if !listed(IGNORED_HINTS, name) && !listed(NEVER_DONE, name) {
             let names = SWITCHES.iter().map(|switch| switch.0).chain([IGNORED_HINTS]).flat_map(|list| list.split(' '));
-            return Err(unknown(&format!("-f{setting}"), names.flat_map(|name| [format!("-f{name}"), format!("-fno-{name}")])));
+            return Err(unknown(
+                &format!("-f{setting}"),
+                names.flat_map(|name| [format!("-f{name}"), format!("-fno-{name}")]),
+            ));
         }
         Ok(())
     }
@@ -89,7 +92,8 @@ impl Invocation {
             }
             "visibility" => {
                 use Visibility::*;
-                let choices = [("default", Default), ("protected", Protected), ("hidden", Hidden), ("internal", Hidden)];
+                let choices =
+                    [("default", Default), ("protected", Protected), ("hidden", Hidden), ("internal", Hidden)];
                 code.visibility = choose(option, value, &choices)?;
             }
             "tls-model" => {
@@ -109,7 +113,9 @@ impl Invocation {
             "use-ld" => self.link.linker = Some(value.into()),
             "message-length" | "no-sanitize" => {}
             "cf-protection" if value == "none" => {}
-            "sanitize" | "lto" | "cf-protection" => return Err(Error::new(format!("vcc does not implement '{option}{value}'"))),
+            "sanitize" | "lto" | "cf-protection" => {
+                return Err(Error::new(format!("vcc does not implement '{option}{value}'")));
+            }
             _ => {
                 let known = ["-ffp-contract", "-fvisibility", "-ftls-model", "-ferror-limit", "-fuse-ld"];
                 return Err(unknown(&format!("{option}{value}"), known.map(String::from)));
@@ -127,16 +133,23 @@ pub fn apply_machine_setting(target: &mut Target, setting: &str) -> Result<(), E
         // A32 code interworks with Thumb.
         (Arch::Arm, "arm" | "thumb" | "thumb-interwork") => {}
         (Arch::Arm, "big-endian" | "little-endian") if on => target.big_endian = name == "big-endian",
-        (Arch::X86_64, _) if name.starts_with("avx512") || name == "sse4" || Feature::from_name(name, Arch::X86_64).is_some() => {
+        (Arch::X86_64, _)
+            if name.starts_with("avx512") || name == "sse4" || Feature::from_name(name, Arch::X86_64).is_some() =>
+        {
             target.set_feature(name, on).map_err(Error::new)?;
         }
-        (Arch::Arm | Arch::AArch64, "crc" | "nocrc") => target.set_feature("crc", on && name == "crc").map_err(Error::new)?,
+        (Arch::Arm | Arch::AArch64, "crc" | "nocrc") => {
+            target.set_feature("crc", on && name == "crc").map_err(Error::new)?
+        }
         (arch, _) if arch != Arch::X86_64 && Feature::from_name(name, Arch::X86_64).is_some() => {
             return Err(Error::new(format!("unsupported option '-m{setting}' for target '{}'", target.multiarch())));
         }
         _ => {
             let features = Feature::all(Arch::X86_64).map(Feature::name);
-            return Err(unknown(&format!("-m{setting}"), features.flat_map(|name| [format!("-m{name}"), format!("-mno-{name}")])));
+            return Err(unknown(
+                &format!("-m{setting}"),
+                features.flat_map(|name| [format!("-m{name}"), format!("-mno-{name}")]),
+            ));
         }
     }
     Ok(())
@@ -144,7 +157,16 @@ pub fn apply_machine_setting(target: &mut Target, setting: &str) -> Result<(), E
 
 pub fn optimization(level: &str) -> Result<Optimization, Error> {
     use Optimization::*;
-    let choices = [("0", None), ("1", Light), ("2", Speed), ("3", Speed), ("s", Size), ("z", Size), ("g", Light), ("fast", Speed)];
+    let choices = [
+        ("0", None),
+        ("1", Light),
+        ("2", Speed),
+        ("3", Speed),
+        ("s", Size),
+        ("z", Size),
+        ("g", Light),
+        ("fast", Speed),
+    ];
     choose("-O", if level.is_empty() { "1" } else { level }, &choices)
 }
 

@@ -41,7 +41,9 @@ impl Parser<'_> {
             return Ok(Vec::new());
         }
         match self.kind() {
-            TokenKind::Punctuator(Punctuator::Colon | Punctuator::ColonColon | Punctuator::CloseParen) => Ok(Vec::new()),
+            TokenKind::Punctuator(Punctuator::Colon | Punctuator::ColonColon | Punctuator::CloseParen) => {
+                Ok(Vec::new())
+            }
             _ => self.separated(item),
         }
     }
@@ -53,7 +55,11 @@ impl Parser<'_> {
             name = Some(self.identifier()?);
             self.close(Punctuator::CloseBracket, open)?;
         }
-        Ok(AsmOperand { name, constraint: self.asm_string()?, value: self.parenthesized("asm operand", Self::expression)? })
+        Ok(AsmOperand {
+            name,
+            constraint: self.asm_string()?,
+            value: self.parenthesized("asm operand", Self::expression)?,
+        })
     }
 
     pub(super) fn asm_string(&mut self) -> Result<StringLiteral> {

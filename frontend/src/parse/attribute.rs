@@ -34,7 +34,9 @@ impl Parser<'_> {
     pub(super) fn attributes(&mut self, attributes: &mut Vec<Attribute>) -> Result<()> {
         while self.attribute_is_at(0) {
             if self.eat(Reserved::Attribute) {
-                self.parenthesized("attribute", |this| this.parenthesized("(", |this| this.attribute_list(attributes)))?;
+                self.parenthesized("attribute", |this| {
+                    this.parenthesized("(", |this| this.attribute_list(attributes))
+                })?;
             } else {
                 self.position += 2;
                 self.attribute_list(attributes)?;

@@ -22,7 +22,9 @@ impl Parser<'_> {
             "new" | "delete" => "'new' and 'delete' expressions",
             "operator" => "overloaded operators",
             "dynamic_cast" | "typeid" => "run-time type queries",
-            keyword if keyword.starts_with('_') => return self.error_at(self.span(), format!("'{keyword}' is not supported")),
+            keyword if keyword.starts_with('_') => {
+                return self.error_at(self.span(), format!("'{keyword}' is not supported"));
+            }
             _ => "classes",
         };
         self.unsupported(features)
@@ -35,7 +37,10 @@ impl Parser<'_> {
         if !self.nth_is(distance + length - 1, TokenKind::Identifier) {
             return None;
         }
-        while is_cxx && self.nth_is(distance + length, Punctuator::ColonColon) && self.nth_is(distance + length + 1, TokenKind::Identifier) {
+        while is_cxx
+            && self.nth_is(distance + length, Punctuator::ColonColon)
+            && self.nth_is(distance + length + 1, TokenKind::Identifier)
+        {
             length += 2;
         }
         let name = match &self.tokens[self.position + distance..][..length] {
@@ -58,7 +63,11 @@ impl Parser<'_> {
         }
         let open = match self.nth(distance) {
             TokenKind::Specifier(keyword) if is_type_keyword(keyword) => distance + 1,
-            _ if let Some((name, length)) = self.name_at(distance) && self.is_type_name(name) => distance + length,
+            _ if let Some((name, length)) = self.name_at(distance)
+                && self.is_type_name(name) =>
+            {
+                distance + length
+            }
             _ => return false,
         };
         if !self.nth_is(open, Punctuator::OpenParen) {
@@ -136,7 +145,11 @@ impl Parser<'_> {
     pub(super) fn alias_declaration(&mut self) -> Result<Declaration> {
         if !self.nth_is(2, Punctuator::Assign) {
             let is_directive = self.nth_is(1, Reserved::Namespace);
-            return Err(self.unsupported(if is_directive { "using-directives in blocks" } else { "using-declarations" }));
+            return Err(self.unsupported(if is_directive {
+                "using-directives in blocks"
+            } else {
+                "using-declarations"
+            }));
         }
         let (keyword, name) = (self.advance(), self.identifier()?);
         self.advance();
@@ -145,7 +158,10 @@ impl Parser<'_> {
         self.declare(Some(name), true);
         self.expect_semicolon("after alias declaration");
         let declarator = Declarator { name: Some(name), span: name.span, ..declarator };
-        Ok(Declaration { specifiers, declarators: vec![InitDeclarator { declarator, asm_label: None, initializer: None }] })
+        Ok(Declaration {
+            specifiers,
+            declarators: vec![InitDeclarator { declarator, asm_label: None, initializer: None }],
+        })
     }
 
     pub(super) fn namespace_opening(&mut self) -> Result<ExternalDeclaration> {

@@ -63,7 +63,8 @@ impl Parser<'_> {
         let initializer = initializer.transpose().unwrap_or_else(|_| {
             self.skip_until(&[Punctuator::Comma, Punctuator::Semicolon]);
             let value = Initializer::Expr(Expr { kind: ExprKind::Error, span });
-            let list = |value| InitializerList { items: vec![InitializerItem { designators: Vec::new(), value }], span };
+            let list =
+                |value| InitializerList { items: vec![InitializerItem { designators: Vec::new(), value }], span };
             Some(if is_list { Initializer::List(list(value)) } else { value })
         });
         Ok(InitDeclarator { declarator, asm_label, initializer })

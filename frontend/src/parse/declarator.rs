@@ -17,7 +17,8 @@ pub(super) enum Naming {
 
 impl Parser<'_> {
     pub(super) fn declarator(&mut self, naming: Naming) -> Result<Declarator> {
-        let mut declarator = Declarator { name: None, derivations: Vec::new(), attributes: Vec::new(), span: self.span() };
+        let mut declarator =
+            Declarator { name: None, derivations: Vec::new(), attributes: Vec::new(), span: self.span() };
         self.declarator_level(naming, &mut declarator)?;
         if declarator.derivations.len() > crate::NESTING_LIMIT {
             return self.fail(&format!("declarator nesting level exceeded maximum of {}", crate::NESTING_LIMIT));
@@ -58,7 +59,8 @@ impl Parser<'_> {
             self.attributes(&mut declarator.attributes)?;
             let derivation = if self.at(Punctuator::OpenBracket) {
                 self.array(declarator)?
-            } else if self.at(Punctuator::OpenParen) && !(naming == Naming::Named && self.direct_initializer_follows()) {
+            } else if self.at(Punctuator::OpenParen) && !(naming == Naming::Named && self.direct_initializer_follows())
+            {
                 let parameters = self.scoped(|this| this.parenthesized("", Self::parameters))?;
                 self.function_suffix()?;
                 Derivation::Function(parameters)

@@ -166,7 +166,8 @@ impl Parser<'_> {
                 Punctuator::PlusPlus | Punctuator::MinusMinus => {
                     self.advance();
                     let is_increment = punctuator == Punctuator::PlusPlus;
-                    let operator = if is_increment { UnaryOperator::PostIncrement } else { UnaryOperator::PostDecrement };
+                    let operator =
+                        if is_increment { UnaryOperator::PostIncrement } else { UnaryOperator::PostDecrement };
                     ExprKind::Unary(operator, Box::new(operand))
                 }
                 _ => break,

@@ -2,11 +2,7 @@
 
 use std::ops::Range;
 
-use super::{
-    FilePragmas, Parser, Pragmas, Result,
-    declarator::Naming,
-    pragma::Pragma,
-};
+use super::{FilePragmas, Parser, Pragmas, Result, declarator::Naming, pragma::Pragma};
 use crate::{
     Name, Options,
     diagnostics::Diagnostic,
@@ -69,7 +65,12 @@ pub fn external_declaration(
 }
 
 /// Parses the tokens that [`external_declaration`] took for a function definition.
-pub fn function(tokens: &[Token], options: &Options, pragmas: &Pragmas, is_type_name: &dyn Fn(Name) -> bool) -> ParsedFunction {
+pub fn function(
+    tokens: &[Token],
+    options: &Options,
+    pragmas: &Pragmas,
+    is_type_name: &dyn Fn(Name) -> bool,
+) -> ParsedFunction {
     let mut pragmas = pragmas.clone();
     let mut parser = Parser::new(tokens, 0, options, &mut pragmas, is_type_name);
     let syntax = parser.function_definition().ok();
@@ -121,7 +122,11 @@ impl Parser<'_> {
         if !parameter_declarations.is_empty() {
             return self.fail("expected function body after function declarator");
         }
-        Ok(ExternalDeclaration::Declaration(self.init_declarators(specifiers, declarator, "after top level declarator")))
+        Ok(ExternalDeclaration::Declaration(self.init_declarators(
+            specifiers,
+            declarator,
+            "after top level declarator",
+        )))
     }
 
     fn file_pragma(&mut self, file: &mut FilePragmas, step: &mut External) {

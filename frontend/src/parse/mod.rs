@@ -61,7 +61,19 @@ impl<'a> Parser<'a> {
         is_file_scope_type: &'a dyn Fn(Name) -> bool,
     ) -> Self {
         let (names, hidden, diagnostics) = (FxHashMap::default(), Vec::new(), Vec::new());
-        Self { tokens, position, options, is_file_scope_type, names, hidden, pragmas, depth: 0, in_body: false, diagnostics, last_error: None }
+        Self {
+            tokens,
+            position,
+            options,
+            is_file_scope_type,
+            names,
+            hidden,
+            pragmas,
+            depth: 0,
+            in_body: false,
+            diagnostics,
+            last_error: None,
+        }
     }
 
     fn is_cxx(&self) -> bool {
@@ -210,7 +222,12 @@ impl<'a> Parser<'a> {
             match self.kind() {
                 TokenKind::End => return,
                 TokenKind::Punctuator(punctuator) => match punctuator {
-                    _ if braces == 0 && (others == 0 || punctuator == Punctuator::Semicolon) && stops.contains(&punctuator) => return,
+                    _ if braces == 0
+                        && (others == 0 || punctuator == Punctuator::Semicolon)
+                        && stops.contains(&punctuator) =>
+                    {
+                        return;
+                    }
                     Punctuator::CloseBrace if braces == 0 => return,
                     Punctuator::CloseBrace => braces -= 1,
                     Punctuator::OpenBrace => braces += 1,

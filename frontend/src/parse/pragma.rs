@@ -49,7 +49,12 @@ pub(super) enum RegionAction {
 
 impl FilePragmas {
     /// Returns false if there is no region to pop or to add to.
-    pub(super) fn change(&mut self, namespace: Option<Name>, action: RegionAction, applied: Option<AppliedAttributes>) -> bool {
+    pub(super) fn change(
+        &mut self,
+        namespace: Option<Name>,
+        action: RegionAction,
+        applied: Option<AppliedAttributes>,
+    ) -> bool {
         if action == RegionAction::Push {
             self.regions.push((namespace, Vec::new()));
         }
@@ -115,10 +120,17 @@ impl Parser<'_> {
             }
             "weak" => {
                 let name = self.identifier()?;
-                ExternalDeclaration::PragmaWeak(name, self.eat(Punctuator::Assign).then(|| self.identifier()).transpose()?)
+                ExternalDeclaration::PragmaWeak(
+                    name,
+                    self.eat(Punctuator::Assign).then(|| self.identifier()).transpose()?,
+                )
             }
             "visibility" if self.eat_word("pop") => ExternalDeclaration::PragmaVisibility(None),
-            "visibility" if self.eat_word("push") && self.eat(Punctuator::OpenParen) && self.nth_is(1, Punctuator::CloseParen) => {
+            "visibility"
+                if self.eat_word("push")
+                    && self.eat(Punctuator::OpenParen)
+                    && self.nth_is(1, Punctuator::CloseParen) =>
+            {
                 ExternalDeclaration::PragmaVisibility(Some(self.take_name()))
             }
             "catalogue" => ExternalDeclaration::Catalogue(self.identifier()?),
@@ -137,7 +149,9 @@ impl Parser<'_> {
             self.parenthesized(&option.name, |this| {
                 match option.name.as_str() {
                     "unroll_count" => pragma = Pragma::Unroll(Unroll::Count(this.conditional_expression()?)),
-                    "unroll" => pragma = Pragma::Unroll(if this.text() == "disable" { Unroll::Disable } else { Unroll::Full }),
+                    "unroll" => {
+                        pragma = Pragma::Unroll(if this.text() == "disable" { Unroll::Disable } else { Unroll::Full })
+                    }
                     _ => {}
                 }
                 this.skip_until(&[Punctuator::CloseParen]);

@@ -13,12 +13,16 @@ impl Parser<'_> {
     pub(super) fn primary_expression(&mut self) -> Result<Expr> {
         let span = self.span();
         let kind = match self.kind() {
-            _ if self.functional_cast_is_at(0) || self.is_cxx() && self.specifiers_are_at(0) => self.functional_cast()?,
+            _ if self.functional_cast_is_at(0) || self.is_cxx() && self.specifiers_are_at(0) => {
+                self.functional_cast()?
+            }
             TokenKind::Identifier if self.specifiers_are_at(0) => {
                 return self.fail(&format!("unexpected type name '{}': expected expression", self.text()));
             }
             _ if let Some(name) = self.optional_name() => ExprKind::Identifier(name),
-            TokenKind::Line if self.in_body => ExprKind::Line(self.take_name().name.parse().expect("a line token spells its index")),
+            TokenKind::Line if self.in_body => {
+                ExprKind::Line(self.take_name().name.parse().expect("a line token spells its index"))
+            }
             TokenKind::Number | TokenKind::Line => match literal::number(self.take_name().name.as_bytes()) {
                 Ok(Number::Integer(integer)) => ExprKind::Integer(integer),
                 Ok(Number::Float(float)) => ExprKind::Float(float),
@@ -116,7 +120,8 @@ impl Parser<'_> {
             return self.fail("expected string literal");
         }
         let mut problems = Vec::new();
-        let string = literal::string(self.tokens[start..self.position].iter().map(|it| it.text.as_bytes()), &mut problems);
+        let string =
+            literal::string(self.tokens[start..self.position].iter().map(|it| it.text.as_bytes()), &mut problems);
         self.report_problems(span, problems);
         Ok(string)
     }

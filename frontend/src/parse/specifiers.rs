@@ -25,14 +25,16 @@ impl Parser<'_> {
     pub(super) fn specifiers_are_at(&self, distance: usize) -> bool {
         use Reserved::{Alignas, Enum, Ignored, Struct, Typeof, TypeofUnqual, Union};
         match self.nth(distance) {
-            TokenKind::Specifier(_) | TokenKind::Reserved(Alignas | Enum | Ignored | Struct | Typeof | TypeofUnqual | Union) => true,
+            TokenKind::Specifier(_)
+            | TokenKind::Reserved(Alignas | Enum | Ignored | Struct | Typeof | TypeofUnqual | Union) => true,
             _ => self.name_at(distance).is_some_and(|(name, _)| self.is_type_name(name)),
         }
     }
 
     /// Whether a type name, rather than an expression, starts this far ahead.
     pub(super) fn type_name_is_at(&self, distance: usize) -> bool {
-        self.nth_is(distance, Reserved::Attribute) || self.specifiers_are_at(distance) && !self.functional_cast_is_at(distance)
+        self.nth_is(distance, Reserved::Attribute)
+            || self.specifiers_are_at(distance) && !self.functional_cast_is_at(distance)
     }
 
     pub(super) fn type_name(&mut self) -> Result<TypeName> {
@@ -44,7 +46,11 @@ impl Parser<'_> {
     }
 
     pub(super) fn type_or_expression(&mut self) -> Result<TypeOrExpr> {
-        if self.type_name_is_at(0) { self.type_name().map(TypeOrExpr::Type) } else { self.expression().map(TypeOrExpr::Expr) }
+        if self.type_name_is_at(0) {
+            self.type_name().map(TypeOrExpr::Type)
+        } else {
+            self.expression().map(TypeOrExpr::Expr)
+        }
     }
 
     /// If `needs_type`, a name where the type belongs is taken for one even when it could be the declarator.
@@ -106,7 +112,13 @@ impl Parser<'_> {
     /// Notices that the `}` just passed is followed by the start of another declaration.
     fn definition_lacks_semicolon(&mut self, specifiers: &Specifiers) -> bool {
         let what = match &specifiers.named {
-            Some(TypeSpecifier::Record(record)) if record.members.is_some() => if record.is_union { "union" } else { "struct" },
+            Some(TypeSpecifier::Record(record)) if record.members.is_some() => {
+                if record.is_union {
+                    "union"
+                } else {
+                    "struct"
+                }
+            }
             Some(TypeSpecifier::Enum(enumeration)) if enumeration.enumerators.is_some() => "enum",
             _ => return false,
         };
@@ -127,8 +139,11 @@ impl Parser<'_> {
         let next = self.nth(length);
         let precedes_declarator = matches!(
             next,
-            TokenKind::Identifier | TokenKind::Specifier(_) | TokenKind::Punctuator(Punctuator::Star | Punctuator::Ampersand)
-        ) || self.nth_is(length, Punctuator::OpenParen) && self.nth_is(length + 1, Punctuator::Star);
+            TokenKind::Identifier
+                | TokenKind::Specifier(_)
+                | TokenKind::Punctuator(Punctuator::Star | Punctuator::Ampersand)
+        ) || self.nth_is(length, Punctuator::OpenParen)
+            && self.nth_is(length + 1, Punctuator::Star);
         if self.is_cxx() && next == Punctuator::Less.into() {
             return Err(self.unsupported("templates"));
         }

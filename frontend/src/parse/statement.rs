@@ -53,7 +53,9 @@ impl Parser<'_> {
     }
 
     fn at_label(&self) -> bool {
-        self.at(Reserved::Case) || self.at(Reserved::Default) || self.at(TokenKind::Identifier) && self.nth_is(1, Punctuator::Colon)
+        self.at(Reserved::Case)
+            || self.at(Reserved::Default)
+            || self.at(TokenKind::Identifier) && self.nth_is(1, Punctuator::Colon)
     }
 
     fn at_declaration(&self) -> bool {
@@ -61,7 +63,8 @@ impl Parser<'_> {
         while self.nth_is(first, Reserved::Extension) {
             first = self.after_attributes(first + 1);
         }
-        let has_unknown_type = self.nth_is(first, TokenKind::Identifier) && self.nth_is(first + 1, TokenKind::Identifier);
+        let has_unknown_type =
+            self.nth_is(first, TokenKind::Identifier) && self.nth_is(first + 1, TokenKind::Identifier);
         self.specifiers_are_at(first) && !self.functional_cast_is_at(first) || has_unknown_type
     }
 
@@ -113,7 +116,9 @@ impl Parser<'_> {
         let (kind, context) = match keyword {
             Reserved::Continue => (StatementKind::Continue, "after continue statement"),
             Reserved::Break => (StatementKind::Break, "after break statement"),
-            Reserved::Goto if self.eat(Punctuator::Star) => (StatementKind::ComputedGoto(self.expression()?), "after goto statement"),
+            Reserved::Goto if self.eat(Punctuator::Star) => {
+                (StatementKind::ComputedGoto(self.expression()?), "after goto statement")
+            }
             Reserved::Goto => (StatementKind::Goto(self.identifier()?), "after goto statement"),
             Reserved::Label => (StatementKind::LocalLabels(self.separated(Self::identifier)?), "at end of declaration"),
             _ => {
@@ -192,7 +197,12 @@ impl Parser<'_> {
             false => this.expression(),
         });
         match condition {
-            Err(_) if self.tokens.get(self.position - 1).is_some_and(|last| last.kind == Punctuator::CloseParen.into()) => {
+            Err(_)
+                if self
+                    .tokens
+                    .get(self.position - 1)
+                    .is_some_and(|last| last.kind == Punctuator::CloseParen.into()) =>
+            {
                 Ok(Expr { kind: ExprKind::Error, span: keyword.span })
             }
             condition => condition,
@@ -241,7 +251,11 @@ impl Parser<'_> {
 
     fn for_clauses(&mut self, open: Span) -> Result<(Statement, [Option<Box<Expr>>; 2])> {
         let mut clause = (0..).map(|distance| self.nth(distance)).take_while(|&kind| {
-            !matches!(kind, TokenKind::End | TokenKind::Punctuator(Punctuator::Semicolon | Punctuator::Assign | Punctuator::Question))
+            !matches!(
+                kind,
+                TokenKind::End
+                    | TokenKind::Punctuator(Punctuator::Semicolon | Punctuator::Assign | Punctuator::Question)
+            )
         });
         if self.is_cxx() && clause.any(|kind| kind == Punctuator::Colon.into()) {
             return Err(self.unsupported("range-based for loops"));

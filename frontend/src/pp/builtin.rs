@@ -45,7 +45,8 @@ pub enum Query {
 
 impl Builtin {
     pub fn all(options: &Options) -> impl Iterator<Item = (&'static str, Self)> {
-        let standard_attribute = if options.language.language.is_cxx() { "__has_cpp_attribute" } else { "__has_c_attribute" };
+        let standard_attribute =
+            if options.language.language.is_cxx() { "__has_cpp_attribute" } else { "__has_c_attribute" };
         [
             ("__LINE__", Self::Line),
             ("__FILE__", Self::File),
@@ -108,8 +109,16 @@ fn has_feature(name: &str, options: &Options, as_extension: bool) -> bool {
         "c_alignas" | "c_alignof" | "c_atomic" | "c_generic_selections" | "c_static_assert" | "c_thread_local" => {
             as_extension || !is_cxx && options.language.standard >= Standard::C11
         }
-        "cxx_alignas" | "cxx_alignof" | "cxx_attributes" | "cxx_auto_type" | "cxx_constexpr" | "cxx_decltype"
-        | "cxx_noexcept" | "cxx_nullptr" | "cxx_raw_string_literals" | "cxx_static_assert" => is_cxx,
+        "cxx_alignas"
+        | "cxx_alignof"
+        | "cxx_attributes"
+        | "cxx_auto_type"
+        | "cxx_constexpr"
+        | "cxx_decltype"
+        | "cxx_noexcept"
+        | "cxx_nullptr"
+        | "cxx_raw_string_literals"
+        | "cxx_static_assert" => is_cxx,
         "attribute_deprecated_with_message" | "enumerator_attributes" | "tls" => true,
         "c_attributes" | "gnu_asm" | "statement_attributes_with_gnu_syntax" => as_extension,
         _ => false,

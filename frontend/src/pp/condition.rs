@@ -108,7 +108,8 @@ impl Evaluator<'_, '_> {
                 return Some(left);
             };
             self.advance();
-            let decided = matches!((operator, truth), (BinaryOperator::LogicalAnd, false) | (BinaryOperator::LogicalOr, true));
+            let decided =
+                matches!((operator, truth), (BinaryOperator::LogicalAnd, false) | (BinaryOperator::LogicalOr, true));
             let right = self.expression(precedence + 1, live && !decided)?;
             left = self.apply(operator, left, right, live, origin)?;
         }
@@ -188,7 +189,11 @@ impl Evaluator<'_, '_> {
             self.advance_unexpanded();
         }
         if self.token.kind != TokenKind::Identifier {
-            return self.fail(if self.token.is_end() { "macro name missing" } else { "macro name must be an identifier" });
+            return self.fail(if self.token.is_end() {
+                "macro name missing"
+            } else {
+                "macro name must be an identifier"
+            });
         }
         let is_defined = self.preprocessor.definition(self.token.symbol).is_some();
         if parenthesized {

@@ -8,13 +8,7 @@ use super::{
     reader::{Conditional, Guard},
     symbols::PpToken,
 };
-use crate::{
-    diagnostics::Warning,
-    lex, literal,
-    options::Language,
-    source::LineDirective,
-    token::TokenKind,
-};
+use crate::{diagnostics::Warning, lex, literal, options::Language, source::LineDirective, token::TokenKind};
 
 impl Preprocessor<'_> {
     /// Runs the directive that `hash` begins, leaving the file at the end of its line or at the start of another file.

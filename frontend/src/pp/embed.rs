@@ -28,7 +28,10 @@ impl Preprocessor<'_> {
             return self.push_tokens(parameters.if_empty);
         }
         if bytes.len() > super::TOKEN_LIMIT / 2 {
-            return self.fatal(header.origin, format!("file is too large to embed: the limit is {} bytes", super::TOKEN_LIMIT / 2));
+            return self.fatal(
+                header.origin,
+                format!("file is too large to embed: the limit is {} bytes", super::TOKEN_LIMIT / 2),
+            );
         }
         let origin = directive.origin;
         let number = |byte: u8| self.make_token(TokenKind::Number, byte.to_string().as_bytes(), origin);

@@ -163,22 +163,27 @@ impl Record {
 
     /// Whether the lexer alone reads a file, just as it is, both before and after an edit.
     pub fn is_read_as_written(&self, file: FileId, edit: Edit, new: &[u8]) -> bool {
-        let line_end = new[edit.new_end..].iter().position(|&byte| byte == b'\n').map_or(new.len(), |at| edit.new_end + at + 1);
+        let line_end =
+            new[edit.new_end..].iter().position(|&byte| byte == b'\n').map_or(new.len(), |at| edit.new_end + at + 1);
         !self.headers.opaque.contains(&file) && self.translate(&new[edit.start.saturating_sub(2)..line_end]).is_none()
     }
 
     fn open(&mut self, mut file: FileId, included_from: Option<Location>, is_system: bool) -> Result<OpenFile, String> {
         let mut text = self.sources.text(file).clone();
-        if let Some(order) = [(b"\xff\xfe", "LE"), (b"\xfe\xff", "BE")].iter().find(|(mark, _)| text.starts_with(*mark)) {
+        if let Some(order) = [(b"\xff\xfe", "LE"), (b"\xfe\xff", "BE")].iter().find(|(mark, _)| text.starts_with(*mark))
+        {
             let (order, path) = (order.1, self.sources.path(file).display());
-            return Err(format!("UTF-16 ({order}) byte order mark detected in '{path}', but encoding is not supported"));
+            return Err(format!(
+                "UTF-16 ({order}) byte order mark detected in '{path}', but encoding is not supported"
+            ));
         }
         if let Some(translated) = self.translate(&text) {
             self.headers.opaque.insert(file);
             text = SourceBytes::new(translated);
             file = self.sources.add_file(self.sources.path(file).to_owned(), text.clone());
         }
-        let inclusion = self.sources.inclusions.push(Inclusion { file, included_from, is_system, line_directives: Vec::new() });
+        let inclusion =
+            self.sources.inclusions.push(Inclusion { file, included_from, is_system, line_directives: Vec::new() });
         let length = text.len();
         let first = self.sources.add_region(inclusion, 0, length);
         let first = first.ok_or("translation unit is too large: the limit is 4 GB of text")?;
@@ -225,7 +230,8 @@ impl<'a> Preprocessor<'a> {
             self.warning(Warning::IncludeNextOutsideHeader, directive.origin, "#include_next in primary source file");
         }
         let Some(found) = self.find_or_report(&header, word == "include_next") else { return };
-        let is_guarded = self.record.headers.guards.get(&found.file).is_some_and(|&name| self.definition(name).is_some());
+        let is_guarded =
+            self.record.headers.guards.get(&found.file).is_some_and(|&name| self.definition(name).is_some());
         if is_guarded || self.was_included_once(found.file) {
             return;
         }
@@ -261,7 +267,10 @@ impl<'a> Preprocessor<'a> {
         self.file = includer;
         let at_start = self.file.at_line_start;
         let next_line = if at_start { 0 } else { (self.file.offset + 1).min(self.file.end) };
-        self.note_file_change(self.file.location(next_line), if at_start { Transition::Rename } else { Transition::Return });
+        self.note_file_change(
+            self.file.location(next_line),
+            if at_start { Transition::Rename } else { Transition::Return },
+        );
         true
     }
 
@@ -305,7 +314,11 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// Splits a header name off the front of `tokens`.
-    pub(super) fn header_name<'t>(&mut self, tokens: &'t [PpToken], end: Origin) -> Option<(HeaderName, &'t [PpToken])> {
+    pub(super) fn header_name<'t>(
+        &mut self,
+        tokens: &'t [PpToken],
+        end: Origin,
+    ) -> Option<(HeaderName, &'t [PpToken])> {
         let first = tokens.first().copied().unwrap_or(PpToken::marker(TokenKind::End, end));
         let close = tokens.iter().position(|token| token.is(Punctuator::Greater));
         let (name, is_angled, length) = match (self.spelling(first), close) {

@@ -13,13 +13,16 @@ impl Record {
     /// `anchor` is the start of the file or of a token before the edit that is outside any directive.
     pub fn changes_no_token(&self, file: FileId, anchor: usize, edit: Edit, new: &[u8]) -> bool {
         let old = self.sources.text(file);
-        self.lies_in_skipped_group(file, edit, new).or_else(|| lies_between_lines(old, new, anchor, edit, self.dialect)).is_some()
+        self.lies_in_skipped_group(file, edit, new)
+            .or_else(|| lies_between_lines(old, new, anchor, edit, self.dialect))
+            .is_some()
     }
 
     fn lies_in_skipped_group(&self, file: FileId, edit: Edit, new: &[u8]) -> Option<()> {
         let groups = self.skipped_groups.get(&self.sole_inclusion(file)?)?;
         let offset = |location| self.sources.position(location).1;
-        let [start, end] = groups[..groups.partition_point(|&[start, _]| offset(start) < edit.start)].last()?.map(offset);
+        let [start, end] =
+            groups[..groups.partition_point(|&[start, _]| offset(start) < edit.start)].last()?.map(offset);
         (edit.old_end < end && lex::skipped_group_end(new, start, self.dialect) == Ok(edit.apply(end))).then_some(())
     }
 }
@@ -51,7 +54,8 @@ fn lies_between_lines(old: &[u8], new: &[u8], anchor: usize, edit: Edit, dialect
         (!is_ambiguous && token.end <= edit.start).then_some(())?;
     };
     let new_gap = lex::skip_gap(new, token.end, false);
-    let is_within_gap = edit.old_end <= gap.end && new_gap.end == edit.apply(gap.end) && !old[gap.end..].starts_with(b"\xef");
+    let is_within_gap =
+        edit.old_end <= gap.end && new_gap.end == edit.apply(gap.end) && !old[gap.end..].starts_with(b"\xef");
     let keeps_lines_apart = token.end == 0 || gap.has_newline && new_gap.has_newline;
     let keeps_last_token = token.is_empty() || lex::scan(new, token.start, dialect).end == token.end;
     let keeps_directive = !in_directive || lex::skip_gap(old, token.end, true).end < edit.start;
@@ -66,7 +70,8 @@ mod tests {
 
     fn is_layout(old: &str, new: &str) -> bool {
         let (old, new) = (old.as_bytes(), new.as_bytes());
-        lies_between_lines(old, new, 0, Edit::between(old, new).unwrap(), Dialect::new(&LanguageOptions::default())).is_some()
+        lies_between_lines(old, new, 0, Edit::between(old, new).unwrap(), Dialect::new(&LanguageOptions::default()))
+            .is_some()
     }
 
     #[test]

@@ -60,7 +60,15 @@ pub fn preprocess(files: &dyn FileSystem, options: &Options, main: &Path, listin
     let mut preprocessor = Preprocessor::for_unit(&mut record, files, main, Mode::List(Vec::new()));
     let current = FileChange { path: main.to_owned(), line: 1, is_system: false, transition: Transition::Rename };
     let has_markers = listing == Listing::WithLineMarkers;
-    let mut writer = Writer { text: Vec::new(), current, has_markers, previous: None, in_pragma: false, numbers: 0, line_values: Vec::new() };
+    let mut writer = Writer {
+        text: Vec::new(),
+        current,
+        has_markers,
+        previous: None,
+        in_pragma: false,
+        numbers: 0,
+        line_values: Vec::new(),
+    };
     writer.marker();
     while writer.write_next(&mut preprocessor) {}
     if has_markers && options.language.language != Language::Assembly {
@@ -76,7 +84,12 @@ impl Preprocessor<'_> {
     pub(super) fn note_file_change(&mut self, location: Location, transition: Transition) {
         if let Mode::List(changes) = &mut self.mode {
             let here = self.record.sources.presumed(location);
-            changes.push(FileChange { path: here.path.to_owned(), line: here.line, is_system: here.is_system, transition });
+            changes.push(FileChange {
+                path: here.path.to_owned(),
+                line: here.line,
+                is_system: here.is_system,
+                transition,
+            });
         }
     }
 }
@@ -140,7 +153,8 @@ impl Writer {
 
     fn list_line_values(&mut self) {
         if !self.line_values.is_empty() {
-            let later_numbers: Vec<_> = self.line_values.iter().map(|index| (self.numbers - index).to_string()).collect();
+            let later_numbers: Vec<_> =
+                self.line_values.iter().map(|index| (self.numbers - index).to_string()).collect();
             self.text.extend(format!("#pragma vcc line_values {}\n", later_numbers.join(" ")).bytes());
         }
     }
@@ -205,7 +219,8 @@ fn list_macros(record: &Record) -> Vec<u8> {
         text.extend([b"#define ", name.as_bytes()].concat());
         if let MacroKind::Function { is_variadic, .. } = definition.kind {
             let parameters = record.macros.tokens[definition.parameters()].iter();
-            let names: Vec<_> = parameters.map(|it| if it.symbol == Symbol::VA_ARGS { b"" } else { spelling(it) }).collect();
+            let names: Vec<_> =
+                parameters.map(|it| if it.symbol == Symbol::VA_ARGS { b"" } else { spelling(it) }).collect();
             text.extend([&b"("[..], &names.join(&b',')[..], if is_variadic { &b"...)"[..] } else { b")" }].concat());
         }
         text.push(b' ');

@@ -28,7 +28,10 @@ pub enum MacroKind {
     Builtin(Builtin),
     Object,
     /// The count includes the parameter that takes the variable arguments.
-    Function { parameters: u16, is_variadic: bool },
+    Function {
+        parameters: u16,
+        is_variadic: bool,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -164,7 +167,9 @@ impl Preprocessor<'_> {
                 tokens.map(|token| (token.symbol, sources.position(token.origin.location)))
             };
             let recorded = macros.history.get(self.clock);
-            if !recorded.is_some_and(|old| macros.are_identical(old, &definition) && places(old).eq(places(&definition))) {
+            if !recorded
+                .is_some_and(|old| macros.are_identical(old, &definition) && places(old).eq(places(&definition)))
+            {
                 self.effects += 1;
                 self.stopped = true;
             }
@@ -259,7 +264,10 @@ impl Preprocessor<'_> {
                 };
                 check_ends(&rest[1..length - 1], "__VA_OPT__ argument")?;
                 if let Some(nested) = rest[..length].iter().find(|token| is_optional(token)) {
-                    return Err((nested.origin, "__VA_OPT__ cannot be nested within its own replacement tokens".into()));
+                    return Err((
+                        nested.origin,
+                        "__VA_OPT__ cannot be nested within its own replacement tokens".into(),
+                    ));
                 }
             }
         }

@@ -44,7 +44,9 @@ impl Preprocessor<'_> {
             ("GCC", "unroll" | "nounroll") | ("clang", "loop") => return self.forward_pragma(origin, tokens, 2),
             ("pack", _) => Some(1),
             ("clang", "attribute") => Some(2),
-            ("weak", _) | ("GCC", "visibility") | ("vcc", _) | ("STDC", "FP_CONTRACT") | ("clang", "fp") => Some(tokens.len()),
+            ("weak", _) | ("GCC", "visibility") | ("vcc", _) | ("STDC", "FP_CONTRACT") | ("clang", "fp") => {
+                Some(tokens.len())
+            }
             _ => None,
         };
         if let Some(names) = names {
@@ -136,7 +138,8 @@ impl Preprocessor<'_> {
                 } else if let Some(old) = stack.pop() {
                     self.restore(name, old);
                 } else {
-                    let message = format!("pragma pop_macro could not pop '{}', no matching push_macro", self.text(name));
+                    let message =
+                        format!("pragma pop_macro could not pop '{}', no matching push_macro", self.text(name));
                     self.warning(Warning::IgnoredPragmas, origin, message);
                 }
             }

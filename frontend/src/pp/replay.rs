@@ -96,7 +96,13 @@ impl Record {
     }
 
     /// A macro behind one of these tokens that `other` defines differently, each as at a brace or else at its end.
-    pub fn changed_macro(&self, at: Option<Brace>, origins: &[Origin], other: &Self, other_at: Option<Brace>) -> Option<Name> {
+    pub fn changed_macro(
+        &self,
+        at: Option<Brace>,
+        origins: &[Origin],
+        other: &Self,
+        other_at: Option<Brace>,
+    ) -> Option<Name> {
         let text = |record: &Self, at: Option<Brace>, name| {
             record.definition_text(name, at.map_or(record.macros.next_id(), |brace| brace.clock))
         };

@@ -1,6 +1,9 @@
 //! The preprocessor's own table of spellings, which gives each a small index and a slot for its macro.
 
-use std::{hash::BuildHasher, ops::{Index, IndexMut}};
+use std::{
+    hash::BuildHasher,
+    ops::{Index, IndexMut},
+};
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;

@@ -86,10 +86,21 @@ impl Engine {
     /// Preprocesses the file and checks its file-scope declarations. Needs a stack of [`crate::STACK_SIZE`].
     pub fn open(db: &mut dyn Database, files: &dyn FileSystem, options: &Options, main: &Path) -> Self {
         let options = Arc::new(options.clone());
-        let unit = Unit::builder(options.clone(), main.as_os_str().as_bytes().to_vec()).durability(Durability::HIGH).new(db);
+        let unit =
+            Unit::builder(options.clone(), main.as_os_str().as_bytes().to_vec()).durability(Durability::HIGH).new(db);
         let (skeleton, definitions, checked) = Skeleton::build(files, &options, main);
         let (retired, reasons) = Default::default();
-        let mut engine = Self { unit, options, main: main.to_owned(), skeleton, current: Vec::new(), retired, passes: 0, reasons, is_only_patched: false };
+        let mut engine = Self {
+            unit,
+            options,
+            main: main.to_owned(),
+            skeleton,
+            current: Vec::new(),
+            retired,
+            passes: 0,
+            reasons,
+            is_only_patched: false,
+        };
         engine.adopt(db, definitions, checked, None);
         engine
     }
@@ -104,7 +115,9 @@ impl Engine {
             }
             let new = files.read(path);
             match (self.known_text(path), &new) {
-                (Some(Some(old)), Ok(new)) => edits.extend(Edit::between(&old, new).map(|edit| (path, edit, new.clone()))),
+                (Some(Some(old)), Ok(new)) => {
+                    edits.extend(Edit::between(&old, new).map(|edit| (path, edit, new.clone())))
+                }
                 (Some(None), Err(error)) if error.kind() == io::ErrorKind::NotFound => {}
                 _ => has_other_changes = true,
             }
@@ -123,7 +136,8 @@ impl Engine {
             return true;
         }
         let unchanged = self.paths().iter().filter(|dependency| !fresh.contains_key(&dependency.path));
-        let mut known: FxHashMap<_, _> = unchanged.filter_map(|it| Some((it.path.clone(), self.known_text(&it.path)?))).collect();
+        let mut known: FxHashMap<_, _> =
+            unchanged.filter_map(|it| Some((it.path.clone(), self.known_text(&it.path)?))).collect();
         known.extend(fresh.into_iter().filter(|(_, text)| text.is_some()));
         let (skeleton, definitions, checked) = Skeleton::build(&Snapshot { files, known }, &self.options, &self.main);
         let old = std::mem::replace(&mut self.skeleton, skeleton);
@@ -146,7 +160,8 @@ impl Engine {
                 let text = FunctionText { tokens: [head, &replayed.tokens].concat(), pragmas: old.pragmas.clone() };
                 current.function.set_text(db).to(text);
                 current.diagnostics = None;
-                self.reasons.insert(current.function.name(db), if replayed.was_edited { Reason::Body } else { Reason::Line });
+                self.reasons
+                    .insert(current.function.name(db), if replayed.was_edited { Reason::Body } else { Reason::Line });
             }
         }
         for body in patch.moved {
@@ -161,7 +176,13 @@ impl Engine {
     }
 
     /// Brings the inputs into line with a new skeleton.
-    fn adopt(&mut self, db: &mut dyn Database, definitions: Vec<Definition>, checked: CheckedUnit, old: Option<&Skeleton>) {
+    fn adopt(
+        &mut self,
+        db: &mut dyn Database,
+        definitions: Vec<Definition>,
+        checked: CheckedUnit,
+        old: Option<&Skeleton>,
+    ) {
         self.passes += 1;
         self.is_only_patched = false;
         let CheckedUnit { scope, data, aliases, asm, .. } = checked;
@@ -176,7 +197,15 @@ impl Engine {
                 None if let Some(function) = self.revive(db, name) => (None, Current { function, diagnostics: None }),
                 None => {
                     let (view, lines) = (View::new(scope.clone(), definition.position), self.skeleton.lines(body));
-                    let function = Function::builder(self.unit, name, lines, definition.is_bundled, definition.text, definition.function, view);
+                    let function = Function::builder(
+                        self.unit,
+                        name,
+                        lines,
+                        definition.is_bundled,
+                        definition.text,
+                        definition.function,
+                        view,
+                    );
                     let function = function.unit_durability(Durability::HIGH).name_durability(Durability::HIGH);
                     functions.push(function.is_bundled_durability(Durability::HIGH).new(db));
                     self.current.push(Current { function: functions[body], diagnostics: None });
@@ -186,7 +215,9 @@ impl Engine {
             };
             if let Some(mut reason) = self.refresh(db, current.function, body, definition, &scope) {
                 let changed_macro = || self.skeleton.changed_macro(body, old?, old_body?);
-                if reason == Reason::Body && let Some(name) = changed_macro() {
+                if reason == Reason::Body
+                    && let Some(name) = changed_macro()
+                {
                     reason = Reason::Macro(name);
                 }
                 self.reasons.insert(name, if old_body.is_some() { reason } else { Reason::New });
@@ -204,7 +235,8 @@ impl Engine {
         }
         let unit = self.unit;
         let function_index: FxHashMap<_, _> = functions.iter().map(|&function| (function.name(db), function)).collect();
-        let data_index: FxHashMap<_, _> = data.iter().enumerate().map(|(index, data)| (data.symbol.name, index)).collect();
+        let data_index: FxHashMap<_, _> =
+            data.iter().enumerate().map(|(index, data)| (data.symbol.name, index)).collect();
         set_if_changed!(db, unit, function_index, set_function_index, function_index);
         set_if_changed!(db, unit, functions, set_functions, functions);
         set_if_changed!(db, unit, data_index, set_data_index, data_index);
@@ -224,7 +256,14 @@ impl Engine {
     }
 
     /// Sets whichever of a function's inputs differ, and gives the most telling of the differences.
-    fn refresh(&self, db: &mut dyn Database, function: Function, body: usize, new: Definition, scope: &Arc<FileScope>) -> Option<Reason> {
+    fn refresh(
+        &self,
+        db: &mut dyn Database,
+        function: Function,
+        body: usize,
+        new: Definition,
+        scope: &Arc<FileScope>,
+    ) -> Option<Reason> {
         let changed_keys = function.view(db).redirect(scope, new.position);
         if !changed_keys.is_empty() {
             function.set_view(db).to(View::new(scope.clone(), new.position));
@@ -237,7 +276,8 @@ impl Engine {
             (was_bundled != new.is_bundled).then_some(Reason::New),
             set_if_changed!(db, function, text, set_text, new.text).then_some(Reason::Body),
             changed_keys.into_iter().map(Reason::for_key).min(),
-            set_if_changed!(db, function, definition, set_definition, new.function).then_some(Reason::Declaration(function.name(db))),
+            set_if_changed!(db, function, definition, set_definition, new.function)
+                .then_some(Reason::Declaration(function.name(db))),
             set_if_changed!(db, function, lines, set_lines, self.skeleton.lines(body)).then_some(Reason::Line),
         ];
         reasons.into_iter().flatten().next()

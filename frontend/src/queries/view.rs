@@ -58,12 +58,25 @@ impl View {
     }
 
     /// Runs the body of a query. Its look-ups replace the reader's earlier ones only once it has finished.
-    pub fn read<T>(&self, db: &dyn Database, function: Function, reader: Reader, run: impl FnOnce(&dyn Environment) -> T) -> T {
+    pub fn read<T>(
+        &self,
+        db: &dyn Database,
+        function: Function,
+        reader: Reader,
+        run: impl FnOnce(&dyn Environment) -> T,
+    ) -> T {
         let (scope, position) = {
             let seen = self.seen();
             (seen.scope.clone(), seen.position)
         };
-        let recorder = Recorder { judge: Memoized(db), function, scope, position, reads: RefCell::default(), needs_lines: Cell::new(false) };
+        let recorder = Recorder {
+            judge: Memoized(db),
+            function,
+            scope,
+            position,
+            reads: RefCell::default(),
+            needs_lines: Cell::new(false),
+        };
         let result = run(&recorder);
         let mut seen = self.seen();
         seen.needs_lines |= recorder.needs_lines.get();

@@ -92,7 +92,13 @@ struct Extent {
 }
 
 /// Reads the body of a `constexpr` function at once, so that constant expressions can call it.
-fn define_constexpr(checker: &mut UnitChecker, function: &DefinedFunction, tokens: &[Token], options: &Options, pragmas: &Pragmas) {
+fn define_constexpr(
+    checker: &mut UnitChecker,
+    function: &DefinedFunction,
+    tokens: &[Token],
+    options: &Options,
+    pragmas: &Pragmas,
+) {
     let parsed = parse::function(tokens, options, pragmas, &|name| checker.is_type_name(name));
     if let Some((head, body)) = parsed.syntax.filter(|_| tokens.iter().all(|token| token.kind != TokenKind::Line)) {
         checker.define_constexpr(function, &head, &body);
@@ -158,10 +164,13 @@ impl Skeleton {
             let mut step = parse::external_declaration(tokens, first, options, &mut file_pragmas, &is_type_name);
             for declaration in &step.declarations {
                 if counts_uses {
-                    self.use_counts.declare(declaration, self.record.is_written_in_main_file(expanded.origins[step.end - 1]));
+                    self.use_counts
+                        .declare(declaration, self.record.is_written_in_main_file(expanded.origins[step.end - 1]));
                 }
                 match declaration {
-                    ExternalDeclaration::OpenLinkage(_) | ExternalDeclaration::OpenNamespace(_) => open_blocks.push(step.end - 1),
+                    ExternalDeclaration::OpenLinkage(_) | ExternalDeclaration::OpenNamespace(_) => {
+                        open_blocks.push(step.end - 1)
+                    }
                     ExternalDeclaration::Close if open_blocks.pop().is_none() => {
                         step.diagnostics.push(Diagnostic::error(Span(first as u32), "extraneous closing brace ('}')"));
                     }
@@ -172,7 +181,14 @@ impl Skeleton {
                     if is_constexpr {
                         define_constexpr(checker, &function, &tokens[first..body.end], options, &pragmas);
                     }
-                    extents.push(Extent { first, body, function, position: checker.position(), pragmas: pragmas.clone(), is_constexpr });
+                    extents.push(Extent {
+                        first,
+                        body,
+                        function,
+                        position: checker.position(),
+                        pragmas: pragmas.clone(),
+                        is_constexpr,
+                    });
                 }
             }
             step.diagnostics.append(&mut checker.take_diagnostics());
@@ -196,7 +212,9 @@ impl Skeleton {
         };
         match declaration {
             ExternalDeclaration::Function(head) => note(&head.declarator),
-            ExternalDeclaration::Declaration(declaration) => declaration.declarators.iter().for_each(|it| note(&it.declarator)),
+            ExternalDeclaration::Declaration(declaration) => {
+                declaration.declarators.iter().for_each(|it| note(&it.declarator))
+            }
             _ => {}
         }
     }
@@ -211,7 +229,8 @@ impl Skeleton {
 
     fn cut_out(&mut self, expanded: &Expanded, extent: Extent) -> Definition {
         let Extent { first, body, function, position, pragmas, is_constexpr } = extent;
-        let (mut tokens, origins) = (expanded.tokens[first..body.end].to_vec(), expanded.origins[first..body.end].to_vec());
+        let (mut tokens, origins) =
+            (expanded.tokens[first..body.end].to_vec(), expanded.origins[first..body.end].to_vec());
         let head_length = body.start - first;
         let brace = |token: usize| {
             let index = expanded.braces.binary_search_by_key(&token, |brace| brace.token as usize).ok()?;
@@ -219,8 +238,11 @@ impl Skeleton {
         };
         // A body that runs to the end of the unit may be unclosed, whatever its last token is.
         let depth = |token: &Token| isize::from(token.is_open_brace()) - isize::from(token.is_close_brace());
-        let is_closed = body.end + 1 < expanded.tokens.len() || tokens[head_length..].iter().map(depth).sum::<isize>() == 0;
-        let braces = brace(body.start).zip(brace(body.end - 1)).filter(|(open, close)| is_closed && !is_constexpr && open.pairs_with(close));
+        let is_closed =
+            body.end + 1 < expanded.tokens.len() || tokens[head_length..].iter().map(depth).sum::<isize>() == 0;
+        let braces = brace(body.start)
+            .zip(brace(body.end - 1))
+            .filter(|(open, close)| is_closed && !is_constexpr && open.pairs_with(close));
         self.bodies.push(Body {
             first_token: first as u32,
             head_length,
@@ -232,13 +254,15 @@ impl Skeleton {
             diagnostics: Vec::new(),
             warning_states: warning_states(&self.warning_changes, first..body.end),
         });
-        let is_bundled = self.record.is_bundled(expanded.origins[first]) && self.record.is_bundled(expanded.origins[body.end - 1]);
+        let is_bundled =
+            self.record.is_bundled(expanded.origins[first]) && self.record.is_bundled(expanded.origins[body.end - 1]);
         Definition { function, position, text: FunctionText { tokens, pragmas }, is_bundled }
     }
 
     /// The body that the preprocessor was inside when it was about to produce this token.
     fn body_around(&mut self, token: u32) -> Option<&mut Body> {
-        let index = self.bodies.partition_point(|body| body.first_token + (body.head_length as u32) < token).checked_sub(1)?;
+        let index =
+            self.bodies.partition_point(|body| body.first_token + (body.head_length as u32) < token).checked_sub(1)?;
         Some(&mut self.bodies[index]).filter(|body| token - body.first_token < body.origins.len() as u32)
     }
 
@@ -247,7 +271,9 @@ impl Skeleton {
         let mut outside = Vec::new();
         for diagnostic in expanded.diagnostics.drain(..) {
             match self.body_around(diagnostic.token) {
-                Some(body) => body.diagnostics.push(Located { token: diagnostic.token - body.first_token, ..diagnostic }),
+                Some(body) => {
+                    body.diagnostics.push(Located { token: diagnostic.token - body.first_token, ..diagnostic })
+                }
                 None => outside.push(diagnostic),
             }
         }

@@ -34,8 +34,12 @@ pub struct Replayed {
 impl Skeleton {
     /// Gives a file its new text. If that returns nothing, the skeleton is spoilt and must be built again.
     pub fn patch(&mut self, path: &Path, edit: Edit, text: SourceBytes) -> Option<Patch> {
-        let file = self.record.loaded(path)?.filter(|&file| !self.record.is_rigid && self.record.is_read_as_written(file, edit, &text))?;
-        let preceding = self.record.sole_inclusion(file).and_then(|inclusion| self.body_opened_before(inclusion, edit.start));
+        let file = self
+            .record
+            .loaded(path)?
+            .filter(|&file| !self.record.is_rigid && self.record.is_read_as_written(file, edit, &text))?;
+        let preceding =
+            self.record.sole_inclusion(file).and_then(|inclusion| self.body_opened_before(inclusion, edit.start));
         let close = preceding.and_then(|body| self.brace_position(body, 1)).map_or(0, |(_, close)| close);
         let edited = preceding.filter(|_| edit.old_end <= close);
         if edited.is_none() && (edit.start < close || !self.record.changes_no_token(file, close, edit, &text)) {
@@ -84,7 +88,8 @@ impl Skeleton {
             self.bodies_by_inclusion.insert(inclusion, (0..self.bodies.len()).filter(is_inside).collect());
         }
         let candidates = &self.bodies_by_inclusion[&inclusion];
-        let earlier = candidates.partition_point(|&body| self.brace_position(body, 0).is_some_and(|(_, open)| open < offset));
+        let earlier =
+            candidates.partition_point(|&body| self.brace_position(body, 0).is_some_and(|(_, open)| open < offset));
         candidates[..earlier].last().copied()
     }
 

@@ -15,15 +15,31 @@ impl Skeleton {
     }
 
     /// Locates a diagnostic whose spans index `origins`. Declarations are sought before the unit's token `horizon`.
-    fn locate(&self, diagnostic: Diagnostic, origins: &[Origin], horizon: u32, state: impl Fn(u32) -> StateId) -> Located {
+    fn locate(
+        &self,
+        diagnostic: Diagnostic,
+        origins: &[Origin],
+        horizon: u32,
+        state: impl Fn(u32) -> StateId,
+    ) -> Located {
         let find = |anchor| match anchor {
-            Anchor::Token(span) | Anchor::After(span) => Some((span.0, *origins.get(span.0 as usize).or(origins.last())?)),
+            Anchor::Token(span) | Anchor::After(span) => {
+                Some((span.0, *origins.get(span.0 as usize).or(origins.last())?))
+            }
             Anchor::Declaration(name) => self.declarator(name, horizon),
         };
         let Diagnostic { kind, message, anchor, notes } = diagnostic;
         let (token, origin) = find(anchor).map_or((u32::MAX, None), |(token, origin)| (token, Some(origin)));
         let notes = notes.into_iter().map(|note| (find(note.anchor).map(|(_, origin)| origin), note.message)).collect();
-        Located { kind, message, origin, is_after: matches!(anchor, Anchor::After(_)), token, state: state(token), notes }
+        Located {
+            kind,
+            message,
+            origin,
+            is_after: matches!(anchor, Anchor::After(_)),
+            token,
+            state: state(token),
+            notes,
+        }
     }
 
     fn locate_outside(&self, diagnostic: Diagnostic, origins: &[Origin]) -> Located {

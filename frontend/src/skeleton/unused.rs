@@ -33,8 +33,10 @@ impl UseCounts {
             ExternalDeclaration::Declaration(declaration) => {
                 for item in &declaration.declarators {
                     // A declarator with no derivation may still declare a function, through a typedef.
-                    let may_be_function = item.declarator.derivations.is_empty() && declaration.specifiers.named.is_some();
-                    let is_object = item.initializer.is_some() || item.declarator.parameters().is_none() && !may_be_function;
+                    let may_be_function =
+                        item.declarator.derivations.is_empty() && declaration.specifiers.named.is_some();
+                    let is_object =
+                        item.initializer.is_some() || item.declarator.parameters().is_none() && !may_be_function;
                     self.add(&declaration.specifiers, &item.declarator, is_object, is_in_main_file);
                 }
             }
@@ -45,18 +47,22 @@ impl UseCounts {
     fn add(&mut self, specifiers: &Specifiers, declarator: &Declarator, defines: bool, is_in_main_file: bool) {
         let Some(name) = declarator.declared_name() else { return };
         // Constants are exempt, since tables of them are often kept for completeness.
-        let (group, is_constant) = match declarator.derivations.iter().find(|it| !matches!(it, Derivation::Array { .. })) {
-            Some(Derivation::Function(_)) => (Warning::UnusedFunction, false),
-            Some(Derivation::Pointer(qualifiers)) => (Warning::UnusedVariable, qualifiers.contains(&Keyword::Const)),
-            _ => (Warning::UnusedVariable, specifiers.has(Keyword::Const) || specifiers.has(Keyword::Constexpr)),
-        };
+        let (group, is_constant) =
+            match declarator.derivations.iter().find(|it| !matches!(it, Derivation::Array { .. })) {
+                Some(Derivation::Function(_)) => (Warning::UnusedFunction, false),
+                Some(Derivation::Pointer(qualifiers)) => {
+                    (Warning::UnusedVariable, qualifiers.contains(&Keyword::Const))
+                }
+                _ => (Warning::UnusedVariable, specifiers.has(Keyword::Const) || specifiers.has(Keyword::Constexpr)),
+            };
         let new = Candidate { group, uses: 0, is_defined: false, is_static: false, is_excused: false };
         let candidate = self.0.entry(name).or_insert(new);
         let mut attributes = specifiers.attributes.iter().chain(&declarator.attributes);
         candidate.uses -= 1;
         candidate.is_defined |= defines;
         candidate.is_static |= specifiers.has(Keyword::Static);
-        candidate.is_excused |= is_constant || !is_in_main_file || attributes.any(|attribute| EXCUSES.contains(&&*attribute.name.name));
+        candidate.is_excused |=
+            is_constant || !is_in_main_file || attributes.any(|attribute| EXCUSES.contains(&&*attribute.name.name));
     }
 
     /// Ends the declarations. `aliased` are the names that aliases refer to in strings.

@@ -119,7 +119,9 @@ impl Macros {
         self.list(if pointer_size == 8 { "_LP64 __LP64__" } else { "_ILP32 __ILP32__" });
         self.list("__CHAR_BIT__=8 __BOOL_WIDTH__=8 __SHRT_WIDTH__=16 __INT_WIDTH__=32 __LLONG_WIDTH__=64");
         self.list("__SIG_ATOMIC_WIDTH__=32 __WCHAR_WIDTH__=32 __WINT_WIDTH__=32 __WINT_UNSIGNED__");
-        self.list("__SIZEOF_SHORT__=2 __SIZEOF_INT__=4 __SIZEOF_LONG_LONG__=8 __SIZEOF_WCHAR_T__=4 __SIZEOF_WINT_T__=4");
+        self.list(
+            "__SIZEOF_SHORT__=2 __SIZEOF_INT__=4 __SIZEOF_LONG_LONG__=8 __SIZEOF_WCHAR_T__=4 __SIZEOF_WINT_T__=4",
+        );
         self.list_if(target.has_int128(), "__SIZEOF_INT128__=16");
         self.list_if(!options.char_is_signed(), "__CHAR_UNSIGNED__");
         self.list_if(!target.wchar_is_signed(), "__WCHAR_UNSIGNED__");

@@ -43,9 +43,12 @@ impl Target {
             other => other,
         };
         let triple: Triple = format!("{arch}{rest}").parse().map_err(|_| unknown_triple())?;
-        let system = if triple.architecture == Architecture::Nvptx64 { OperatingSystem::Cuda } else { OperatingSystem::Linux };
+        let system =
+            if triple.architecture == Architecture::Nvptx64 { OperatingSystem::Cuda } else { OperatingSystem::Linux };
         let environments = [Environment::Unknown, Environment::Gnu, Environment::Gnueabi, Environment::Gnueabihf];
-        if ![system, OperatingSystem::Unknown].contains(&triple.operating_system) || !environments.contains(&triple.environment) {
+        if ![system, OperatingSystem::Unknown].contains(&triple.operating_system)
+            || !environments.contains(&triple.environment)
+        {
             return Err(unknown_triple());
         }
         match triple.architecture {
@@ -135,7 +138,13 @@ impl Target {
             "sve-sha3" if self.arch == Arch::AArch64 => &[Sve2Sha3],
             "sve-sm4" if self.arch == Arch::AArch64 => &[Sve2Sm4],
             "sve-bitperm" if self.arch == Arch::AArch64 => &[Sve2BitPerm],
-            "sse4" if self.arch == Arch::X86_64 => if enabled { &[Sse42] } else { &[Sse41] },
+            "sse4" if self.arch == Arch::X86_64 => {
+                if enabled {
+                    &[Sse42]
+                } else {
+                    &[Sse41]
+                }
+            }
             _ if self.arch == Arch::X86_64 && name.starts_with("avx512") => {
                 return if enabled { Err(format!("vcc does not implement AVX-512 ('{name}')")) } else { Ok(()) };
             }
@@ -146,7 +155,8 @@ impl Target {
             }
         };
         for &feature in features {
-            self.features = if enabled { self.features.enable(feature, self.arch) } else { self.features.disable(feature) };
+            self.features =
+                if enabled { self.features.enable(feature, self.arch) } else { self.features.disable(feature) };
         }
         let floor = Target::baseline(self.arch).features.without(Features::of(&[Mmx]));
         match floor.without(self.features).iter().next() {

@@ -68,7 +68,9 @@ impl Builder<'_> {
                 return self.convert(operand, &self.hir.exprs[value].ty, ty);
             }
             ExprKind::Bitcast(value) => return self.bitcast(value, ty),
-            ExprKind::Unary(_, value) if matches!(ty, Type::Predicate { .. }) => self.predicate_logic("eor_z", value, None),
+            ExprKind::Unary(_, value) if matches!(ty, Type::Predicate { .. }) => {
+                self.predicate_logic("eor_z", value, None)
+            }
             ExprKind::Binary(op, left, right) if matches!(ty, Type::Predicate { .. }) => {
                 let name = match op {
                     vcc_frontend::hir::BinaryOp::And => "and_z",

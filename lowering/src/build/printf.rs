@@ -25,10 +25,14 @@ impl Builder<'_> {
         let format = self.literal(ids[0]);
         let specifications = format.as_deref().and_then(|format| Some((format, conversions(format, false)?)));
         match (specifications, self.options.code.buffered_printf) {
-            (Some((format, specifications)), true) => Operand::Value(self.buffered_printf(format, &specifications, &ids[1..])),
+            (Some((format, specifications)), true) => {
+                Operand::Value(self.buffered_printf(format, &specifications, &ids[1..]))
+            }
             (specifications, false) => self.vprintf(specifications.unwrap_or_default(), ids, result),
             (None, true) => {
-                self.error.get_or_insert("a buffered printf needs a string literal without numbered arguments as its format".into());
+                self.error.get_or_insert(
+                    "a buffered printf needs a string literal without numbered arguments as its format".into(),
+                );
                 self.zero(result)
             }
         }
@@ -37,9 +41,15 @@ impl Builder<'_> {
     /// The text of an expression that is a string literal.
     fn literal(&self, id: ExprId) -> Option<Vec<u8>> {
         let ExprKind::SymbolAddress(symbol) = self.hir.exprs[id].kind else { return None };
-        let data = self.hir.data.iter().find(|data| data.symbol == symbol && data.is_constant && symbol.name.starts_with(".L"))?;
+        let data = self
+            .hir
+            .data
+            .iter()
+            .find(|data| data.symbol == symbol && data.is_constant && symbol.name.starts_with(".L"))?;
         Some(match data.initializer.first() {
-            Some(hir::Piece { offset: 0, value: PieceValue::Bytes(bytes) }) => bytes.iter().copied().take_while(|&byte| byte != 0).collect(),
+            Some(hir::Piece { offset: 0, value: PieceValue::Bytes(bytes) }) => {
+                bytes.iter().copied().take_while(|&byte| byte != 0).collect()
+            }
             _ => Vec::new(),
         })
     }
@@ -50,7 +60,14 @@ impl Builder<'_> {
         let name = Name::new(&format!(".L{owner}.printf.{}", self.literals.len()));
         let symbol = ir::Symbol { name, linkage: ir::Linkage::Internal, owner: Some(owner), ..buffer::buffer_symbol() };
         let (size, pieces) = (bytes.len() as u64, vec![(0, ir::DataPiece::Bytes(bytes))]);
-        self.literals.push(ir::Data { symbol, size, align: 1, read_only: true, pieces, placement: ir::Placement { section, used: false } });
+        self.literals.push(ir::Data {
+            symbol,
+            size,
+            align: 1,
+            read_only: true,
+            pieces,
+            placement: ir::Placement { section, used: false },
+        });
         self.pointer_constant(Constant::Address(symbol, 0))
     }
 
@@ -61,7 +78,9 @@ impl Builder<'_> {
         let widen = |lane| {
             let lane = if ty.is_vector() { self.extract(value, lane) } else { value };
             match ty.lane() {
-                narrow if narrow.is_float() && narrow.bits() < float.lane().bits() => self.cast(CastOp::FExt, lane, float),
+                narrow if narrow.is_float() && narrow.bits() < float.lane().bits() => {
+                    self.cast(CastOp::FExt, lane, float)
+                }
                 narrow if narrow.is_int() && narrow.bits() < 32 => {
                     self.resize(lane, Type::I32, !matches!(specification.letter, Some(b'x' | b'X' | b'u' | b'o')))
                 }
@@ -72,7 +91,12 @@ impl Builder<'_> {
     }
 
     /// `vprintf` knows no vectors, so each becomes its lanes with commas between them, as OpenCL prints it.
-    fn vprintf(&mut self, (format, specifications): (&[u8], Vec<Conversion>), ids: &[ExprId], result: &hir::Type) -> Operand {
+    fn vprintf(
+        &mut self,
+        (format, specifications): (&[u8], Vec<Conversion>),
+        ids: &[ExprId],
+        result: &hir::Type,
+    ) -> Operand {
         let mut arguments = self.arguments(ids).into_iter();
         let mut format_address = arguments.next().expect("printf has a format").0.value();
         let mut passed = Vec::new();
@@ -85,9 +109,14 @@ impl Builder<'_> {
                 let ty = if self.size_of_value(lanes[0]) == 4 { &FOUR_BYTES } else { &EIGHT_BYTES };
                 passed.extend(lanes.iter().flat_map(|&lane| stars.iter().copied().chain([(Operand::Value(lane), ty)])));
                 let is_int = self.ty(value).lane().is_int();
-                let length = if specification.lanes.is_none() || is_int && specification.length != b"hl" { specification.length } else { b"" };
+                let length = if specification.lanes.is_none() || is_int && specification.length != b"hl" {
+                    specification.length
+                } else {
+                    b""
+                };
                 let one = [b"%", specification.options, length, specification.letter.as_slice()].concat();
-                expanded.extend([&format[copied..specification.range.start], &vec![one; lanes.len()].join(&b',')].concat());
+                expanded
+                    .extend([&format[copied..specification.range.start], &vec![one; lanes.len()].join(&b',')].concat());
                 copied = specification.range.end;
             }
             format_address = self.add_literal([&expanded, &format[copied..], b"\0"].concat(), None);
@@ -113,7 +142,8 @@ impl Builder<'_> {
         let status = self.function.add_param(done, Type::I32);
         let mut next = self.reserve_record(entry.record_size(), done);
 
-        let operands = [self.add_literal(entry.encode(), Some(Name::new(buffer::ENTRY_SECTION))), self.int(Type::I32, entry.id())];
+        let operands =
+            [self.add_literal(entry.encode(), Some(Name::new(buffer::ENTRY_SECTION))), self.int(Type::I32, entry.id())];
         let id = self.emit(Op::Target(Name::new(buffer::FORMAT_ID_OPERATION), Effects::Pure), &operands, Type::I32);
         for field in [Field::Numbers(vec![id])].into_iter().chain(fields) {
             match field {
@@ -143,12 +173,17 @@ impl Builder<'_> {
             fields.push(match (specification.letter, specification.lanes, self.literal(id)) {
                 (Some(b's'), _, Some(mut text)) => {
                     text.resize((text.len() + 1).next_multiple_of(4), 0);
-                    Field::Numbers(text.as_chunks().0.iter().map(|&word| self.int(Type::I32, u32::from_le_bytes(word))).collect())
+                    Field::Numbers(
+                        text.as_chunks().0.iter().map(|&word| self.int(Type::I32, u32::from_le_bytes(word))).collect(),
+                    )
                 }
                 (Some(b's'), ..) => {
                     let precision = match specification.options.split(|&byte| byte == b'.').nth(1) {
                         Some(b"*") => stars[stars.len() - 1],
-                        Some(digits) => self.int(Type::I32, str::from_utf8(&[b"0", digits].concat()).map_or(-1, |text| text.parse().unwrap_or(-1))),
+                        Some(digits) => self.int(
+                            Type::I32,
+                            str::from_utf8(&[b"0", digits].concat()).map_or(-1, |text| text.parse().unwrap_or(-1)),
+                        ),
                         None => self.int(Type::I32, -1),
                     };
                     Field::String { pointer: value, precision }
@@ -168,13 +203,17 @@ impl Builder<'_> {
     fn as_float_if_exact(&mut self, double: ValueId) -> ValueId {
         match (self.function.defining_inst(double), self.constant_double(double)) {
             (Some(inst), _) if inst.op == Op::Cast(CastOp::FExt) => self.cast(CastOp::FExt, inst.args[0], Type::F32),
-            (_, Some(number)) if f64::from(number as f32).to_bits() == number.to_bits() => self.bits(Type::F32, (number as f32).to_bits().into()),
+            (_, Some(number)) if f64::from(number as f32).to_bits() == number.to_bits() => {
+                self.bits(Type::F32, (number as f32).to_bits().into())
+            }
             _ => double,
         }
     }
 
     fn constant_double(&self, value: ValueId) -> Option<f64> {
-        let Some(inst) = self.function.defining_inst(value) else { return self.function.as_bits(value).map(|bits| f64::from_bits(bits as u64)) };
+        let Some(inst) = self.function.defining_inst(value) else {
+            return self.function.as_bits(value).map(|bits| f64::from_bits(bits as u64));
+        };
         let operand = |index: usize| self.constant_double(inst.args[index]);
         Some(match inst.op {
             Op::Unary(ir::UnaryOp::FNeg) => -operand(0)?,
@@ -228,7 +267,10 @@ impl Builder<'_> {
         let from = self.select(may_read, from, nothing);
         let byte = self.load_value(Address::new(from, 1), Type::I8);
         self.store_value(Address::new(to, 1), byte);
-        let (has_more, has_room) = (self.compare_with(IntCondition::Ne, byte, 0), self.compare_with(IntCondition::ULt, index, buffer::STRING_SIZE - 1));
+        let (has_more, has_room) = (
+            self.compare_with(IntCondition::Ne, byte, 0),
+            self.compare_with(IntCondition::ULt, index, buffer::STRING_SIZE - 1),
+        );
         let goes_on = self.binary(BinaryOp::And, has_more, has_room);
         self.branch(goes_on, [advance, copied], advance);
         let next = self.binary_with(BinaryOp::Add, index, 1);

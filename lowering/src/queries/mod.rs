@@ -84,7 +84,8 @@ fn optimize(db: &dyn Database, function: Function, definitions: &Definitions) ->
     let options = definitions.unit.options(db);
     opt::optimize(&mut ir, options, definitions);
     if expand::has_postponed_calls(&ir) {
-        expand::expand_postponed_calls(&mut ir, &options.target).map_err(|error| wrappers::blame(db, function, &error))?;
+        expand::expand_postponed_calls(&mut ir, &options.target)
+            .map_err(|error| wrappers::blame(db, function, &error))?;
         opt::simplify(&mut ir, options);
         opt::optimize(&mut ir, options, definitions);
     }
@@ -118,7 +119,8 @@ struct Definitions<'db> {
 
 impl Definitions<'_> {
     fn consult(&self, symbol: ir::Symbol) -> Option<Function> {
-        function_named(self.db, self.unit, symbol.name).inspect(|&function| _ = self.consulted.borrow_mut().insert(function))
+        function_named(self.db, self.unit, symbol.name)
+            .inspect(|&function| _ = self.consulted.borrow_mut().insert(function))
     }
 }
 

@@ -39,7 +39,8 @@ fn call_chain(db: &dyn Database, start: Function, is_goal: impl Fn(Function) -> 
             let positions = std::iter::successors(Some(next), |&position| reached[position].1);
             return Some(positions.map(|position| reached[position].0).collect());
         }
-        let callees = immediate_links(db, function).callees.iter().filter_map(|&name| function_named(db, start.unit(db), name));
+        let callees =
+            immediate_links(db, function).callees.iter().filter_map(|&name| function_named(db, start.unit(db), name));
         let inline_callees = callees.filter(|&callee| seen.insert(callee) && immediate_links(db, callee).is_inline);
         reached.extend(inline_callees.map(|callee| (callee, Some(next))));
         next += 1;
@@ -55,8 +56,12 @@ pub(super) fn passes_immediates(db: &dyn Database, function: Function) -> bool {
 /// The error for `function`, into which the intrinsic call was inlined.
 pub(super) fn blame(db: &dyn Database, function: Function, error: &BadImmediate) -> LoweringError {
     let chain = call_chain(db, function, |callee| callee.name(db) == error.origin);
-    let names = chain.map_or(vec![error.origin, function.name(db)], |chain| chain.iter().map(|link| link.name(db)).collect());
+    let names =
+        chain.map_or(vec![error.origin, function.name(db)], |chain| chain.iter().map(|link| link.name(db)).collect());
     let callers: Vec<String> = names.iter().map(|name| format!("'{name}'")).collect();
     let (intrinsic, callers) = (error.intrinsic.name(), callers.join(", called from "));
-    LoweringError { function: function.name(db), message: format!("{} (for '{intrinsic}' in {callers})", error.message) }
+    LoweringError {
+        function: function.name(db),
+        message: format!("{} (for '{intrinsic}' in {callers})", error.message),
+    }
 }

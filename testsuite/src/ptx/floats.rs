@@ -11,10 +11,22 @@ use super::program::{Instruction, Kind, Type};
 macro_rules! with_format {
     ($ty:expr, $format:ident => $value:expr) => {
         match ($ty.kind, $ty.bits) {
-            (Kind::BrainFloat, _) => { type $format = BFloat; $value }
-            (_, 16) => { type $format = Half; $value }
-            (_, 32) => { type $format = Single; $value }
-            _ => { type $format = Double; $value }
+            (Kind::BrainFloat, _) => {
+                type $format = BFloat;
+                $value
+            }
+            (_, 16) => {
+                type $format = Half;
+                $value
+            }
+            (_, 32) => {
+                type $format = Single;
+                $value
+            }
+            _ => {
+                type $format = Double;
+                $value
+            }
         }
     };
 }
@@ -35,7 +47,9 @@ pub fn from_double(ty: Type, value: f64, round: Round) -> u64 {
     match ty.bits {
         64 => value.to_bits(),
         32 if round == Round::NearestTiesToEven => (value as f32).to_bits().into(),
-        _ => with_format!(ty, F => FloatConvert::<F>::convert_r(Double::from_bits(value.to_bits().into()), round, &mut false).value.to_bits() as u64),
+        _ => {
+            with_format!(ty, F => FloatConvert::<F>::convert_r(Double::from_bits(value.to_bits().into()), round, &mut false).value.to_bits() as u64)
+        }
     }
 }
 
@@ -52,13 +66,21 @@ pub fn evaluate(inst: &Instruction, sources: &[u64]) -> Result<u64> {
     } else if inst.opcode == "cvt" || inst.opcode == "setp" {
         return inst.unmodelled();
     }
-    let half = |shift: u32| single_value(inst, Type { is_pair: false, ..ty }, &sources.iter().map(|bits| bits >> shift & 0xffff).collect::<Vec<_>>());
+    let half = |shift: u32| {
+        single_value(
+            inst,
+            Type { is_pair: false, ..ty },
+            &sources.iter().map(|bits| bits >> shift & 0xffff).collect::<Vec<_>>(),
+        )
+    };
     Ok(half(0)? | half(16)? << 16)
 }
 
 fn single_value(inst: &Instruction, ty: Type, sources: &[u64]) -> Result<u64> {
     let source_type = inst.types.get(1).copied().unwrap_or(ty);
-    let flush = |ty: Type, bits: u64| if inst.has("ftz") && ty.bits == 32 && ty.is_float() && bits & 0x7f80_0000 == 0 { bits & 1 << 31 } else { bits };
+    let flush = |ty: Type, bits: u64| {
+        if inst.has("ftz") && ty.bits == 32 && ty.is_float() && bits & 0x7f80_0000 == 0 { bits & 1 << 31 } else { bits }
+    };
     let bits = [0, 1, 2].map(|index| flush(source_type, sources.get(index).copied().unwrap_or(0)));
     let [a, b, _] = bits.map(|bits| to_double(source_type, bits));
     if let "setp" | "testp" = inst.opcode.as_str() {
@@ -66,7 +88,9 @@ fn single_value(inst: &Instruction, ty: Type, sources: &[u64]) -> Result<u64> {
     }
     inst.allow("rn rz rm rp rni rzi rmi rpi ftz sat approx full")?;
     let (round, sign) = (rounding(inst), 1 << (ty.bits - 1));
-    let nearest = |value: f64| if round == Round::NearestTiesToEven { Ok(from_double(ty, value, round)) } else { inst.unmodelled() };
+    let nearest = |value: f64| {
+        if round == Round::NearestTiesToEven { Ok(from_double(ty, value, round)) } else { inst.unmodelled() }
+    };
     let result = match inst.opcode.as_str() {
         "cvt" => convert(inst, ty, source_type, bits[0]),
         "add" | "sub" | "mul" | "div" | "fma" => arithmetic(&inst.opcode, ty, bits, round),
@@ -98,7 +122,14 @@ pub fn arithmetic(opcode: &str, ty: Type, bits: [u64; 3], round: Round) -> u64 {
     macro_rules! natively {
         ($operands:expr) => {{
             let [a, b, c] = $operands;
-            match opcode { "add" => a + b, "sub" => a - b, "mul" => a * b, "div" => a / b, _ => a.mul_add(b, c) }.to_bits()
+            match opcode {
+                "add" => a + b,
+                "sub" => a - b,
+                "mul" => a * b,
+                "div" => a / b,
+                _ => a.mul_add(b, c),
+            }
+            .to_bits()
         }};
     }
     match (round, ty.bits) {

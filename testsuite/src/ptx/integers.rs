@@ -29,7 +29,9 @@ pub fn evaluate(inst: &Instruction, sources: &[u64]) -> Result<u64> {
         ("mul" | "mad", ["lo"]) => a.wrapping_mul(b).wrapping_add(c),
         ("mul" | "mad", ["hi"]) => (a.wrapping_mul(b) >> width) + c,
         ("mul" | "mad", ["wide"]) => return Ok(((a * b) as u64).wrapping_add(raw(2))),
-        ("mul24", ["lo"]) => [a, b].map(|x| if ty.kind == Kind::Signed { x << 104 >> 104 } else { x & 0xff_ffff }).iter().product(),
+        ("mul24", ["lo"]) => {
+            [a, b].map(|x| if ty.kind == Kind::Signed { x << 104 >> 104 } else { x & 0xff_ffff }).iter().product()
+        }
         // The hardware does not trap; what it gives is unspecified.
         ("div", []) => a.checked_div(b).unwrap_or(-1),
         ("rem", []) => a.checked_rem(b).unwrap_or(-1),
@@ -47,7 +49,9 @@ pub fn evaluate(inst: &Instruction, sources: &[u64]) -> Result<u64> {
         ("popc", []) => unsigned.count_ones().into(),
         ("clz", []) => (unsigned.leading_zeros() - (64 - width)).into(),
         ("brev", []) => (unsigned.reverse_bits() >> (64 - width)).into(),
-        ("bfe", []) if ty.kind == Kind::Unsigned => a >> (count & 255).min(64) & ((1_i128 << (raw(2) & 255).min(64)) - 1),
+        ("bfe", []) if ty.kind == Kind::Unsigned => {
+            a >> (count & 255).min(64) & ((1_i128 << (raw(2) & 255).min(64)) - 1)
+        }
         ("bfi", []) => {
             let (start, length) = ((raw(2) & 255).min(64), (raw(3) & 255).min(63));
             let field = ((1 << length) - 1) << start;
@@ -65,10 +69,14 @@ pub fn evaluate(inst: &Instruction, sources: &[u64]) -> Result<u64> {
             (0..4).map(|index| pick(c >> (4 * index)) << (8 * index)).sum()
         }
         ("dp4a", []) if inst.types[1] == ty => {
-            let byte = |x: i128, index: u32| if ty.kind == Kind::Signed { i128::from((x >> (8 * index)) as i8) } else { x >> (8 * index) & 0xff };
+            let byte = |x: i128, index: u32| {
+                if ty.kind == Kind::Signed { i128::from((x >> (8 * index)) as i8) } else { x >> (8 * index) & 0xff }
+            };
             c + (0..4).map(|index| byte(a, index) * byte(b, index)).sum::<i128>()
         }
-        ("setp", [comparison]) => return satisfies(comparison, a.cmp(&b)).map_or_else(|| inst.unmodelled(), |holds| Ok(holds.into())),
+        ("setp", [comparison]) => {
+            return satisfies(comparison, a.cmp(&b)).map_or_else(|| inst.unmodelled(), |holds| Ok(holds.into()));
+        }
         ("cvt", []) => inst.types[1].read(raw(0)),
         _ => return inst.unmodelled(),
     };

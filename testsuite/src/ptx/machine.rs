@@ -54,7 +54,8 @@ impl Device for Interpreter {
     }
 
     fn launch(&mut self, launch: &Launch) -> Result<()> {
-        let kernel = self.program.functions.get(launch.kernel).ok_or_else(|| format!("no kernel '{}'", launch.kernel))?;
+        let kernel =
+            self.program.functions.get(launch.kernel).ok_or_else(|| format!("no kernel '{}'", launch.kernel))?;
         let unused = self.memory.shared.clone();
         for block in indices(launch.grid) {
             self.memory.shared.allocate_at(DYNAMIC_SHARED, launch.shared_bytes.into(), GARBAGE);
@@ -62,7 +63,8 @@ impl Device for Interpreter {
             let mut world = World { program, memory, output, grid_size: launch.grid, block_size: launch.block, block };
             let start = |(number, index)| Thread::start(kernel, &launch.arguments, index, number % WARP_SIZE);
             let mut threads = indices(launch.block).enumerate().map(start).collect::<Result<Vec<_>>>()?;
-            run_block(&mut threads, &mut world).map_err(|message| format!("{} in block {block:?}: {message}", launch.kernel))?;
+            run_block(&mut threads, &mut world)
+                .map_err(|message| format!("{} in block {block:?}: {message}", launch.kernel))?;
             self.memory.shared = unused.clone();
         }
         Ok(())

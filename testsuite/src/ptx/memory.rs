@@ -26,7 +26,9 @@ pub fn window(space: Space) -> u64 {
 
 /// The space that a generic address is in, and the address there.
 pub fn resolve(generic: u64) -> (Space, u64) {
-    let space = [Space::Shared, Space::Const, Space::Local].into_iter().find(|&space| generic - generic % WINDOW == window(space));
+    let space = [Space::Shared, Space::Const, Space::Local]
+        .into_iter()
+        .find(|&space| generic - generic % WINDOW == window(space));
     space.map_or((Space::Global, generic), |space| (space, generic % WINDOW))
 }
 
@@ -54,7 +56,9 @@ impl Region {
 
     pub fn get(&mut self, address: u64, size: usize) -> Result<&mut [u8]> {
         let candidate = self.objects.get(self.objects.partition_point(|object| object.end <= address));
-        candidate.filter(|object| object.start <= address && address + size as u64 <= object.end).ok_or_else(|| out_of_bounds(address, size))?;
+        candidate
+            .filter(|object| object.start <= address && address + size as u64 <= object.end)
+            .ok_or_else(|| out_of_bounds(address, size))?;
         Ok(&mut self.bytes[(address - self.start) as usize..][..size])
     }
 }
@@ -72,7 +76,11 @@ pub struct Memory {
 
 impl Memory {
     pub fn new() -> Memory {
-        Memory { global: Region { start: 4 * WINDOW, ..Region::default() }, constant: Region::default(), shared: Region::default() }
+        Memory {
+            global: Region { start: 4 * WINDOW, ..Region::default() },
+            constant: Region::default(),
+            shared: Region::default(),
+        }
     }
 
     pub fn region(&mut self, space: Space) -> &mut Region {

@@ -7,7 +7,14 @@ use super::memory::{DYNAMIC_SHARED, FUNCTIONS, GARBAGE, Memory, window};
 use super::program::{Function, Instruction, Operand, Program, Space, Type};
 
 pub fn parse(text: &str, memory: &mut Memory) -> Result<Program> {
-    let mut parser = Parser { tokens: tokens(text), position: 0, memory, program: Program::default(), scopes: Vec::new(), function: Function::default() };
+    let mut parser = Parser {
+        tokens: tokens(text),
+        position: 0,
+        memory,
+        program: Program::default(),
+        scopes: Vec::new(),
+        function: Function::default(),
+    };
     while parser.position < parser.tokens.len() {
         parser.top_level().map_err(|message| format!("line {}: {message}", parser.line()))?;
     }
@@ -35,7 +42,8 @@ fn tokens(text: &str) -> Vec<(&str, usize)> {
 
 fn number(word: &str) -> Option<u64> {
     let hexadecimal = ["0x", "0X", "0f", "0F", "0d", "0D"].into_iter().find_map(|prefix| word.strip_prefix(prefix));
-    u64::from_str_radix(hexadecimal.unwrap_or(word).trim_end_matches('U'), if hexadecimal.is_some() { 16 } else { 10 }).ok()
+    u64::from_str_radix(hexadecimal.unwrap_or(word).trim_end_matches('U'), if hexadecimal.is_some() { 16 } else { 10 })
+        .ok()
 }
 
 struct Parser<'a> {
@@ -82,7 +90,9 @@ impl<'a> Parser<'a> {
     fn number(&mut self) -> Result<u64> {
         let is_negative = self.eat("-");
         let word = self.next()?;
-        number(word).map(|value| if is_negative { value.wrapping_neg() } else { value }).ok_or_else(|| format!("'{word}' is no number"))
+        number(word)
+            .map(|value| if is_negative { value.wrapping_neg() } else { value })
+            .ok_or_else(|| format!("'{word}' is no number"))
     }
 
     fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
@@ -101,7 +111,9 @@ impl<'a> Parser<'a> {
             ".version" | ".target" | ".address_size" => self.next().map(drop),
             ".visible" | ".weak" | ".extern" | ".common" => Ok(()),
             ".func" | ".entry" => self.function(),
-            word => self.variable(word.strip_prefix('.').and_then(Space::named).ok_or_else(|| format!("'{word}' is not modelled"))?),
+            word => self.variable(
+                word.strip_prefix('.').and_then(Space::named).ok_or_else(|| format!("'{word}' is not modelled"))?,
+            ),
         }
     }
 
@@ -114,20 +126,28 @@ impl<'a> Parser<'a> {
         }
         let name = self.next()?;
         let counts = if self.eat("[") { self.list("]", Self::number)? } else { vec![1] };
-        Ok(Declaration { name, ty, align: align.unwrap_or(ty.bytes() as u64), size: counts.first().map(|count| count * ty.bytes() as u64) })
+        Ok(Declaration {
+            name,
+            ty,
+            align: align.unwrap_or(ty.bytes() as u64),
+            size: counts.first().map(|count| count * ty.bytes() as u64),
+        })
     }
 
     fn variable(&mut self, space: Space) -> Result<()> {
         let Declaration { name, ty, align, size } = self.declaration()?;
         let address = match size {
-            Some(size) => self.memory.region(space).allocate(size, align, if space == Space::Shared { GARBAGE } else { 0 }),
+            Some(size) => {
+                self.memory.region(space).allocate(size, align, if space == Space::Shared { GARBAGE } else { 0 })
+            }
             None if space == Space::Shared => DYNAMIC_SHARED,
             None => return Err(format!("'{name}' is defined in another module")),
         };
         self.program.variables.insert(name.into(), (space, address));
         if self.eat("=") {
             let values = if self.eat("{") { self.list("}", Self::initial_value)? } else { vec![self.initial_value()?] };
-            let bytes: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes().into_iter().take(ty.bytes())).collect();
+            let bytes: Vec<u8> =
+                values.iter().flat_map(|value| value.to_le_bytes().into_iter().take(ty.bytes())).collect();
             self.memory.region(space).get(address, bytes.len())?.copy_from_slice(&bytes);
         }
         self.expect(";")
@@ -144,7 +164,10 @@ impl<'a> Parser<'a> {
         }
         let is_generic = self.eat("generic") && self.eat("(");
         let name = self.next()?;
-        let start = match (self.program.variables.get(name), self.program.function_names.iter().position(|known| known == name)) {
+        let start = match (
+            self.program.variables.get(name),
+            self.program.function_names.iter().position(|known| known == name),
+        ) {
             (Some(&(space, address)), _) => address + if is_generic { window(space) } else { 0 },
             (None, Some(index)) => FUNCTIONS + index as u64,
             (None, None) => return Err(format!("'{name}' is not declared")),
@@ -176,7 +199,11 @@ impl<'a> Parser<'a> {
     }
 
     fn parameters(&mut self) -> Result<Vec<(u64, usize)>> {
-        if self.eat("(") { self.list(")", |parser| parser.expect(".param").and_then(|()| parser.frame_variable(Space::Param))) } else { Ok(Vec::new()) }
+        if self.eat("(") {
+            self.list(")", |parser| parser.expect(".param").and_then(|()| parser.frame_variable(Space::Param)))
+        } else {
+            Ok(Vec::new())
+        }
     }
 
     fn bind(&mut self, name: String, operand: Operand) {
@@ -196,7 +223,9 @@ impl<'a> Parser<'a> {
         let declare = |parser: &mut Self| {
             let name = parser.next()?;
             let count = if parser.eat("<") { parser.list(">", Self::number)?.pop() } else { None };
-            for name in count.map_or(vec![name.into()], |count| (0..count).map(|index| format!("{name}{index}")).collect()) {
+            for name in
+                count.map_or(vec![name.into()], |count| (0..count).map(|index| format!("{name}{index}")).collect())
+            {
                 parser.bind(name, Operand::Register(parser.function.register_count, ty.bits << u32::from(ty.is_pair)));
                 parser.function.register_count += 1;
             }
@@ -224,7 +253,10 @@ impl<'a> Parser<'a> {
                 let opcode = parts.next().unwrap_or_default().into();
                 let types = parts.clone().filter_map(Type::named).collect();
                 let space = parts.clone().find_map(Space::named).unwrap_or(Space::Generic);
-                let modifiers = parts.filter(|part| Type::named(part).is_none() && Space::named(part).is_none()).map(String::from).collect();
+                let modifiers = parts
+                    .filter(|part| Type::named(part).is_none() && Space::named(part).is_none())
+                    .map(String::from)
+                    .collect();
                 let operands = self.list(";", Self::operand)?;
                 self.function.body.push(Instruction { guard, opcode, modifiers, types, space, operands, line });
             }
@@ -245,11 +277,15 @@ impl<'a> Parser<'a> {
                 self.expect("]")?;
                 Operand::Address(base.into(), offset as i64)
             }
-            name => match (self.scopes.iter().rev().find_map(|scope| scope.get(name)), self.program.variables.get(name)) {
-                (Some(operand), _) => operand.clone(),
-                (None, Some(&(space, address))) => Operand::Variable(space, address),
-                (None, None) => name.strip_prefix('%').map_or_else(|| Operand::Name(name.into()), |name| Operand::Special(name.into())),
-            },
+            name => {
+                match (self.scopes.iter().rev().find_map(|scope| scope.get(name)), self.program.variables.get(name)) {
+                    (Some(operand), _) => operand.clone(),
+                    (None, Some(&(space, address))) => Operand::Variable(space, address),
+                    (None, None) => name
+                        .strip_prefix('%')
+                        .map_or_else(|| Operand::Name(name.into()), |name| Operand::Special(name.into())),
+                }
+            }
         };
         Ok(if self.eat("|") { Operand::WithPredicate([operand, self.operand()?].into()) } else { operand })
     }

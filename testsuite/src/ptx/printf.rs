@@ -5,12 +5,20 @@ use std::ffi::CString;
 use super::Result;
 
 /// Appends the text to `output` and returns the number of arguments. `load` reads that many bytes at a generic address.
-pub fn vprintf(format: u64, mut buffer: u64, mut load: impl FnMut(u64, usize) -> Result<u64>, output: &mut Vec<u8>) -> Result<u32> {
+pub fn vprintf(
+    format: u64,
+    mut buffer: u64,
+    mut load: impl FnMut(u64, usize) -> Result<u64>,
+    output: &mut Vec<u8>,
+) -> Result<u32> {
     let format = string(format, usize::MAX, &mut load)?;
     let (mut rest, mut count) = (format.as_bytes(), 0);
     while let Some(start) = rest.iter().position(|&byte| byte == b'%') {
         output.extend(&rest[..start]);
-        let length = rest[start + 1..].iter().position(|byte| b"diouxXcspaAeEfFgG%".contains(byte)).ok_or("the format is not modelled")?;
+        let length = rest[start + 1..]
+            .iter()
+            .position(|byte| b"diouxXcspaAeEfFgG%".contains(byte))
+            .ok_or("the format is not modelled")?;
         let specification;
         (specification, rest) = rest[start..].split_at(length + 2);
         let conversion = specification[length + 1];
@@ -33,8 +41,15 @@ pub fn vprintf(format: u64, mut buffer: u64, mut load: impl FnMut(u64, usize) ->
         }
         let is_wide = b"spaAeEfFgG".contains(&conversion) || specification.iter().any(|byte| b"lzjt".contains(byte));
         let value = argument(if is_wide { 8 } else { 4 })?;
-        let precision = text[..text.len() - 1].split(|&byte| byte == b'.').nth(1).and_then(|digits| str::from_utf8(digits).ok()?.parse().ok());
-        let pointee = if conversion == b's' && value != 0 { string(value, precision.unwrap_or(usize::MAX), &mut load)? } else { c"(null)".into() };
+        let precision = text[..text.len() - 1]
+            .split(|&byte| byte == b'.')
+            .nth(1)
+            .and_then(|digits| str::from_utf8(digits).ok()?.parse().ok());
+        let pointee = if conversion == b's' && value != 0 {
+            string(value, precision.unwrap_or(usize::MAX), &mut load)?
+        } else {
+            c"(null)".into()
+        };
         let text = CString::new(text).map_err(|error| error.to_string())?;
         let mut printed = [0_u8; 1024];
         let (to, room) = (printed.as_mut_ptr().cast(), printed.len());
@@ -42,7 +57,9 @@ pub fn vprintf(format: u64, mut buffer: u64, mut load: impl FnMut(u64, usize) ->
         let length = unsafe {
             match conversion {
                 b's' => libc::snprintf(to, room, text.as_ptr(), pointee.as_ptr()),
-                _ if b"aAeEfFgG".contains(&conversion) => libc::snprintf(to, room, text.as_ptr(), f64::from_bits(value)),
+                _ if b"aAeEfFgG".contains(&conversion) => {
+                    libc::snprintf(to, room, text.as_ptr(), f64::from_bits(value))
+                }
                 _ => libc::snprintf(to, room, text.as_ptr(), value),
             }
         };
@@ -53,6 +70,7 @@ pub fn vprintf(format: u64, mut buffer: u64, mut load: impl FnMut(u64, usize) ->
 }
 
 fn string(start: u64, limit: usize, load: &mut impl FnMut(u64, usize) -> Result<u64>) -> Result<CString> {
-    let bytes = (start..).take(limit).map(|address| load(address, 1).map(|byte| byte as u8)).take_while(|byte| *byte != Ok(0));
+    let bytes =
+        (start..).take(limit).map(|address| load(address, 1).map(|byte| byte as u8)).take_while(|byte| *byte != Ok(0));
     CString::new(bytes.collect::<Result<Vec<u8>>>()?).map_err(|error| error.to_string())
 }

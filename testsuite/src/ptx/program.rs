@@ -16,7 +16,13 @@ pub enum Space {
 
 impl Space {
     pub fn named(word: &str) -> Option<Space> {
-        let spaces = [("global", Space::Global), ("shared", Space::Shared), ("const", Space::Const), ("local", Space::Local), ("param", Space::Param)];
+        let spaces = [
+            ("global", Space::Global),
+            ("shared", Space::Shared),
+            ("const", Space::Const),
+            ("local", Space::Local),
+            ("param", Space::Param),
+        ];
         spaces.into_iter().find(|space| space.0 == word).map(|space| space.1)
     }
 }
@@ -41,9 +47,21 @@ pub struct Type {
 impl Type {
     pub fn named(word: &str) -> Option<Type> {
         let (word, is_pair) = word.strip_suffix("x2").map_or((word, false), |word| (word, true));
-        let kinds = [("bf", Kind::BrainFloat), ("b", Kind::Bits), ("s", Kind::Signed), ("u", Kind::Unsigned), ("f", Kind::Float)];
-        let sized = kinds.into_iter().find_map(|(prefix, kind)| Some(Type { kind, bits: word.strip_prefix(prefix)?.parse().ok()?, is_pair }));
-        if word == "pred" { Some(Type { kind: Kind::Bits, bits: 1, is_pair }) } else { sized.filter(|ty| ty.bits <= 64) }
+        let kinds = [
+            ("bf", Kind::BrainFloat),
+            ("b", Kind::Bits),
+            ("s", Kind::Signed),
+            ("u", Kind::Unsigned),
+            ("f", Kind::Float),
+        ];
+        let sized = kinds
+            .into_iter()
+            .find_map(|(prefix, kind)| Some(Type { kind, bits: word.strip_prefix(prefix)?.parse().ok()?, is_pair }));
+        if word == "pred" {
+            Some(Type { kind: Kind::Bits, bits: 1, is_pair })
+        } else {
+            sized.filter(|ty| ty.bits <= 64)
+        }
     }
 
     pub fn is_float(self) -> bool {
@@ -57,7 +75,11 @@ impl Type {
     /// The number that a register's low bits stand for in this type.
     pub fn read(self, bits: u64) -> i128 {
         let unused = 64 - self.bits * (1 + u32::from(self.is_pair));
-        if self.kind == Kind::Signed { ((bits << unused) as i64 >> unused).into() } else { (bits << unused >> unused).into() }
+        if self.kind == Kind::Signed {
+            ((bits << unused) as i64 >> unused).into()
+        } else {
+            (bits << unused >> unused).into()
+        }
     }
 }
 

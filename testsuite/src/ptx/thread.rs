@@ -85,7 +85,13 @@ impl<'a> Thread<'a> {
             Operand::Not(inner) => self.read(inner, world)? ^ 1,
             Operand::Address(base, offset) => self.read(base, world)?.wrapping_add_signed(*offset),
             Operand::Name(name) => {
-                FUNCTIONS + world.program.function_names.iter().position(|known| known == name).ok_or_else(|| format!("'{name}' is not declared"))? as u64
+                FUNCTIONS
+                    + world
+                        .program
+                        .function_names
+                        .iter()
+                        .position(|known| known == name)
+                        .ok_or_else(|| format!("'{name}' is not declared"))? as u64
             }
             Operand::Special(name) => {
                 let axis = |of: [u32; 3]| Some(of["xyz".find(name.split_once('.')?.1)?]);
@@ -116,14 +122,22 @@ impl<'a> Thread<'a> {
         Ok(())
     }
 
-    pub fn bytes<'m>(&'m mut self, memory: &'m mut Memory, space: Space, address: u64, size: usize) -> Result<&'m mut [u8]> {
+    pub fn bytes<'m>(
+        &'m mut self,
+        memory: &'m mut Memory,
+        space: Space,
+        address: u64,
+        size: usize,
+    ) -> Result<&'m mut [u8]> {
         if !address.is_multiple_of(size as u64) {
             return Err(format!("{size} bytes at {address:#x} are misaligned"));
         }
         match if space == Space::Generic { resolve(address) } else { (space, address) } {
-            (Space::Local | Space::Param, address) => {
-                self.stack.get_mut(address as usize..).and_then(|rest| rest.get_mut(..size)).ok_or_else(|| out_of_bounds(address, size))
-            }
+            (Space::Local | Space::Param, address) => self
+                .stack
+                .get_mut(address as usize..)
+                .and_then(|rest| rest.get_mut(..size))
+                .ok_or_else(|| out_of_bounds(address, size)),
             (space, address) => memory.region(space).get(address, size),
         }
     }
@@ -167,7 +181,10 @@ impl<'a> Thread<'a> {
             }
             ("mov", [whole, Operand::List(parts)]) => {
                 let (width, parts) = (inst.types[0].bits as usize / parts.len(), self.read_all(parts, world)?);
-                self.write(whole, parts.iter().rev().fold(0, |whole, part| whole << width | part & ((1 << width) - 1)))?;
+                self.write(
+                    whole,
+                    parts.iter().rev().fold(0, |whole, part| whole << width | part & ((1 << width) - 1)),
+                )?;
             }
             (_, [result, sources @ ..]) => {
                 let value = compute(inst, &self.read_all(sources, world)?)?;
@@ -181,7 +198,9 @@ impl<'a> Thread<'a> {
     /// The address of an access. One that names a variable must be in that variable's space.
     fn address(&mut self, inst: &Instruction, operand: &Operand, world: &World) -> Result<u64> {
         match operand {
-            Operand::Address(base, _) if matches!(**base, Operand::Variable(space, _) | Operand::Frame(space, ..) if space != inst.space) => inst.unmodelled(),
+            Operand::Address(base, _) if matches!(**base, Operand::Variable(space, _) | Operand::Frame(space, ..) if space != inst.space) => {
+                inst.unmodelled()
+            }
             _ => self.read(operand, world),
         }
     }
@@ -192,24 +211,31 @@ impl<'a> Thread<'a> {
         let lanes = if let Operand::List(lanes) = data { lanes } else { std::slice::from_ref(data) };
         if inst.opcode == "st" {
             let values = self.read_all(lanes, world)?;
-            let bytes: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes().into_iter().take(ty.bytes())).collect();
+            let bytes: Vec<u8> =
+                values.iter().flat_map(|value| value.to_le_bytes().into_iter().take(ty.bytes())).collect();
             self.bytes(world.memory, inst.space, address, bytes.len())?.copy_from_slice(&bytes);
             return Ok(());
         }
         let bytes = self.bytes(world.memory, inst.space, address, lanes.len() * ty.bytes())?.to_vec();
-        lanes.iter().zip(bytes.chunks(ty.bytes())).try_for_each(|(lane, bytes)| self.write(lane, ty.read(little_endian(bytes)) as u64))
+        lanes
+            .iter()
+            .zip(bytes.chunks(ty.bytes()))
+            .try_for_each(|(lane, bytes)| self.write(lane, ty.read(little_endian(bytes)) as u64))
     }
 
     /// Returns the old value.
     fn update(&mut self, inst: &Instruction, address: &Operand, sources: &[Operand], world: &mut World) -> Result<u64> {
         const OPERATIONS: &str = "add min max inc dec and or xor exch cas";
         inst.allow(&format!("{OPERATIONS} noftz relaxed acquire release acq_rel cta gpu sys"))?;
-        let (ty, address, sources) = (inst.types[0], self.address(inst, address, world)?, self.read_all(sources, world)?);
+        let (ty, address, sources) =
+            (inst.types[0], self.address(inst, address, world)?, self.read_all(sources, world)?);
         let bytes = self.bytes(world.memory, inst.space, address, ty.bytes())?;
         let (old, operand) = (ty.read(little_endian(bytes)), ty.read(sources[0]));
         let sum = |shift: u32| {
             let operands = [old as u64 >> shift, sources[0] >> shift, 0];
-            i128::from(floats::arithmetic("add", Type { is_pair: false, ..ty }, operands, Round::NearestTiesToEven) << shift)
+            i128::from(
+                floats::arithmetic("add", Type { is_pair: false, ..ty }, operands, Round::NearestTiesToEven) << shift,
+            )
         };
         let new = match OPERATIONS.split(' ').find(|operation| inst.has(operation)) {
             Some("add") if ty.is_pair => sum(0) | sum(16),
@@ -217,13 +243,31 @@ impl<'a> Thread<'a> {
             Some("add") => old + operand,
             Some("min") => old.min(operand),
             Some("max") => old.max(operand),
-            Some("inc") => if old >= operand { 0 } else { old + 1 },
-            Some("dec") => if old == 0 || old > operand { operand } else { old - 1 },
+            Some("inc") => {
+                if old >= operand {
+                    0
+                } else {
+                    old + 1
+                }
+            }
+            Some("dec") => {
+                if old == 0 || old > operand {
+                    operand
+                } else {
+                    old - 1
+                }
+            }
             Some("and") => old & operand,
             Some("or") => old | operand,
             Some("xor") => old ^ operand,
             Some("exch") => operand,
-            Some(_) => if old == operand { sources[1].into() } else { old },
+            Some(_) => {
+                if old == operand {
+                    sources[1].into()
+                } else {
+                    old
+                }
+            }
             None => return inst.unmodelled(),
         };
         bytes.copy_from_slice(&new.to_le_bytes()[..ty.bytes()]);
@@ -247,9 +291,13 @@ impl<'a> Thread<'a> {
         match (world.program.functions.get(name), &arguments[..]) {
             (Some(function), _) => self.enter(function, &arguments, result),
             (None, [format, buffer]) if name == "vprintf" => {
-                let load = |address, size| self.bytes(world.memory, Space::Generic, address, size).map(|bytes| little_endian(bytes));
+                let load = |address, size| {
+                    self.bytes(world.memory, Space::Generic, address, size).map(|bytes| little_endian(bytes))
+                };
                 let count = printf::vprintf(little_endian(format), little_endian(buffer), load, world.output)?;
-                result.into_iter().for_each(|result| self.stack[result as usize..][..4].copy_from_slice(&count.to_le_bytes()));
+                result
+                    .into_iter()
+                    .for_each(|result| self.stack[result as usize..][..4].copy_from_slice(&count.to_le_bytes()));
                 Ok(())
             }
             (None, _) => Err(format!("the function '{name}' is not modelled")),

@@ -13,7 +13,9 @@ fn is_block_barrier(inst: &Instruction) -> bool {
 /// Lets the block's threads past a barrier if all that are left have reached it.
 pub fn pass_barrier(threads: &mut [Thread], world: &World) -> Result<()> {
     let mut alive: Vec<&mut Thread> = threads.iter_mut().filter(|thread| !thread.has_exited()).collect();
-    let Some(inst) = alive.first().and_then(|thread| thread.waiting_at).filter(|inst| is_block_barrier(inst)) else { return Ok(()) };
+    let Some(inst) = alive.first().and_then(|thread| thread.waiting_at).filter(|inst| is_block_barrier(inst)) else {
+        return Ok(());
+    };
     // A barrier that was duplicated into both arms of a branch is two barriers.
     if !alive.iter().all(|thread| thread.waiting_at.is_some_and(|other| std::ptr::eq(other, inst))) {
         return Ok(());
@@ -23,7 +25,11 @@ pub fn pass_barrier(threads: &mut [Thread], world: &World) -> Result<()> {
         [_] => {}
         [result, _, predicate] if inst.has("red") => {
             let count: u64 = alive.iter_mut().map(|thread| thread.read(predicate, world)).sum::<Result<_>>()?;
-            let value = if inst.has("popc") { count } else { u64::from(if inst.has("and") { count == alive.len() as u64 } else { count > 0 }) };
+            let value = if inst.has("popc") {
+                count
+            } else {
+                u64::from(if inst.has("and") { count == alive.len() as u64 } else { count > 0 })
+            };
             alive.iter_mut().try_for_each(|thread| thread.write(result, value))?;
         }
         _ => return inst.unmodelled(),
@@ -36,13 +42,17 @@ pub fn pass_barrier(threads: &mut [Thread], world: &World) -> Result<()> {
 pub fn pass_warp_operations(warp: &mut [Thread], world: &World) -> Result<()> {
     for first in 0..warp.len() {
         let Some(inst) = warp[first].waiting_at.filter(|inst| !is_block_barrier(inst)) else { continue };
-        let has_arrived = |thread: &Thread| thread.waiting_at.is_some_and(|other| (&other.opcode, &other.modifiers) == (&inst.opcode, &inst.modifiers));
+        let has_arrived = |thread: &Thread| {
+            thread.waiting_at.is_some_and(|other| (&other.opcode, &other.modifiers) == (&inst.opcode, &inst.modifiers))
+        };
         let members: Vec<usize> = match inst.operands.last() {
             Some(mask) if inst.opcode != "activemask" => {
                 let mask = warp[first].read(mask, world)?;
                 (0..warp.len()).filter(|&lane| mask >> lane & 1 != 0 && !warp[lane].has_exited()).collect()
             }
-            _ => (0..warp.len()).filter(|&lane| warp[lane].waiting_at.is_some_and(|other| std::ptr::eq(other, inst))).collect(),
+            _ => (0..warp.len())
+                .filter(|&lane| warp[lane].waiting_at.is_some_and(|other| std::ptr::eq(other, inst)))
+                .collect(),
         };
         if !members.contains(&first) {
             return Err(format!("line {}: the thread is not in its own mask", inst.line));
@@ -59,7 +69,9 @@ fn exchange(warp: &mut [Thread], members: &[usize], world: &World) -> Result<()>
         let inst = warp[lane].waiting_at.take().expect("every member has arrived");
         arrivals.push((lane, inst, warp[lane].read_all(&inst.operands[1..], world)?));
     }
-    let lanes_where = |test: &dyn Fn(&[u64]) -> bool| arrivals.iter().filter(|(_, _, sources)| test(sources)).map(|(lane, ..)| 1 << lane).sum::<u64>();
+    let lanes_where = |test: &dyn Fn(&[u64]) -> bool| {
+        arrivals.iter().filter(|(_, _, sources)| test(sources)).map(|(lane, ..)| 1 << lane).sum::<u64>()
+    };
     let everyone = lanes_where(&|_| true);
     for (lane, inst, sources) in &arrivals {
         let modifiers: Vec<&str> = inst.modifiers.iter().map(String::as_str).collect();
@@ -75,7 +87,14 @@ fn exchange(warp: &mut [Thread], members: &[usize], world: &World) -> Result<()>
             ("vote", ["sync", "uni"]) => [0, everyone].contains(&ballot()).into(),
             ("match", ["any", "sync"]) => lanes_where(&|other| other[0] == sources[0]),
             ("redux", ["sync", operation]) => {
-                let combine = |a: i128, b: i128| match *operation { "add" => a + b, "min" => a.min(b), "max" => a.max(b), "and" => a & b, "or" => a | b, _ => a ^ b };
+                let combine = |a: i128, b: i128| match *operation {
+                    "add" => a + b,
+                    "min" => a.min(b),
+                    "max" => a.max(b),
+                    "and" => a & b,
+                    "or" => a | b,
+                    _ => a ^ b,
+                };
                 numbers.reduce(combine).unwrap_or(0) as u64
             }
             ("shfl", ["sync", mode]) => {
@@ -87,7 +106,9 @@ fn exchange(warp: &mut [Thread], members: &[usize], world: &World) -> Result<()>
             _ => return inst.unmodelled(),
         };
         match &inst.operands[0] {
-            Operand::WithPredicate(both) => both.iter().zip([value, is_in_range.into()]).try_for_each(|(to, value)| warp[*lane].write(to, value))?,
+            Operand::WithPredicate(both) => {
+                both.iter().zip([value, is_in_range.into()]).try_for_each(|(to, value)| warp[*lane].write(to, value))?
+            }
             result => warp[*lane].write(result, value)?,
         }
     }

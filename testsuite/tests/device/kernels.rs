@@ -20,11 +20,17 @@ fn narrow<T: Float>(values: &[f32]) -> Vec<u16>
 where
     Single: FloatConvert<T>,
 {
-    values.iter().map(|value| Single::from_bits(value.to_bits().into()).convert(&mut false).value.to_bits() as u16).collect()
+    values
+        .iter()
+        .map(|value| Single::from_bits(value.to_bits().into()).convert(&mut false).value.to_bits() as u16)
+        .collect()
 }
 
 fn widen<T: FloatConvert<Single>>(values: &[u16]) -> Vec<f32> {
-    values.iter().map(|&bits| f32::from_bits(T::from_bits(bits.into()).convert(&mut false).value.to_bits() as u32)).collect()
+    values
+        .iter()
+        .map(|&bits| f32::from_bits(T::from_bits(bits.into()).convert(&mut false).value.to_bits() as u32))
+        .collect()
 }
 
 fn equal<T: PartialEq + std::fmt::Debug>(what: &str, got: T, expected: T) -> Result<()> {
@@ -33,7 +39,9 @@ fn equal<T: PartialEq + std::fmt::Debug>(what: &str, got: T, expected: T) -> Res
 
 fn close(what: &str, got: &[f32], expected: &[f32], tolerance: f32) -> Result<()> {
     let is_close = |index: &usize| (got[*index] - expected[*index]).abs() <= tolerance;
-    (0..expected.len()).find(|index| !is_close(index)).map_or(Ok(()), |index| equal(&format!("{what}[{index}]"), got[index], expected[index]))
+    (0..expected.len())
+        .find(|index| !is_close(index))
+        .map_or(Ok(()), |index| equal(&format!("{what}[{index}]"), got[index], expected[index]))
 }
 
 pub fn saxpy(device: &mut dyn Device) -> Result<()> {
@@ -51,7 +59,8 @@ pub fn saxpy(device: &mut dyn Device) -> Result<()> {
     device.set("bfloat_bias", narrow::<BFloat>(&[0.25])[0])?;
     let (input, output) = (device.upload(&x)?, device.upload(&y)?);
     device.launch(&launch!("saxpy_mixed", 4, 64; COUNT as i32, input, output))?;
-    let expected: Vec<f32> = widen::<Half>(&x).iter().zip(widen::<BFloat>(&y)).map(|(x, y)| x.mul_add(1.5, y + 0.25)).collect();
+    let expected: Vec<f32> =
+        widen::<Half>(&x).iter().zip(widen::<BFloat>(&y)).map(|(x, y)| x.mul_add(1.5, y + 0.25)).collect();
     equal("saxpy_mixed", device.download(output, COUNT)?, narrow::<BFloat>(&expected))
 }
 
@@ -68,14 +77,21 @@ pub fn reduction(device: &mut dyn Device) -> Result<()> {
 
 fn softmax_rows(x: &[f32], columns: usize, gain: f32) -> Vec<f32> {
     let exponential = |&x: &f32| f64::from(x * gain).exp();
-    x.chunks(columns).flat_map(|row| row.iter().map(|x| (exponential(x) / row.iter().map(exponential).sum::<f64>()) as f32)).collect()
+    x.chunks(columns)
+        .flat_map(|row| row.iter().map(|x| (exponential(x) / row.iter().map(exponential).sum::<f64>()) as f32))
+        .collect()
 }
 
 pub fn softmax(device: &mut dyn Device) -> Result<()> {
     let (x, halves) = (floats(4, 300), narrow::<Half>(&floats(5, 300)));
     let (input, output) = (device.upload(&halves)?, device.allocate(600)?);
     device.launch(&Launch { block: [32, 2, 1], ..launch!("softmax_short", 2, 1; output, input, 3, 100, 4.0_f32) })?;
-    close("softmax_short", &widen::<Half>(&device.download(output, 300)?), &softmax_rows(&widen::<Half>(&halves), 100, 4.0), 1e-4)?;
+    close(
+        "softmax_short",
+        &widen::<Half>(&device.download(output, 300)?),
+        &softmax_rows(&widen::<Half>(&halves), 100, 4.0),
+        1e-4,
+    )?;
     let (input, output) = (device.upload(&x)?, device.allocate(1200)?);
     device.launch(&launch!("softmax_long", 2, 32; output, input, 150, 4))?;
     close("softmax_long", &device.download(output, 300)?, &softmax_rows(&x, 150, 0.5), 1e-7)
@@ -108,7 +124,8 @@ pub fn sgemm(device: &mut dyn Device) -> Result<()> {
     const SIZE: usize = 128;
     const DEPTH: usize = 16;
     let (a, b, c) = (floats(8, SIZE * DEPTH), floats(9, DEPTH * SIZE), floats(10, SIZE * SIZE));
-    let product = |index: usize| (0..DEPTH).map(|k| a[index / SIZE * DEPTH + k] * b[k * SIZE + index % SIZE]).sum::<f32>();
+    let product =
+        |index: usize| (0..DEPTH).map(|k| a[index / SIZE * DEPTH + k] * b[k * SIZE + index % SIZE]).sum::<f32>();
     let expected: Vec<f32> = (0..c.len()).map(|index| 1.5 * product(index) - 0.5 * c[index]).collect();
     let (a, b, c) = (device.upload(&a)?, device.upload(&b)?, device.upload(&c)?);
     device.launch(&launch!("sgemm", 1, 256; SIZE as i32, DEPTH as i32, 1.5_f32, a, b, -0.5_f32, c))?;

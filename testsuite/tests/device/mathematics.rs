@@ -41,7 +41,8 @@ const FUNCTIONS: &[Row] = &[
     ("erf", |x, _| erf(x), 2, None),
 ];
 
-const SPECIAL: [f64; 14] = [0.0, -0.0, 1.0, -1.0, 0.5, 2.0, -3.0, 1e-310, 1e-41, 1e300, 710.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
+const SPECIAL: [f64; 14] =
+    [0.0, -0.0, 1.0, -1.0, 0.5, 2.0, -3.0, 1e-310, 1e-41, 1e300, 710.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
 const RANDOM_COUNT: usize = 150;
 
 /// Every pair of special values for a function that reads both, then numbers near 1 and of any size.
@@ -50,7 +51,8 @@ fn arguments(seed: u64, is_binary: bool) -> Vec<(f64, f64)> {
         let spread = [2, 6, 12, 200][bits as usize % 4];
         (bits as i64 as f64 / i64::MAX as f64) * 2_f64.powi((bits >> 8) as i32 % spread / 2)
     };
-    let special = SPECIAL.iter().flat_map(|&x| SPECIAL[..if is_binary { SPECIAL.len() } else { 1 }].iter().map(move |&y| (x, y)));
+    let special =
+        SPECIAL.iter().flat_map(|&x| SPECIAL[..if is_binary { SPECIAL.len() } else { 1 }].iter().map(move |&y| (x, y)));
     special.chain(random(seed).map(number).zip(random(!seed).map(number)).take(RANDOM_COUNT)).collect()
 }
 
@@ -62,12 +64,18 @@ fn distance(bits: [u64; 2], values: [f64; 2]) -> u64 {
 pub fn check(device: &mut dyn Device) -> Result<()> {
     let mut faults = Vec::new();
     for (&(name, reference, float_bound, double_bound), seed) in FUNCTIONS.iter().zip(1..) {
-        let (x, y): (Vec<f64>, Vec<f64>) = arguments(seed, reference(0.5, 2.0) != reference(0.5, 0.3)).into_iter().unzip();
+        let (x, y): (Vec<f64>, Vec<f64>) =
+            arguments(seed, reference(0.5, 2.0) != reference(0.5, 0.3)).into_iter().unzip();
         let [narrow_x, narrow_y] = [&x, &y].map(|values| values.iter().map(|&value| value as f32).collect::<Vec<_>>());
         for (index, got) in apply(device, &format!("test_{name}f"), &narrow_x, &narrow_y)?.into_iter().enumerate() {
             let expected = reference(narrow_x[index].into(), narrow_y[index].into()) as f32;
-            if distance([got, expected].map(|value| value.to_bits().into()), [got.into(), expected.into()]) > float_bound {
-                faults.push(format!("{name}f({:e}, {:e}) is {got:e}, not {expected:e}", narrow_x[index], narrow_y[index]));
+            if distance([got, expected].map(|value| value.to_bits().into()), [got.into(), expected.into()])
+                > float_bound
+            {
+                faults.push(format!(
+                    "{name}f({:e}, {:e}) is {got:e}, not {expected:e}",
+                    narrow_x[index], narrow_y[index]
+                ));
             }
         }
         let Some(bound) = double_bound else { continue };

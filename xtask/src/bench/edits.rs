@@ -61,7 +61,10 @@ impl Run {
     fn start(title: &str, vcc: &Path, flags: &[&str], text: String, edits: usize) -> Result<Run> {
         let watcher = Watcher::start(vcc, flags, &text)?;
         let start = Instant::now();
-        run(Command::new("clang-22").args(flags).args(["-w", "input.c", "-o", "clang.o"]).current_dir(watcher.path("")))?;
+        run(Command::new("clang-22")
+            .args(flags)
+            .args(["-w", "input.c", "-o", "clang.o"])
+            .current_dir(watcher.path("")))?;
         let clang = start.elapsed();
         let copy = |_| -> Result<Duration> {
             let (output, start) = (fs::read(watcher.path("input.o"))?, Instant::now());
@@ -73,13 +76,21 @@ impl Run {
         let mut copies = (0..9).map(copy).collect::<Result<Vec<_>>>()?;
         copies.sort();
         let (cold, floor) = (milliseconds(watcher.cold), milliseconds(copies[4]));
-        println!("\n{title}: clang {:.0} ms, a cold vcc {cold:.0} ms, reading the source and writing the output {floor:.1} ms.\n", milliseconds(clang));
+        println!(
+            "\n{title}: clang {:.0} ms, a cold vcc {cold:.0} ms, reading the source and writing the output {floor:.1} ms.\n",
+            milliseconds(clang)
+        );
         println!("| Edit | Median, ms | 95th percentile, ms | Median, times clang's speed |\n|---|---|---|---|");
         Ok(Run { watcher, text, clang, edits })
     }
 
     /// Times one kind of edit. If it must `recompile`, edits that turn out to lie in dead code are not counted.
-    fn measure(&mut self, kind: &str, recompile: bool, mut edit: impl FnMut(&mut Run, usize) -> Result<()>) -> Result<()> {
+    fn measure(
+        &mut self,
+        kind: &str,
+        recompile: bool,
+        mut edit: impl FnMut(&mut Run, usize) -> Result<()>,
+    ) -> Result<()> {
         let mut times = Vec::new();
         for attempt in 0..self.edits * 10 {
             let before = self.text.clone();
@@ -96,7 +107,8 @@ impl Run {
             }
         }
         times.sort();
-        let median = *times.get(times.len() / 2).with_context(|| format!("no edit of the kind '{kind}' took effect"))?;
+        let median =
+            *times.get(times.len() / 2).with_context(|| format!("no edit of the kind '{kind}' took effect"))?;
         let (slow, speedup) = (times[times.len() * 95 / 100], self.clang.div_duration_f64(median));
         println!("| {kind} | {:.1} | {:.1} | {speedup:.0} |", milliseconds(median), milliseconds(slow));
         Ok(())
@@ -111,7 +123,9 @@ impl Run {
     /// `definition` is a `#define` that ends in a digit.
     fn measure_common_edits(&mut self, definition: &str) -> Result<()> {
         let anywhere = |run: &Run, attempt| run.site(0..run.text.len(), attempt);
-        self.measure("One call's argument", true, |run, attempt| anywhere(run, attempt).map(|at| flip_digit(&mut run.text, at)))?;
+        self.measure("One call's argument", true, |run, attempt| {
+            anywhere(run, attempt).map(|at| flip_digit(&mut run.text, at))
+        })?;
         self.measure("The same, with a new line", true, |run, attempt| {
             let at = anywhere(run, attempt)?;
             flip_digit(&mut run.text, at);
@@ -159,7 +173,8 @@ pub fn sqlite(vcc: &Path, edits: usize) -> Result<()> {
 }
 
 pub fn kernels(vcc: &Path, edits: usize) -> Result<()> {
-    Run::start("1,000 SVE kernels", vcc, KERNEL_FLAGS, kernel_file(1000), edits)?.measure_common_edits("define RARE 100")
+    Run::start("1,000 SVE kernels", vcc, KERNEL_FLAGS, kernel_file(1000), edits)?
+        .measure_common_edits("define RARE 100")
 }
 
 /// Gives a constant a new value with each edit, and now and then renames a function or changes a macro.
@@ -171,7 +186,11 @@ pub fn memory(vcc: &Path) -> Result<()> {
     for edit in 0..=10_000_usize {
         let kernel = edit * 7919 % 1000;
         if edit % 50 == 49 {
-            text = original.replacen("RARE 100", &format!("RARE {edit}"), 1).replacen(&format!("kernel_{kernel}("), &format!("new_{edit}("), 1);
+            text = original.replacen("RARE 100", &format!("RARE {edit}"), 1).replacen(
+                &format!("kernel_{kernel}("),
+                &format!("new_{edit}("),
+                1,
+            );
         }
         let name = text.match_indices("svdup_s32(-").nth(kernel).context("a kernel is missing")?;
         let digits = name.0 + name.1.len();

@@ -14,12 +14,20 @@ fn repeat(count: usize, item: impl Fn(usize) -> String) -> String {
 type Input = (&'static str, usize, fn(usize) -> String);
 
 const INPUTS: &[Input] = &[
-    ("terms in one expression", 100_000, |n| format!("int f(int *p) {{ return 0{}; }}", repeat(n, |i| format!(" + p[{}]", i % 97)))),
+    ("terms in one expression", 100_000, |n| {
+        format!("int f(int *p) {{ return 0{}; }}", repeat(n, |i| format!(" + p[{}]", i % 97)))
+    }),
     ("`else if` arms", 10_000, |n| {
-        format!("int g(int); int f(int x) {{ {} return 0; }}", repeat(n, |i| format!("if (x == {}) return g({i}); else\n", i * 3)))
+        format!(
+            "int g(int); int f(int x) {{ {} return 0; }}",
+            repeat(n, |i| format!("if (x == {}) return g({i}); else\n", i * 3))
+        )
     }),
     ("cases in one switch", 100_000, |n| {
-        format!("int g(int); int f(int x) {{ switch (x) {{ {} }} return 0; }}", repeat(n, |i| format!("case {i}: return g({});\n", i * 7)))
+        format!(
+            "int g(int); int f(int x) {{ switch (x) {{ {} }} return 0; }}",
+            repeat(n, |i| format!("case {i}: return g({});\n", i * 7))
+        )
     }),
     ("elements in an initialiser", 1_000_000, |n| format!("int a[] = {{ {} }};", repeat(n, |i| format!("{i},")))),
     ("bytes in an array with only its last set", 64 << 20, |n| format!("char a[{n}] = {{ [{n} - 1] = 1 }};")),
@@ -30,7 +38,8 @@ const INPUTS: &[Input] = &[
     }),
     ("functions", 100_000, |n| repeat(n, |i| format!("int f{i}(int x) {{ return x * {i} + 1; }}\n"))),
     ("values live at once", 10_000, |n| {
-        let (loads, stores) = (repeat(n, |i| format!("int v{i} = p[{i}];\n")), repeat(n, |i| format!("p[{i}] = v{};\n", n - 1 - i)));
+        let (loads, stores) =
+            (repeat(n, |i| format!("int v{i} = p[{i}];\n")), repeat(n, |i| format!("p[{i}] = v{};\n", n - 1 - i)));
         format!("void g(void); void f(volatile int *p) {{ {loads} g(); {stores} }}")
     }),
 ];

@@ -48,7 +48,11 @@ impl Watcher {
         ensure!(self.lines.read_line(&mut line)? > 0, "the watcher exited");
         let time = start.elapsed();
         let report: serde_json::Value = serde_json::from_str(&line)?;
-        Ok(Rebuild { time, is_ok: report["ok"] == true, recompiled: report["recompiled"].as_array().map_or(0, Vec::len) })
+        Ok(Rebuild {
+            time,
+            is_ok: report["ok"] == true,
+            recompiled: report["recompiled"].as_array().map_or(0, Vec::len),
+        })
     }
 
     /// Saves a text that differs from the last one by a rename, as editors do, and waits for the output.

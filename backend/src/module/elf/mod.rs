@@ -103,7 +103,8 @@ impl Writer<'_> {
         });
         let data = data.collect();
         let pointer_size = module.options.target.pointer_size();
-        let hooks = sections.of_hooks.iter().map(|&section| self.allocate(section, pointer_size.into(), pointer_size.into()));
+        let hooks =
+            sections.of_hooks.iter().map(|&section| self.allocate(section, pointer_size.into(), pointer_size.into()));
         let hooks = hooks.collect();
         self.symbols.define_aliases(module.aliases)?;
         Ok(Places { functions, data, hooks })
@@ -178,7 +179,12 @@ impl Writer<'_> {
         self.bytes_at(place)[..bytes.len()].copy_from_slice(bytes);
     }
 
-    fn copy_function(&mut self, function: &CompiledFunction, start: Place, pool: Option<Reference>) -> Result<(), CodegenError> {
+    fn copy_function(
+        &mut self,
+        function: &CompiledFunction,
+        start: Place,
+        pool: Option<Reference>,
+    ) -> Result<(), CodegenError> {
         let emitted = &function.emitted;
         self.copy(start, &emitted.code);
         if self.encoding.arch == Arch::X86_64 {
@@ -192,7 +198,12 @@ impl Writer<'_> {
             for table in &emitted.pooled_tables {
                 for (entry, &(_, target)) in (0..).step_by(4).zip(&table.targets) {
                     let site = place.plus((table.offset + entry).into());
-                    self.relocate(site, FixupKind::X86Relative32, Reference::in_section(start), (target + entry).into())?;
+                    self.relocate(
+                        site,
+                        FixupKind::X86Relative32,
+                        Reference::in_section(start),
+                        (target + entry).into(),
+                    )?;
                 }
             }
         }
@@ -250,12 +261,24 @@ impl Writer<'_> {
         index.expect("data that holds a label keeps its function in the module")
     }
 
-    fn relocate_to_symbol(&mut self, site: Place, kind: FixupKind, symbol: &Symbol, addend: i64) -> Result<(), CodegenError> {
+    fn relocate_to_symbol(
+        &mut self,
+        site: Place,
+        kind: FixupKind,
+        symbol: &Symbol,
+        addend: i64,
+    ) -> Result<(), CodegenError> {
         let reference = self.symbols.reference(symbol);
         self.relocate(site, kind, reference, addend)
     }
 
-    fn relocate(&mut self, site: Place, kind: FixupKind, reference: Reference, addend: i64) -> Result<(), CodegenError> {
+    fn relocate(
+        &mut self,
+        site: Place,
+        kind: FixupKind,
+        reference: Reference,
+        addend: i64,
+    ) -> Result<(), CodegenError> {
         if let Some(place) = reference.place.filter(|place| place.section == site.section && kind.is_distance()) {
             return self.apply(site, kind, place.offset as i64 + addend - site.offset as i64);
         }
@@ -276,7 +299,8 @@ impl Writer<'_> {
     /// Appends everything but the definitions' own sections, then writes the file header.
     fn write_tables(self, places: &Places) {
         let Writer { module, sections, encoding, contents, symbols, out } = self;
-        let mut table = SectionTable { encoding, out, headers: vec![SectionHeader::default()], names: StringTable::new() };
+        let mut table =
+            SectionTable { encoding, out, headers: vec![SectionHeader::default()], names: StringTable::new() };
         for (section, contents) in sections.list.iter().zip(&contents) {
             let header = SectionHeader {
                 name: table.names.add(&[section.name.as_bytes()]),
@@ -295,9 +319,14 @@ impl Writer<'_> {
             table.add_relocations(&section.name, header_index(id), symbol_table, &contents.relocations);
         }
         if encoding.arch == Arch::Arm {
-            table.add(&[b".ARM.attributes"], SectionHeader::of_type(elf::SHT_ARM_ATTRIBUTES, 1), &arm_attributes(module, encoding));
+            table.add(
+                &[b".ARM.attributes"],
+                SectionHeader::of_type(elf::SHT_ARM_ATTRIBUTES, 1),
+                &arm_attributes(module, encoding),
+            );
         } else if !module.functions.is_empty() {
-            let functions = module.functions.iter().zip(&places.functions).map(|(function, place)| (&function.emitted, place.0));
+            let functions =
+                module.functions.iter().zip(&places.functions).map(|(function, place)| (&function.emitted, place.0));
             let (frames, relocations) = unwind::frame_table(functions, encoding);
             let elf_type = if encoding.arch == Arch::X86_64 { elf::SHT_X86_64_UNWIND } else { elf::SHT_PROGBITS };
             let header = SectionHeader { flags: elf::SHF_ALLOC, ..SectionHeader::of_type(elf_type, 8) };
@@ -362,7 +391,8 @@ impl SectionTable<'_> {
         if entries.is_empty() {
             return;
         }
-        let (prefix, elf_type) = if self.encoding.has_addends() { (".rela", elf::SHT_RELA) } else { (".rel", elf::SHT_REL) };
+        let (prefix, elf_type) =
+            if self.encoding.has_addends() { (".rela", elf::SHT_RELA) } else { (".rel", elf::SHT_REL) };
         let header = SectionHeader {
             flags: elf::SHF_INFO_LINK,
             link: symbol_table,

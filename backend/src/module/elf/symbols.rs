@@ -64,13 +64,15 @@ impl<'a> SymbolTable<'a> {
         let mut names = StringTable::new();
         let null = SymbolEntry::default();
         let name = names.add(&[module.source_name]);
-        let mut locals = vec![null, SymbolEntry { name, elf_type: elf::STT_FILE, section: SymbolSection::Absolute, ..null }];
+        let mut locals =
+            vec![null, SymbolEntry { name, elf_type: elf::STT_FILE, section: SymbolSection::Absolute, ..null }];
         locals.extend(sections.list.indices().map(|section| SymbolEntry {
             elf_type: elf::STT_SECTION,
             section: SymbolSection::Header(header_index(section)),
             ..null
         }));
-        let by_name = FxHashMap::with_capacity_and_hasher(module.functions.len() + module.data.len() + 64, Default::default());
+        let by_name =
+            FxHashMap::with_capacity_and_hasher(module.functions.len() + module.data.len() + 64, Default::default());
         SymbolTable { encoding, sections, locals, globals: Vec::new(), names, by_name }
     }
 
@@ -115,7 +117,10 @@ impl<'a> SymbolTable<'a> {
                 Entry::Global(index) => self.globals[index as usize],
             });
             let Some(entry) = entry.filter(|entry| entry.section != SymbolSection::Common) else {
-                return Err(CodegenError(format!("alias '{}' must point to a defined variable or function", alias.name)));
+                return Err(CodegenError(format!(
+                    "alias '{}' must point to a defined variable or function",
+                    alias.name
+                )));
             };
             self.add(alias, SymbolEntry { other: entry.other & !3, ..entry });
         }

@@ -29,7 +29,13 @@ pub fn frame_table<'a>(
         let start = table.len() as u32;
         let (common_distance, size) = (start + 4, function.code.len() as u32);
         put_entry(&mut table, &[&common_distance.to_le_bytes(), &[0; 4], &size.to_le_bytes(), &[0], &function.unwind]);
-        encoding.put_relocation(&mut relocations, (start + 8).into(), kind, section_symbol(place.section), place.offset as i64);
+        encoding.put_relocation(
+            &mut relocations,
+            (start + 8).into(),
+            kind,
+            section_symbol(place.section),
+            place.offset as i64,
+        );
     }
     (table, relocations)
 }

@@ -34,7 +34,9 @@ impl Checker<'_> {
         };
         match (flow.statement(body, true), flow.returns) {
             (false, _) => {}
-            _ if is_noreturn => warning!(self, InvalidNoreturn, close, "function declared 'noreturn' should not return"),
+            _ if is_noreturn => {
+                warning!(self, InvalidNoreturn, close, "function declared 'noreturn' should not return")
+            }
             (_, true) => {
                 warning!(self, ReturnType, close, "non-void function does not return a value in all control paths");
             }
@@ -48,16 +50,20 @@ impl Flow<'_, '_> {
     fn statement(&mut self, id: StmtId, live: bool) -> bool {
         match &self.checker.body.stmts[id] {
             Stmt::Expr(expr) => self.expression(*expr, live),
-            Stmt::Block(list) | Stmt::Sequence(list) => list.iter().fold(live, |live, &next| self.statement(next, live)),
+            Stmt::Block(list) | Stmt::Sequence(list) => {
+                list.iter().fold(live, |live, &next| self.statement(next, live))
+            }
             Stmt::If { condition, then, otherwise } => {
                 let truth = self.checker.known_truth(*condition);
-                let (after_then, skipped) = (self.statement(*then, live && truth != Some(false)), live && truth != Some(true));
+                let (after_then, skipped) =
+                    (self.statement(*then, live && truth != Some(false)), live && truth != Some(true));
                 otherwise.map_or(skipped, |otherwise| self.statement(otherwise, skipped)) || after_then
             }
             Stmt::Loop(repeated) => {
                 let outer = (std::mem::take(&mut self.breaks), std::mem::take(&mut self.continues));
                 let tests = self.statement(repeated.body, live) || self.continues || live && repeated.tests_first;
-                let can_end = repeated.condition.is_some_and(|condition| self.checker.known_truth(condition) != Some(true));
+                let can_end =
+                    repeated.condition.is_some_and(|condition| self.checker.known_truth(condition) != Some(true));
                 let after = tests && can_end || self.breaks;
                 (self.breaks, self.continues) = outer;
                 after
@@ -68,7 +74,8 @@ impl Flow<'_, '_> {
                     self.reached_labels.extend(switch.cases.iter().map(|case| case.label).chain(switch.default));
                 }
                 let outer = std::mem::take(&mut self.breaks);
-                let skipped = live && !is_constant && switch.default.is_none() && !self.exhaustive_switches.contains(&id);
+                let skipped =
+                    live && !is_constant && switch.default.is_none() && !self.exhaustive_switches.contains(&id);
                 let after = self.statement(switch.body, false) || self.breaks || skipped;
                 self.breaks = outer;
                 after
@@ -102,7 +109,8 @@ impl Flow<'_, '_> {
             }
             ExprKind::Conditional { condition, then, otherwise } => {
                 let truth = self.checker.known_truth(*condition);
-                self.expression(*then, live && truth != Some(false)) | self.expression(*otherwise, live && truth != Some(true))
+                self.expression(*then, live && truth != Some(false))
+                    | self.expression(*otherwise, live && truth != Some(true))
             }
             ExprKind::Block { statements, value } => {
                 let live = statements.iter().fold(live, |live, &next| self.statement(next, live));
