@@ -38,7 +38,9 @@ pub fn encode(code: &Code, buffer: &mut CodeBuffer) -> Result<(), CodegenError> 
     code.write(buffer, |inst, buffer| {
         let is_far =
             |island: &Island, buffer: &CodeBuffer, reach| buffer.offset() + island.size - island.opened > reach;
-        if is_far(&island, buffer, REACH) || has_unknown_size(inst, code) {
+        // A jump table directly follows its dispatch, and may be longer than a load reaches.
+        let starts_table = inst.opcode == Opcode::Form(forms::DISPATCH);
+        if starts_table || is_far(&island, buffer, REACH) || has_unknown_size(inst, code) {
             island.jump_over(code, buffer)?;
         }
         match inst.opcode {
@@ -46,7 +48,7 @@ pub fn encode(code: &Code, buffer: &mut CodeBuffer) -> Result<(), CodegenError> 
             _ => FORMS.write(inst, code, buffer)?,
         }
         let is_dead_end = inst.kind == Kind::Exit || matches!(inst.opcode, Opcode::Form(forms::B | forms::BX));
-        if inst.opcode == Opcode::Form(forms::DISPATCH) || is_dead_end && is_far(&island, buffer, REACH / 2) {
+        if is_dead_end && is_far(&island, buffer, REACH / 2) {
             island.place(code, buffer);
         }
         Ok(())
