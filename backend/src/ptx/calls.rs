@@ -50,6 +50,13 @@ impl Printer<'_> {
             signature.params.iter().zip(&self.function.blocks[Function::ENTRY].params).enumerate()
         {
             let name = format!("$param{index}");
+            if param.ty.is_vector() {
+                // C passes vectors as bytes; only the sample call of an intrinsic takes one as a value.
+                let (place, lane) = (Place::named(Space::Parameter, name), param.ty.lane());
+                let lanes = self.load(&place, lane, param.ty.lane_count(), lane.bytes());
+                self.define(value, lanes);
+                continue;
+            }
             let received = match (param.role, self.spaces.of(value)) {
                 (_, Space::Parameter) => self.compute(Scalar::Ptr64, "mov.u64", &[&name]),
                 (Role::ByValue { size, align }, _) => {

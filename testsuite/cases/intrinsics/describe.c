@@ -16,5 +16,8 @@
 // X86: -mavx
 // X86-NEXT: code vaddps
 
+// RUN: %vcc --target=nvptx64-nvidia-cuda --describe __float22half2_rn | FileCheck --check-prefix=CUDA %s
+// CUDA-COUNT-2: cvt.rn.f16.f32
+
 // RUN: not %vcc --describe vaddq_s33 2>&1 | FileCheck --check-prefix=NONE %s
 // NONE: error: no intrinsic matches 'vaddq_s33'; did you mean 'vaddq_s32'?
