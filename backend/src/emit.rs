@@ -37,9 +37,8 @@ pub fn emit_function(
         ));
     }
     let may_realign = shape.may_realign_for_spills(&function)
-        && !clobbers_frame_register(&function, FrameShape { frame_pointer: true, ..shape }, target);
-    let registers =
-        target.register_file(&function, FrameShape { frame_pointer: shape.frame_pointer || may_realign, ..shape });
+        && !clobbers_frame_register(&function, shape.with_aligned_spills(), target);
+    let registers = target.register_file(&function, if may_realign { shape.with_aligned_spills() } else { shape });
     let written = regalloc::allocate(&mut function, &cfg, &frameless, target, &registers)?;
     let shape = if may_realign { shape.align_spills(&mut function.slots[first_spill..].raw) } else { shape };
     let saves = target.save_area(&function, shape, written & registers.callee_saved);

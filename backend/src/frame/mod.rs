@@ -47,11 +47,17 @@ impl FrameShape {
         }
     }
 
-    /// Whether to keep the frame pointer free in case a 256-bit register is spilled, which would cross a cache line
-    /// every other time at the stack's own alignment. A moving stack pointer would cost a base pointer as well.
+    /// Whether to keep the registers of a realigned frame free in case a 256-bit register is spilled, which would cross
+    /// a cache line every other time at the stack's own alignment. Inline assembly keeps its claim to the base pointer.
     pub fn may_realign_for_spills(self, function: &Function) -> bool {
         let mut operands = function.blocks.iter().flat_map(|block| &block.insts).flat_map(Inst::virtuals);
-        (!self.dynamic || self.base_pointer()) && operands.any(|(_, operand)| operand.class == RegClass::Vector256)
+        (!self.dynamic || self.base_pointer() || function.inline_asm.is_empty())
+            && operands.any(|(_, operand)| operand.class == RegClass::Vector256)
+    }
+
+    /// The shape once a 256-bit register is spilled.
+    pub fn with_aligned_spills(self) -> FrameShape {
+        FrameShape { frame_pointer: true, realign: self.realign.max(Some(32)), ..self }
     }
 
     /// Aligns the slots of 256-bit registers, and gives the shape that this needs.
@@ -59,7 +65,7 @@ impl FrameShape {
         for slot in spills {
             if let Slot::Fixed { size: 32, align } = slot {
                 *align = 32;
-                self = FrameShape { frame_pointer: true, realign: self.realign.max(Some(*align)), ..self };
+                self = self.with_aligned_spills();
             }
         }
         self
