@@ -1,20 +1,64 @@
-//! Keeps a resident process from growing as edits replace its memos.
+//! The program's allocator: mimalloc, on huge pages only where they pay.
+//!
+//! A huge page is filled ten times faster than as many small ones, but a small build would clear several and use a
+//! fraction of each. So they are off until the first large block is asked for, which only a large source does.
 
-/// Makes all threads allocate from one arena. With one each, a memo freed in one arena is replaced in another, and the
-/// process comes to hold twice what it uses. A single build keeps them, as its threads contend less that way.
-pub fn share_between_threads() {
-    // SAFETY: this only tunes the allocator.
-    #[cfg(target_env = "gnu")]
-    unsafe {
-        libc::mallopt(libc::M_ARENA_MAX, 1);
+use std::alloc::{GlobalAlloc, Layout};
+use std::sync::Once;
+
+use mimalloc::MiMalloc;
+
+const LARGE_BLOCK: usize = 1 << 20;
+
+/// The `vcc` program's global allocator.
+pub struct Heap;
+
+impl Heap {
+    /// To be called before anything is allocated.
+    pub fn start_small() {
+        allow_huge_pages(false);
+    }
+}
+
+fn allow_huge_pages(are_allowed: bool) {
+    // SAFETY: this only sets a flag of the process. If the kernel refuses, memory is as usable as before.
+    unsafe { libc::prctl(libc::PR_SET_THP_DISABLE, libc::c_ulong::from(!are_allowed), 0_u64, 0_u64, 0_u64) };
+}
+
+#[inline]
+fn note_size(size: usize) {
+    static FIRST_LARGE_BLOCK: Once = Once::new();
+    if size >= LARGE_BLOCK {
+        FIRST_LARGE_BLOCK.call_once(|| allow_huge_pages(true));
+    }
+}
+
+// SAFETY: every call is passed on to mimalloc as it is.
+unsafe impl GlobalAlloc for Heap {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        note_size(layout.size());
+        unsafe { MiMalloc.alloc(layout) }
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        unsafe { MiMalloc.alloc_zeroed(layout) }
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        note_size(size);
+        unsafe { MiMalloc.realloc(block, layout, size) }
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        unsafe { MiMalloc.dealloc(block, layout) }
     }
 }
 
 /// Gives free pages back to the system. The next build pays to have them again, so a small edit is not worth it.
 pub fn trim() {
-    // SAFETY: this touches no live allocation.
-    #[cfg(target_env = "gnu")]
-    unsafe {
-        libc::malloc_trim(0);
-    }
+    mimalloc::collect(true);
 }

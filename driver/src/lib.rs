@@ -26,3 +26,5 @@ mod verify;
 pub use command::run;
 pub use embedding::{Build, Compilation};
 pub use error::Error;
+#[doc(hidden)]
+pub use heap::Heap;

@@ -58,7 +58,6 @@ impl Project {
 
     /// Builds now and after every save, until something other than a build fails.
     pub fn watch(&mut self) -> Result<std::convert::Infallible, Error> {
-        heap::share_between_threads();
         let mut monitor = Monitor::new(self.interrupt.clone())?;
         monitor.follow(self.dependencies())?;
         self.build(None)?;

@@ -2,8 +2,8 @@
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
-use std::thread;
 
+use corosensei::stack::DefaultStack;
 use salsa::Database as _;
 use vcc_backend::queries::{self as backend, Failure, Format, Rewriter};
 use vcc_frontend::diagnostics::{Report, Severity};
@@ -107,13 +107,13 @@ impl Unit {
                 })
             })
         };
-        thread::scope(|scope| match thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work) {
-            Ok(worker) => worker.join().unwrap_or_else(|panic| panic::resume_unwind(panic)),
+        match DefaultStack::new(STACK_SIZE) {
+            Ok(stack) => corosensei::on_stack(stack, work),
             Err(error) => {
-                let reports = vec![unplaced(Severity::Error, format!("cannot start a thread: {error}"))];
+                let reports = vec![unplaced(Severity::Error, format!("cannot reserve a stack: {error}"))];
                 Some(Outcome { reports, ..Outcome::default() })
             }
-        })
+        }
     }
 
     fn build_here(
