@@ -24,7 +24,7 @@ impl Cpu {
         ["x86_64", "aarch64", "arm"][self as usize]
     }
 
-    fn triple(self) -> &'static str {
+    pub fn triple(self) -> &'static str {
         ["x86_64-linux-gnu", "aarch64-linux-gnu", "arm-linux-gnueabihf"][self as usize]
     }
 

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use anyhow::Result;
 
 use crate::differential::{Generator, Programs};
+use crate::mutation::{Campaign, Subject};
 use crate::process::{cargo, run};
 
 #[derive(clap::Subcommand)]
@@ -15,6 +16,16 @@ pub enum Fuzz {
     Calls(Programs),
     /// Compare programs of vector operators and intrinsics with clang.
     Vectors(Programs),
+    /// Damage directives and macros.
+    Preprocessor(Campaign),
+    /// Damage the test cases, and compile them.
+    Parser(Campaign),
+    /// Damage the text, constraints and operands of `asm` statements.
+    Assembler(Campaign),
+    /// Damage arguments and response files.
+    CommandLine(Campaign),
+    /// Damage the tables and buffers that --decode-printf reads.
+    Printf(Campaign),
     /// Edit sources at random, and compare each rebuild with a cold build.
     #[command(disable_help_flag = true)]
     Edits {
@@ -29,6 +40,11 @@ impl Fuzz {
             Fuzz::Csmith(programs) => programs.run(Generator::Csmith),
             Fuzz::Calls(programs) => programs.run(Generator::Calls),
             Fuzz::Vectors(programs) => programs.run(Generator::Vectors),
+            Fuzz::Preprocessor(campaign) => campaign.run(Subject::Preprocessor),
+            Fuzz::Parser(campaign) => campaign.run(Subject::Parser),
+            Fuzz::Assembler(campaign) => campaign.run(Subject::Assembler),
+            Fuzz::CommandLine(campaign) => campaign.run(Subject::CommandLine),
+            Fuzz::Printf(campaign) => campaign.run(Subject::Printf),
             Fuzz::Edits { arguments } => run(cargo()
                 .args(["run", "--release", "--package=vcc-testsuite", "--example=fuzz-edits", "--"])
                 .args(arguments)),

@@ -6,6 +6,7 @@ mod cpu;
 mod crates;
 mod differential;
 mod fuzz;
+mod mutation;
 mod process;
 mod test;
 mod tools;
