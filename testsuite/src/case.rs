@@ -31,7 +31,8 @@ const ARM: &str = "arm-linux-gnueabihf-gcc qemu-arm";
 
 /// Programs that a command may name, and the programs behind the words of the prelude.
 const TOOLS: &str = "FileCheck split-file clang-22 ld.lld llvm-as llvm-mc llvm-nm llvm-objcopy llvm-objdump llvm-readelf \
-    llvm-dwarfdump ptxas csmith qemu-arm qemu-armeb aarch64-linux-gnu-gcc arm-linux-gnueabihf-gcc make cmake gdb";
+    llvm-dwarfdump ptxas csmith qemu-arm qemu-armeb aarch64-linux-gnu-gcc arm-linux-gnueabihf-gcc make cmake gdb \
+    gdb-multiarch ninja meson autoreconf ccache sccache distccd";
 const TOOLS_BY_WORD: &[(&str, &[&str])] = &[
     ("-aarch64", &[AARCH64]),
     ("-arm", &[ARM]),

@@ -35,15 +35,20 @@ impl Cpu {
         command
     }
 
+    /// The words before a program's name that run it on this machine.
+    pub fn emulator(self) -> Vec<String> {
+        let qemu = match self {
+            Cpu::X86_64 => return Vec::new(),
+            Cpu::AArch64 => "qemu-execve-aarch64",
+            Cpu::Arm => "qemu-arm",
+        };
+        [qemu, "-cpu", "max", "-L", &format!("/usr/{}", self.triple())].map(String::from).into()
+    }
+
     /// Runs a program for at most so many seconds, under QEMU if need be.
     pub fn execute(self, program: &Path, seconds: u32) -> Command {
         let mut command = Command::new("timeout");
-        command.arg(seconds.to_string());
-        if self != Cpu::X86_64 {
-            let emulator = if self == Cpu::Arm { "qemu-arm" } else { "qemu-execve-aarch64" };
-            command.args([emulator, "-cpu", "max", "-L"]).arg(Path::new("/usr").join(self.triple()));
-        }
-        command.arg(program);
+        command.arg(seconds.to_string()).args(self.emulator()).arg(program);
         command
     }
 }

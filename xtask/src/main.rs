@@ -5,6 +5,7 @@ mod conformance;
 mod cpu;
 mod crates;
 mod differential;
+mod dist;
 mod fuzz;
 mod mutation;
 mod process;
@@ -19,13 +20,15 @@ use clap::Parser;
 enum Task {
     /// Run the unit tests and the cases in testsuite/.
     Test(test::Test),
-    /// Build SQLite, Lua, zstd and other real libraries for each CPU, and run them.
+    /// Build SQLite, Lua, zstd and other real libraries for each CPU, directly and through their build systems, and run them.
     Conformance(conformance::Conformance),
     /// Look for faults with random inputs.
     #[command(subcommand)]
     Fuzz(fuzz::Fuzz),
     /// Measure the release build.
     Bench(bench::Bench),
+    /// Pack vcc, its manual and its shell completions into an archive in target/dist.
+    Dist(dist::Dist),
     /// Install the compilers, emulators and assemblers that tests compare vcc with.
     InstallTools,
 }
@@ -38,6 +41,7 @@ fn main() -> anyhow::Result<()> {
         Task::Conformance(conformance) => conformance.run(),
         Task::Fuzz(fuzz) => fuzz.run(),
         Task::Bench(bench) => bench.run(),
+        Task::Dist(dist) => dist.run(),
         Task::InstallTools => tools::install(),
     }
 }

@@ -1,4 +1,4 @@
-//! `cargo xtask conformance`: builds real libraries, runs a driver on each, and compares what it prints.
+//! Builds a real library with its driver, runs that, and compares what it prints.
 //!
 //! The first lines of a driver in `testsuite/libraries` name the crate that bundles the library, its sources and its
 //! flags; `flags.arm:` holds for one CPU. The `.expected` file beside it is what clang's build prints.
@@ -11,66 +11,14 @@ use clap::ValueEnum;
 
 use crate::cpu::Cpu;
 use crate::crates;
-use crate::process::{cargo, compiler, output, run, workspace};
-
-#[derive(clap::Args)]
-pub struct Conformance {
-    /// Only the libraries whose name contains this. `intrinsics` compares every intrinsic with clang.
-    #[arg(default_value = "")]
-    filter: String,
-    /// By default, all three.
-    #[arg(long)]
-    cpu: Vec<Cpu>,
-    /// The optimisation levels.
-    #[arg(long, default_values = ["0", "2"])]
-    level: Vec<String>,
-    /// By default, all three.
-    #[arg(long)]
-    link: Vec<Link>,
-    /// Test this compiler instead of building one.
-    #[arg(long)]
-    vcc: Option<PathBuf>,
-}
+use crate::process::output;
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
-enum Link {
+pub enum Link {
     Static,
     Pie,
     /// The library is a shared object.
     Shared,
-}
-
-impl Conformance {
-    pub fn run(self) -> Result<()> {
-        let vcc = compiler(self.vcc)?;
-        let links = if self.link.is_empty() { Link::value_variants() } else { &self.link };
-        let (mut count, mut failures) = (0, 0);
-        for driver in sources(&workspace().join("testsuite/libraries"), "*.c")? {
-            let name = driver.file_stem().unwrap_or_default().to_string_lossy();
-            for &cpu in Cpu::chosen(&self.cpu).iter().filter(|_| name.contains(&self.filter)) {
-                let library = Library::read(&driver, cpu)?;
-                for (level, &link) in self.level.iter().flat_map(|level| links.iter().map(move |link| (level, link))) {
-                    let result = library.check(&vcc, cpu, level, link);
-                    println!(
-                        "{name} {} -O{level} {link:?}: {}",
-                        cpu.name(),
-                        result.as_ref().map_or_else(ToString::to_string, |()| "ok".into())
-                    );
-                    count += 1;
-                    failures += usize::from(result.is_err());
-                }
-            }
-        }
-        if "intrinsics".contains(&self.filter) {
-            let mut tests = cargo();
-            tests.args(["test", "--workspace", "--test", "intrinsics", "--test", "cases", "intrinsics"]);
-            count += 1;
-            failures += usize::from(run(tests.env("VCC_EVERY_INTRINSIC", "1")).is_err());
-        }
-        ensure!(count > 0, "no library's name contains '{}'", self.filter);
-        ensure!(failures == 0, "{failures} of {count} builds failed");
-        Ok(())
-    }
 }
 
 /// The files that a path names. It may end in `*.c`.
@@ -84,6 +32,8 @@ pub fn sources(root: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
 
 pub struct Library {
     driver: PathBuf,
+    /// Where its crate is unpacked.
+    pub root: PathBuf,
     sources: Vec<PathBuf>,
     pub flags: Vec<String>,
 }
@@ -101,14 +51,14 @@ impl Library {
         let sources =
             setting("sources").into_iter().map(|pattern| sources(&root, pattern)).collect::<Result<Vec<_>>>()?.concat();
         let flags = setting("flags").into_iter().map(|flag| flag.replace("{crate}", &root.to_string_lossy())).collect();
-        Ok(Library { driver: driver.into(), sources, flags })
+        Ok(Library { driver: driver.into(), root, sources, flags })
     }
 
     pub fn files(&self) -> Vec<PathBuf> {
         [std::slice::from_ref(&self.driver), &self.sources].concat()
     }
 
-    fn check(&self, vcc: &Path, cpu: Cpu, level: &str, link: Link) -> Result<()> {
+    pub fn check(&self, vcc: &Path, cpu: Cpu, level: &str, link: Link) -> Result<()> {
         let scratch = tempfile::tempdir()?;
         let (program, shared) = (scratch.path().join("program"), scratch.path().join("library.so"));
         let build = |flags: &[&str], inputs: &[PathBuf], file: &Path| {
@@ -131,8 +81,13 @@ impl Library {
                 build(&[], std::slice::from_ref(&shared), &program)?
             }
         };
-        let printed = output(&mut cpu.execute(&program, 900))?;
-        ensure!(printed == fs::read(self.driver.with_extension("expected"))?, "wrong output");
-        Ok(())
+        check_output(&self.driver, cpu, &program)
     }
+}
+
+/// Runs the program that was built from a driver.
+pub fn check_output(driver: &Path, cpu: Cpu, program: &Path) -> Result<()> {
+    let printed = output(&mut cpu.execute(program, 900))?;
+    ensure!(printed == fs::read(driver.with_extension("expected"))?, "wrong output");
+    Ok(())
 }
