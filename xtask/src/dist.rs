@@ -28,9 +28,6 @@ pub struct Dist {
     /// Pack this compiler instead of building one.
     #[arg(long)]
     vcc: Option<PathBuf>,
-    /// Where to put the archive.
-    #[arg(long, default_value = workspace().join("target/dist").into_os_string())]
-    folder: PathBuf,
 }
 
 impl Dist {
@@ -49,8 +46,9 @@ impl Dist {
             run(Command::new("cp").arg("-R").arg(workspace().join(from)).arg(place(to)?))?;
         }
 
-        fs::create_dir_all(&self.folder)?;
-        let archive = self.folder.join(format!("{name}.tar.gz"));
+        let folder = workspace().join("target/dist");
+        fs::create_dir_all(&folder)?;
+        let archive = folder.join(format!("{name}.tar.gz"));
         let mut tar = Command::new("tar");
         tar.args(["--create", "--gzip", "--sort=name", "--owner=0", "--group=0", "--mode=go=u,go-w", "--file"]);
         run(tar.arg(&archive).arg("--directory").arg(scratch.path()).arg(&name))?;
