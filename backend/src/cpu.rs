@@ -48,6 +48,15 @@ impl Expansion {
     }
 }
 
+/// The kind of indirect branch that may arrive somewhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrival {
+    Call,
+    /// A computed `goto`, or the second return of `setjmp`.
+    Jump,
+    JumpTable,
+}
+
 /// A CPU with its features chosen. No instruction that `copy`, `spill`, `reload` or `expand` adds may change the flags.
 pub trait CpuTarget {
     /// The alignment of the stack pointer at a call. Spill slots are never aligned to more than this.
@@ -90,6 +99,11 @@ pub trait CpuTarget {
 
     /// Appends the forms for an `Expand`, a `Jump`, or any instruction with a `Slot` operand, whatever its offset.
     fn expand(&self, inst: Inst, frame: &Frame, out: &mut Expansion);
+
+    /// The instruction that must stand where such a branch arrives, if branches are checked.
+    fn landing_pad(&self, _arrival: Arrival) -> Option<Inst> {
+        None
+    }
 
     /// Makes a conditional branch test the opposite condition, or returns false and leaves it alone.
     fn invert_branch(&self, branch: &mut Inst) -> bool;

@@ -3,7 +3,7 @@
 use index_vec::{IndexVec, index_vec};
 
 use crate::code::{CodeBuffer, Label, Referent, UnwindStep};
-use crate::cpu::{CpuTarget, Expansion};
+use crate::cpu::{Arrival, CpuTarget, Expansion};
 use crate::frame::{Frame, FrameShape, Frameless, PROBE_INTERVAL};
 use crate::mir::{Block, BlockId, Cfg, Function, Inst, Kind, Opcode, Operand, UnwindId};
 use crate::{CodegenError, block_layout, regalloc};
@@ -61,6 +61,7 @@ pub fn emit_function(
     let tables: IndexVec<BlockId, _> = function.blocks.iter().map(Block::jump_table).collect();
     let order = block_layout::lay_out(&mut function, &cfg, &frameless, target, prologue.is_empty());
     let mut insts = Vec::with_capacity(function.blocks.iter().map(|block| block.insts.len() + 1).sum::<usize>() + 16);
+    insts.extend(target.landing_pad(Arrival::Call));
     let mut labels = block_labels(&function, &cfg, &order, target);
     for (position, &block) in order.iter().enumerate() {
         insts.append(&mut labels[block]);
@@ -86,7 +87,7 @@ fn clobbers_frame_register(function: &Function, shape: FrameShape, target: &dyn 
         && function.clobbers.iter().any(|clobbers| clobbers.whole.overlaps(allocatable(plain) & !allocatable(shape)))
 }
 
-/// The labels to place before each block: none if it is only fallen into.
+/// The labels and any landing pad to place before each block: none if it is only fallen into.
 fn block_labels(
     function: &Function,
     cfg: &Cfg,
@@ -111,6 +112,12 @@ fn block_labels(
     for (label, &block) in function.address_taken.iter_enumerated() {
         labels[block].push(Inst::new(Opcode::Label, [Operand::BlockAddress(label)]));
     }
+    let listed = function.jump_tables.iter().flatten().map(|&block| (block, Arrival::JumpTable));
+    for (block, arrival) in listed.chain(function.address_taken.iter().map(|&block| (block, Arrival::Jump))) {
+        if labels[block].last().is_some_and(|last| last.opcode == Opcode::Label) {
+            labels[block].extend(target.landing_pad(arrival));
+        }
+    }
     labels
 }
 
@@ -125,6 +132,13 @@ fn expand(inst: Inst, is_in_last_block: bool, frame: &Frame, target: &dyn CpuTar
             out.insts[start..].rotate_right(1);
             out.unwind(UnwindStep::Recall);
         }
+    } else if inst.kind == Kind::CallReturningTwice {
+        if names_slot {
+            target.expand(inst, frame, out)
+        } else {
+            out.push(inst)
+        }
+        out.insts.extend(target.landing_pad(Arrival::Jump));
     } else if names_slot || matches!(inst.opcode, Opcode::Expand(_) | Opcode::Jump) {
         target.expand(inst, frame, out);
     } else {

@@ -12,6 +12,7 @@ pub mod emit;
 mod error;
 pub mod forms;
 pub mod frame;
+mod harden;
 pub mod legalize;
 mod llvm;
 pub mod mir;

@@ -5,7 +5,7 @@ use vcc_lowering::ir::{self, Convention, Symbol};
 use vcc_lowering::options::Optimization;
 use vcc_lowering::target::{Arch, Target};
 
-use crate::code::CodeBuffer;
+use crate::code::{CodeBuffer, UnwindTables};
 use crate::module::CompiledFunction;
 use crate::{CodegenError, mir, x86_64};
 
@@ -18,6 +18,7 @@ pub struct SelectedFunction {
 }
 
 pub fn select(function: &ir::Function, options: &Options) -> Result<SelectedFunction, CodegenError> {
+    let function = &*crate::harden::harden(function, options);
     let code = match options.target.arch {
         Arch::AArch64 => crate::aarch64::select(function, options)?,
         Arch::Arm => crate::arm::select(function, options)?,
@@ -34,7 +35,8 @@ pub fn emit(
 ) -> Result<CompiledFunction, CodegenError> {
     let SelectedFunction { symbol, attributes, code } = function;
     let target = Target { features: attributes.features, ..options.target };
-    let mut buffer = CodeBuffer::new(symbol.name, target.arch, target.big_endian, with_listing);
+    let mut buffer =
+        CodeBuffer::new(symbol.name, target.arch, target.big_endian, UnwindTables::of(options), with_listing);
     match target.arch {
         Arch::AArch64 => crate::aarch64::emit(code.clone(), &mut buffer)?,
         Arch::Arm => crate::arm::emit(code.clone(), &target, &mut buffer)?,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::symbol::{TlsModel, Visibility};
-use crate::target::Target;
+use crate::target::{Arch, Target};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options {
@@ -111,6 +111,54 @@ pub struct CodeOptions {
     pub visibility: Visibility,
     /// `-ftls-model=`: the most general model that code may use.
     pub tls_model: Option<TlsModel>,
+    pub hardening: Hardening,
+    /// Read it through [`Options::has_unwind_tables`].
+    pub unwinding: Unwinding,
+}
+
+/// The defences that the code is to have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Hardening {
+    pub stack_protector: StackProtector,
+    /// `--param ssp-buffer-size=`: the size from which an array is a large buffer, if not 8 bytes.
+    pub large_buffer: Option<u32>,
+    /// `-fstack-clash-protection`.
+    pub probes_stack: bool,
+    /// An indirect branch may land only on `endbr64` or `bti`.
+    pub landing_pads: bool,
+    /// The code is marked as fit to run with x86's shadow stack or Arm's guarded control stack.
+    pub shadow_stack: bool,
+    pub return_signing: Option<ReturnSigning>,
+}
+
+/// Which functions check a guard word before they return. The values are those of the `__SSP*__` macros.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum StackProtector {
+    #[default]
+    None,
+    /// Those with a large array of characters, or with dynamic allocation.
+    Buffers,
+    /// Also those with any array, or with a local whose address is taken.
+    Strong,
+    All,
+}
+
+/// `-mbranch-protection=pac-ret`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ReturnSigning {
+    /// Also in functions that never store their return address.
+    pub in_leaves: bool,
+    pub with_b_key: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Unwinding {
+    /// `-fexceptions`.
+    pub exceptions: bool,
+    /// `-funwind-tables`.
+    pub tables: bool,
+    /// `-fasynchronous-unwind-tables`.
+    pub asynchronous_tables: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -146,6 +194,13 @@ pub enum Contraction {
 }
 
 impl Options {
+    /// Whether a running program can unwind through the code.
+    pub fn has_unwind_tables(&self) -> bool {
+        let Unwinding { exceptions, tables, asynchronous_tables } = self.code.unwinding;
+        let by_default = self.target.arch != Arch::Arm && !self.language.freestanding;
+        exceptions || tables || asynchronous_tables.unwrap_or(by_default) || self.language.language == Language::Cxx
+    }
+
     pub fn char_is_signed(&self) -> bool {
         self.language.signed_char.unwrap_or(self.target.char_is_signed())
     }

@@ -83,7 +83,7 @@ fn split_slots(function: &mut Function) -> FxHashMap<ValueId, Values> {
     for (slot, usage) in usages.into_iter_enumerated() {
         let Usage::Whole(address, ty) = usage else { continue };
         let addresses = member_types(ty).into_iter().map(|member| {
-            let member_slot = function.slots.push(Slot { size: member.size(), align: function.slots[slot].align });
+            let member_slot = function.slots.push(Slot { size: member.size(), ..function.slots[slot] });
             function.constant(function.ty(address), Constant::Slot(member_slot))
         });
         member_slots.insert(address, addresses.collect());

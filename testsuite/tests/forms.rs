@@ -41,7 +41,7 @@ fn check(forms: &FormSet, triple: &str, features: &str) {
     let (mut texts, mut printed, mut encoded) = (Vec::new(), String::new(), String::new());
     for form in forms.all().filter(|&form| is_self_contained(forms, form)) {
         for round in 0..SAMPLES_PER_FORM {
-            let mut buffer = CodeBuffer::new(Name::new("sample"), forms.arch, false, true);
+            let mut buffer = CodeBuffer::new(Name::new("sample"), forms.arch, false, Default::default(), true);
             let operands = sample(forms, form, round, &mut random);
             forms.write_form(form, &operands, &|_, _| unreachable!("the form names no symbol"), &mut buffer).unwrap();
             let emitted = buffer.finish().unwrap();
@@ -65,7 +65,7 @@ fn check(forms: &FormSet, triple: &str, features: &str) {
 /// What the inline assembler makes of the text, unless it leaves that to the system's.
 fn reassemble(forms: &FormSet, text: &str) -> Option<Vec<u8>> {
     let (form, operands) = forms.parse(text)?;
-    let mut buffer = CodeBuffer::new(Name::new("sample"), forms.arch, false, false);
+    let mut buffer = CodeBuffer::new(Name::new("sample"), forms.arch, false, Default::default(), false);
     forms.encode(form, &operands, &|_, _| unreachable!("the text names no symbol"), &mut buffer).unwrap();
     Some(buffer.finish().unwrap().code)
 }

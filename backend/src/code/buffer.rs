@@ -10,7 +10,7 @@ use vcc_lowering::Name;
 use vcc_lowering::target::Arch;
 
 use super::listing::LineHole;
-use super::{EmittedFunction, FixupKind, Listing, Referent, Relocation, UnwindStep, write_symbol};
+use super::{EmittedFunction, FixupKind, Listing, Referent, Relocation, UnwindStep, UnwindTables, write_symbol};
 
 index_vec::define_index_type! {
     /// A place in a function's code.
@@ -46,6 +46,7 @@ pub struct CodeBuffer {
     function: Name,
     pub(super) arch: Arch,
     pub(super) big_endian: bool,
+    tables: UnwindTables,
     /// The result so far. Its `relocations`, `unwind`, `data_runs` and `exported_labels` are set by layout.
     pub(super) emitted: EmittedFunction,
     pub(super) labels: index_vec::IndexVec<Label, Option<Place>>,
@@ -61,12 +62,13 @@ pub struct CodeBuffer {
 
 impl CodeBuffer {
     /// An empty buffer for the function with the link name `function`.
-    pub fn new(function: Name, arch: Arch, big_endian: bool, with_listing: bool) -> Self {
+    pub fn new(function: Name, arch: Arch, big_endian: bool, tables: UnwindTables, with_listing: bool) -> Self {
         let listing = with_listing.then(Listing::default);
         CodeBuffer {
             function,
             arch,
             big_endian,
+            tables,
             emitted: EmittedFunction { listing, alignment: 1, pool_alignment: 1, ..EmittedFunction::default() },
             labels: Default::default(),
             stretches: Vec::new(),
@@ -202,10 +204,12 @@ impl CodeBuffer {
         }
     }
 
-    /// Records and prints a step that holds from here on.
+    /// Records and prints a step that holds from here on, if a table is to have it.
     pub fn unwind(&mut self, step: UnwindStep) {
-        self.print(format_args!("\t{step}\n"));
-        self.unwind.push((self.here(), step));
+        if self.tables.wants(&step) {
+            self.print(format_args!("\t{step}\n"));
+            self.unwind.push((self.here(), step));
+        }
     }
 
     /// Stands for inline assembly that was printed but could not be encoded, and is at most about `size` bytes long.

@@ -78,6 +78,9 @@ fixup_kinds! {
 
     ArmAbsolute32 = R_ARM_ABS32,
     ArmRelative32 = R_ARM_REL32,
+    ArmRelative31 = R_ARM_PREL31,
+    /// Fills in nothing, but makes the linker bring in the symbol's definition.
+    ArmDependency = R_ARM_NONE,
     ArmCall = R_ARM_CALL,
     ArmJump = R_ARM_JUMP24,
     /// The offset and direction of an `ldr` from a label.

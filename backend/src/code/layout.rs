@@ -6,7 +6,9 @@ use rustc_hash::FxHashMap;
 use vcc_lowering::target::Arch;
 
 use super::buffer::{Place, Stretch, StretchKind};
-use super::{CodeBuffer, EmittedFunction, FixupKind, Label, Listing, PooledTable, Referent, Relocation, unwind};
+use super::{
+    CodeBuffer, EmittedFunction, FixupKind, Label, Listing, PooledTable, Referent, Relocation, arm_unwind, unwind,
+};
 use crate::CodegenError;
 
 const X86_SHORT_JUMP: u8 = 0xeb;
@@ -81,9 +83,11 @@ impl CodeBuffer {
                 _ => data_runs.push((start, start + size)),
             }
         }
-        let unwind = unwind::encode(self.unwind.into_iter().map(|(place, step)| (layout.offset(place), step)));
+        let arm_unwind = arm_unwind::encode(self.unwind.iter().map(|(_, step)| step));
+        let steps = self.unwind.into_iter().map(|(place, step)| (layout.offset(place), step));
+        let unwind = unwind::encode(steps, self.big_endian);
         code.shrink_to_fit();
-        Ok(EmittedFunction { code, data_runs, unwind, exported_labels, ..self.emitted })
+        Ok(EmittedFunction { code, data_runs, unwind, arm_unwind, exported_labels, ..self.emitted })
     }
 
     /// Makes room for the jump tables after the constants, and returns where each starts.

@@ -3,6 +3,7 @@
 //! An [`EmittedFunction`] is position-free: it depends neither on where the function lands in its module nor on
 //! its line in the source, so the module writers only concatenate, relocate and fill in line numbers.
 
+mod arm_unwind;
 mod buffer;
 mod fixup;
 mod layout;
@@ -12,10 +13,11 @@ mod unwind;
 use vcc_lowering::Name;
 use vcc_lowering::ir::Symbol;
 
+pub use arm_unwind::ArmUnwindStep;
 pub use buffer::{CodeBuffer, Label};
 pub use fixup::FixupKind;
 pub use listing::{Listing, write_string, write_symbol};
-pub use unwind::UnwindStep;
+pub use unwind::{FrameSection, UnwindStep, UnwindTables};
 
 /// What a fixup refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +71,8 @@ pub struct EmittedFunction {
     pub data_runs: Vec<(u32, u32)>,
     /// DWARF call frame instructions.
     pub unwind: Vec<u8>,
+    /// The instructions for 32-bit ARM's own unwinder.
+    pub arm_unwind: Vec<u8>,
     /// The offsets of the blocks whose address static data may hold, by the number given to
     /// [`CodeBuffer::export_label`].
     pub exported_labels: Vec<(u32, u32)>,

@@ -26,7 +26,7 @@ impl Legalizer<'_> {
     /// The address of a new slot, and how to access it.
     pub fn temporary(&mut self, bytes: u64) -> (ValueId, Access) {
         let align = bytes.next_power_of_two().min(self.target.biggest_alignment().into()) as u32;
-        let slot = self.function.slots.push(Slot { size: Size::Fixed(bytes), align });
+        let slot = self.function.slots.push(Slot::new(Size::Fixed(bytes), align));
         (self.function.constant(self.word, Constant::Slot(slot)), Access::aligned(align))
     }
 

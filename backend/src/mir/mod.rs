@@ -22,6 +22,7 @@ use std::sync::Arc;
 use index_vec::IndexVec;
 use smallvec::SmallVec;
 use vcc_lowering::ir;
+use vcc_lowering::options::Hardening;
 
 pub use self::cfg::{Cfg, Loop, LoopId};
 pub use self::inst::{Constraint, Inst, Kind, Opcode, Operand, Operands, Role, Virtual};
@@ -128,6 +129,7 @@ pub struct FrameNeeds {
     pub pushed_argument_bytes: u32,
     /// Decides which registers the function preserves.
     pub convention: ir::Convention,
+    pub hardening: Hardening,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -135,6 +137,8 @@ pub struct Function {
     /// The entry block is the first; nothing branches to it.
     pub blocks: IndexVec<BlockId, Block>,
     pub slots: IndexVec<SlotId, Slot>,
+    /// For the slots that came from the IR, which are the first.
+    pub exposures: IndexVec<SlotId, ir::Exposure>,
     pub symbols: IndexVec<SymbolId, ir::Symbol>,
     pub constants: IndexVec<ConstantId, Constant>,
     pub jump_tables: IndexVec<JumpTableId, Vec<BlockId>>,

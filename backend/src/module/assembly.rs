@@ -8,9 +8,9 @@ use vcc_lowering::ir::{Data, DataPiece, LabelId, Linkage, Symbol, SymbolKind, Vi
 use vcc_lowering::target::{Arch, Feature, Features};
 
 use super::section::{SectionId, Sections};
-use super::{CompiledFunction, Module, arm_attributes, is_private};
+use super::{CompiledFunction, Module, arm_attributes, is_private, properties};
 use crate::CodegenError;
-use crate::code::{Label, PooledTable, write_string, write_symbol};
+use crate::code::{FrameSection, Label, PooledTable, UnwindTables, write_string, write_symbol};
 
 /// Replaces the contents of `out` with the module. Every function must have been emitted with a listing.
 pub fn write_assembly(module: &Module, out: &mut Vec<u8>) -> Result<(), CodegenError> {
@@ -41,6 +41,11 @@ pub fn write_assembly(module: &Module, out: &mut Vec<u8>) -> Result<(), CodegenE
         if symbol.linkage == Linkage::Weak {
             writer.directive_on(".weak", symbol.name, format_args!("\n"));
         }
+    }
+    if let Some(note) = properties::note(module.options) {
+        writer.line(format_args!(".section\t{},\"a\",%note", properties::SECTION));
+        writer.align(8);
+        writer.numbers(&note);
     }
     writer.line(format_args!(".section\t.note.GNU-stack,\"\",%progbits"));
     Ok(())
@@ -103,6 +108,9 @@ impl Writer<'_> {
             for (tag, value) in arm_attributes::attributes(target) {
                 self.line(format_args!(".eabi_attribute\t{tag}, {value}"));
             }
+        }
+        if UnwindTables::of(self.module.options).frames == Some(FrameSection::Debugging) {
+            self.line(format_args!(".cfi_sections\t.debug_frame"));
         }
         self.line(format_args!(".text"));
         for text in self.module.assembly {
@@ -220,7 +228,6 @@ impl Writer<'_> {
 
     fn function(&mut self, function: &CompiledFunction, code: SectionId, pool: Option<SectionId>) {
         let (name, emitted) = (function.symbol.name, &function.emitted);
-        let has_unwind_table = self.arch != Arch::Arm;
         self.out.push(b'\n');
         self.enter(code);
         self.accept(function.features);
@@ -230,14 +237,10 @@ impl Writer<'_> {
         }
         self.align(function.alignment);
         self.label(&[name.as_bytes()]);
-        if has_unwind_table {
-            self.line(format_args!(".cfi_startproc"));
-        }
         let listing = emitted.listing.as_ref().expect("functions are emitted with a listing for assembly output");
+        self.start_unwind_entry();
         listing.write(self.out, self.module.line_number);
-        if has_unwind_table {
-            self.line(format_args!(".cfi_endproc"));
-        }
+        self.end_unwind_entry();
         self.directive_on(".size", name, format_args!(", .-"));
         self.name(name);
         self.out.push(b'\n');
@@ -253,6 +256,29 @@ impl Writer<'_> {
                     [..emitted.pooled_tables.first().map_or(emitted.pool.len(), |table| table.offset as usize)],
             );
             emitted.pooled_tables.iter().for_each(|table| self.jump_table(name, table));
+        }
+    }
+
+    fn start_unwind_entry(&mut self) {
+        let options = self.module.options;
+        if self.arch == Arch::Arm {
+            self.line(format_args!(".fnstart"));
+        }
+        if UnwindTables::of(options).frames.is_some() {
+            self.line(format_args!(".cfi_startproc"));
+            if options.code.hardening.return_signing.is_some_and(|signing| signing.with_b_key) {
+                self.line(format_args!(".cfi_b_key_frame"));
+            }
+        }
+    }
+
+    fn end_unwind_entry(&mut self) {
+        let tables = UnwindTables::of(self.module.options);
+        if tables.frames.is_some() {
+            self.line(format_args!(".cfi_endproc"));
+        }
+        if self.arch == Arch::Arm {
+            self.line(format_args!("{}.fnend", if tables.arm_instructions { "" } else { ".cantunwind\n\t" }));
         }
     }
 

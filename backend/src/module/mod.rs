@@ -6,6 +6,7 @@
 mod arm_attributes;
 mod assembly;
 mod elf;
+mod properties;
 mod section;
 
 use vcc_lowering::ir::{Data, Symbol};

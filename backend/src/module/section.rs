@@ -15,6 +15,8 @@ pub struct Section {
     pub name: String,
     pub elf_type: u32,
     pub flags: u32,
+    /// With `SHF_LINK_ORDER`, the section that it describes.
+    pub link: Option<SectionId>,
 }
 
 impl Section {
@@ -146,6 +148,11 @@ impl Sections {
         *self.standard[kind as usize].insert(section)
     }
 
+    /// Adds a section for a table that only an object file has.
+    pub fn add(&mut self, name: &str, elf_type: u32, flags: u32) -> SectionId {
+        self.list.push(Section { name: name.into(), elf_type, flags, link: None })
+    }
+
     /// A section has every permission that any of its contents needs.
     fn named(&mut self, name: &str, flags: u32) -> SectionId {
         if let Some(&section) = self.by_name.get(name) {
@@ -154,7 +161,7 @@ impl Sections {
         }
         let is_under = |prefix| name.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
         let elf_type = TYPE_BY_NAME.iter().find(|(prefix, _)| is_under(prefix)).map_or(elf::SHT_PROGBITS, |row| row.1);
-        let section = self.list.push(Section { name: name.into(), elf_type, flags });
+        let section = self.list.push(Section { name: name.into(), elf_type, flags, link: None });
         self.by_name.insert(name.into(), section);
         section
     }

@@ -89,6 +89,8 @@ fn empty_function(function: &ir::Function, outgoing: Option<ir::SlotId>, options
     mir.slots = function.slots.iter_enumerated().map(slot).chain([Slot::Incoming]).collect();
     mir.address_taken = function.address_taken.iter().map(|&block| machine_block(block)).collect();
     mir.frame.frame_pointer = options.code.keep_frame_pointer;
+    mir.exposures = function.slots.iter().map(|slot| slot.exposure).collect();
+    mir.frame.hardening = options.code.hardening;
     mir.frame.convention = function.signature.convention;
 
     let mut entries: IndexVec<ir::BlockId, u32> = index_vec![0; function.blocks.len()];

@@ -34,7 +34,7 @@ pub(super) fn store_stack_arguments(function: &mut ir::Function, word: Type) -> 
         if !function.blocks[block].insts.iter().any(passes_on_stack) {
             continue;
         }
-        let slot = *outgoing.get_or_insert_with(|| function.slots.push(ir::Slot { size: Size::Fixed(0), align: 1 }));
+        let slot = *outgoing.get_or_insert_with(|| function.slots.push(ir::Slot::new(Size::Fixed(0), 1)));
         let base = function.constant(word, Constant::Slot(slot));
         for id in std::mem::take(&mut function.blocks[block].insts) {
             let inst = function.insts[id].clone();

@@ -93,3 +93,11 @@ pub(super) fn thread_pointer(selector: &mut Selector, inst: &Inst) -> bool {
     selector.define(inst.result(), pointer);
     true
 }
+
+/// The stack protector's secret, where glibc and musl keep it.
+pub(super) fn stack_secret(selector: &mut Selector, inst: &Inst) -> bool {
+    let address = Address { displacement: Operand::Imm(0x28), ..Address::ABSOLUTE };
+    let secret = selector.emit(forms::LOAD_THREAD_LOCAL, &address.inputs());
+    selector.define(inst.result(), secret);
+    true
+}

@@ -1,6 +1,7 @@
 //! Turns the command line into an [`Invocation`], or into the error that says what is wrong with it.
 
 mod grammar;
+mod hardening;
 mod inputs;
 mod response_files;
 mod settings;
@@ -106,6 +107,7 @@ impl Invocation {
             invocation.stage = if invocation.emit_llvm { Stage::Assembly } else { Stage::Check };
         }
         invocation.select_target(&uses)?;
+        hardening::apply(&mut invocation.options.code.hardening, &uses, &invocation.options.target)?;
         invocation.add_default_paths(&uses);
         invocation.validate()?;
         Ok(invocation)
@@ -283,6 +285,7 @@ impl Invocation {
         for (option, value) in uses {
             let text = &*value.to_string_lossy();
             match (*option, text.split_at_checked(1)) {
+                ("-m", _) if text.starts_with(hardening::BRANCH_PROTECTION) => {}
                 ("-m", _) => settings::apply_machine_setting(&mut target, text)?,
                 ("-target-feature", Some((sign @ ("+" | "-"), name))) => {
                     target.set_feature(name, sign == "+").map_err(Error::new)?

@@ -1,6 +1,6 @@
 //! The `-f`, `-m`, `-O` and `-std=` settings. Each is implemented, listed as harmless to ignore, or refused.
 
-use vcc_frontend::options::{Contraction, LanguageOptions, Optimization, Relocation, Standard};
+use vcc_frontend::options::{Contraction, LanguageOptions, Optimization, Relocation, StackProtector, Standard};
 use vcc_frontend::symbol::{TlsModel, Visibility};
 use vcc_frontend::target::{Arch, Feature, Target, suggestion};
 
@@ -29,6 +29,13 @@ const SWITCHES: &[(&str, Switch)] = &[
     ("function-sections", |it, on| it.options.code.function_sections = on),
     ("data-sections", |it, on| it.options.code.data_sections = on),
     ("common", |it, on| it.options.code.common_symbols = on),
+    ("stack-protector", |it, on| it.protect_stack(on, StackProtector::Buffers)),
+    ("stack-protector-strong", |it, on| it.protect_stack(on, StackProtector::Strong)),
+    ("stack-protector-all", |it, on| it.protect_stack(on, StackProtector::All)),
+    ("stack-clash-protection", |it, on| it.options.code.hardening.probes_stack = on),
+    ("exceptions", |it, on| it.options.code.unwinding.exceptions = on),
+    ("unwind-tables", |it, on| it.options.code.unwinding.tables = on),
+    ("asynchronous-unwind-tables", |it, on| it.options.code.unwinding.asynchronous_tables = Some(on)),
     ("time-report", |it, on| it.time_report = on),
     ("color-diagnostics diagnostics-color", |it, on| it.presentation.color = Some(on)),
 ];
@@ -40,8 +47,7 @@ const IGNORED_HINTS: &str = "vectorize slp-vectorize tree-vectorize tree-slp-vec
     diagnostics-show-option caret-diagnostics";
 
 /// Things that vcc never does, so that only their `-fno-` form is accepted.
-const NEVER_DONE: &str = "lto stack-protector stack-clash-protection exceptions rtti trapping-math rounding-math trapv \
-    short-enums short-wchar unwind-tables asynchronous-unwind-tables";
+const NEVER_DONE: &str = "lto rtti trapping-math rounding-math trapv short-enums short-wchar";
 
 fn listed(list: &str, name: &str) -> bool {
     list.split(' ').any(|item| item == name)
@@ -62,6 +68,10 @@ pub fn choose<T: Copy>(option: &str, text: &str, choices: &[(&str, T)]) -> Resul
 impl Invocation {
     /// Applies `-f<setting>`.
     pub(super) fn apply_setting(&mut self, setting: &str) -> Result<(), Error> {
+        // It is settled with the target.
+        if setting.split('=').next() == Some("cf-protection") {
+            return Ok(());
+        }
         if let Some((name, value)) = setting.split_once('=') {
             return self.apply_valued_setting(name, value);
         }
@@ -70,7 +80,7 @@ impl Invocation {
             switch(self, on);
         } else if !on && name.starts_with("builtin-") {
             self.options.language.no_builtins = true;
-        } else if on && (listed(NEVER_DONE, name) || name.starts_with("stack-protector-")) {
+        } else if on && listed(NEVER_DONE, name) {
             return Err(Error::new(format!("vcc does not implement '-f{setting}'")));
         } else if !listed(IGNORED_HINTS, name) && !listed(NEVER_DONE, name) {
             let names = SWITCHES.iter().map(|switch| switch.0).chain([IGNORED_HINTS]).flat_map(|list| list.split(' '));
@@ -80,6 +90,10 @@ impl Invocation {
             ));
         }
         Ok(())
+    }
+
+    fn protect_stack(&mut self, on: bool, level: StackProtector) {
+        self.options.code.hardening.stack_protector = if on { level } else { StackProtector::None };
     }
 
     fn apply_valued_setting(&mut self, name: &str, value: &str) -> Result<(), Error> {
@@ -112,8 +126,7 @@ impl Invocation {
             }
             "use-ld" => self.link.linker = Some(value.into()),
             "message-length" | "no-sanitize" => {}
-            "cf-protection" if value == "none" => {}
-            "sanitize" | "lto" | "cf-protection" => {
+            "sanitize" | "lto" => {
                 return Err(Error::new(format!("vcc does not implement '{option}{value}'")));
             }
             _ => {

@@ -17,7 +17,7 @@ pub use builtin::{Atomic, AtomicOp, Builtin, FloatTest, MemoryOrder, Reduction, 
 pub use data::{Alias, Data, Initializer, Piece, PieceValue};
 pub use expr::{BinaryOp, BitField, Call, Comparison, Expr, ExprId, ExprKind, Part, Place, UnaryOp, Update};
 pub use stmt::{Asm, AsmOperand, AsmValue, Case, LabelId, Loop, LoopHints, Stmt, StmtId, Switch, Unroll};
-pub use types::{Aggregate, FloatType, IntType, Leaf, Scalar, Type};
+pub use types::{Aggregate, Buffer, FloatType, IntType, Leaf, Scalar, Type};
 
 use crate::Name;
 pub use crate::symbol::{AddressSpace, Linkage, Symbol, SymbolKind, TlsModel, Visibility};
@@ -92,6 +92,7 @@ pub struct FunctionAttributes {
     pub is_used: bool,
     pub is_cold: bool,
     pub is_noreturn: bool,
+    pub no_stack_protector: bool,
     /// `#pragma STDC FP_CONTRACT OFF`.
     pub forbids_contraction: bool,
     /// The priority of a `constructor`; 65535 when none is written.

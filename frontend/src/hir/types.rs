@@ -106,14 +106,28 @@ pub struct Aggregate {
     /// The alignment without any `aligned` attribute on the type itself, which is what the Arm conventions go by.
     pub natural_align: u32,
     pub has_flexible_array: bool,
+    /// It holds nothing but fixed-length SVE vectors and predicates, and few enough that registers might hold them:
+    /// a Pure Scalable Type of AAPCS64 5.11.
+    pub is_pure_scalable: bool,
+    /// The largest array in it that the stack protector in force cares about.
+    pub buffer: Option<Buffer>,
     /// Every member that is not itself an aggregate, through nested records, arrays and all arms of unions. A bit-field
-    /// is one 8-bit integer for each byte it touches. Empty when `size` is above [`Self::LEAF_LIMIT`].
+    /// is one 8-bit integer for each byte it touches. A fixed-length SVE member has its sizeless type.
+    /// Empty when `size` is above [`Self::LEAF_LIMIT`], unless it `is_pure_scalable`.
     pub leaves: Vec<Leaf>,
 }
 
 impl Aggregate {
-    /// No convention looks inside an aggregate of more bytes than this.
+    /// No convention looks inside any other aggregate of more bytes than this.
     pub const LEAF_LIMIT: u64 = 64;
+    /// The Z and P registers that carry arguments.
+    pub const SCALABLE_LEAF_LIMIT: u64 = 8 + 4;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Buffer {
+    Small,
+    Large,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -12,7 +12,7 @@ use crate::types::{FloatKind, Type, VectorFlavor};
 const IMPLEMENTED: &str = "aarch64_vector_pcs alias aligned always_inline arm_sve_vector_bits cleanup cold common \
     constant constructor deprecated destructor device ext_vector_type fallthrough format global gnu_inline host \
     launch_bounds may_alias maybe_unused mode neon_polyvector_type neon_vector_type nocommon nodiscard noinline \
-    noreturn _Noreturn optnone overloadable packed pcs returns_twice section shared target tls_model \
+    no_stack_protector noreturn _Noreturn optnone overloadable packed pcs returns_twice section shared target tls_model \
     transparent_union unavailable unused used vector_size visibility warn_unused_result weak weakref";
 
 /// Promises and requests that cannot change what a correct program does.
@@ -20,7 +20,7 @@ const HINTS: &str = "access align_value alloc_align alloc_size analyzer_noreturn
     cdecl const convergent counted_by designated_init diagnose_if enum_extensibility error externally_visible \
     flag_enum flatten format_arg grid_constant hot leaf likely malloc min_vector_width minsize \
     no_address_safety_analysis no_builtin no_instrument_function no_profile_instrument_function no_sanitize \
-    no_sanitize_address no_sanitize_memory no_sanitize_thread no_split_stack no_stack_protector noclone nodebug \
+    no_sanitize_address no_sanitize_memory no_sanitize_thread no_split_stack noclone nodebug \
     noduplicate noescape nomerge nonnull nonstring not_tail_called nothrow pure reproducible returns_nonnull \
     sentinel sysv_abi uninitialized unlikely unsequenced warning";
 
@@ -138,6 +138,7 @@ pub(super) fn merge_function_attributes(into: &mut FunctionAttributes, later: &F
     into.section = later.section.or(into.section);
     into.is_used |= later.is_used;
     into.is_cold |= later.is_cold;
+    into.no_stack_protector |= later.no_stack_protector;
     into.constructor = later.constructor.or(into.constructor);
     into.destructor = later.destructor.or(into.destructor);
     into.launch_bounds = later.launch_bounds.or(into.launch_bounds);
@@ -221,6 +222,7 @@ impl Checker<'_> {
             "common" | "nocommon" => into.link.common = Some(&*name == "common"),
             "section" => into.function.section = Some(self.text_argument(attribute)?),
             "used" => into.function.is_used = true,
+            "no_stack_protector" => into.function.no_stack_protector = true,
             "cold" => into.function.is_cold = true,
             "always_inline" if into.function.inlining == Inlining::Never => {}
             "always_inline" => into.function.inlining = Inlining::Always,

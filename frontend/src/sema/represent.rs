@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::environment::Enumeration;
 use super::{Binding, Checker, Key, Result};
-use crate::hir::{self, Aggregate, Leaf, Scalar};
-use crate::options::Language;
+use crate::hir::{self, Aggregate, Buffer, Leaf, Scalar};
+use crate::options::{Language, StackProtector};
 use crate::source::Span;
 use crate::target::Arch;
 use crate::types::{
@@ -227,16 +227,59 @@ impl Checker<'_> {
         let Layout { size, align } = layout.unwrap_or(Layout { size: 0, align: 1 });
         let record = self.record_of(ty);
         let mut leaves = Vec::new();
-        if size <= Aggregate::LEAF_LIMIT {
+        let is_pure_scalable = self.options.language.sve_bits.is_some()
+            && matches!(self.scalable_members(ty), Some(1..=Aggregate::SCALABLE_LEAF_LIMIT));
+        if size <= Aggregate::LEAF_LIMIT || is_pure_scalable {
             self.collect_leaves(ty, 0, &mut leaves);
         }
         let natural_align = record.as_ref().map_or(align, |record| record.natural_align);
         let has_flexible_array = record.is_some_and(|record| record.has_flexible_array);
-        let aggregate = Arc::new(Aggregate { size, align, natural_align, has_flexible_array, leaves });
+        let buffer = self.buffer(ty);
+        let aggregate =
+            Arc::new(Aggregate { size, align, natural_align, has_flexible_array, is_pure_scalable, buffer, leaves });
         if layout.is_some() {
             self.aggregates.insert(ty, aggregate.clone());
         }
         aggregate
+    }
+
+    /// How many fixed-length SVE vectors and predicates make up a type, if nothing else does.
+    fn scalable_members(&mut self, ty: Type) -> Option<u64> {
+        if let Some((element, length)) = ty.as_array() {
+            let Length::Fixed(count) = length else { return None };
+            return if count == 0 { Some(0) } else { self.scalable_members(element)?.checked_mul(count) };
+        }
+        let Some(tag) = ty.as_record() else { return self.passed_type(ty).is_sizeless().then_some(1) };
+        let record = self.record(tag)?;
+        if tag.kind == TagKind::Union && record.layout.size > 0 {
+            return None;
+        }
+        let mut members = record.fields.iter().filter(|field| !field.is_padding());
+        members.try_fold(0, |count, field| self.scalable_members(field.ty)?.checked_add(count))
+    }
+
+    fn buffer(&mut self, ty: Type) -> Option<Buffer> {
+        let hardening = self.options.code.hardening;
+        if hardening.stack_protector == StackProtector::None {
+            return None;
+        }
+        let within = |checker: &mut Self, member| match checker.represent(member) {
+            hir::Type::Aggregate(aggregate) => aggregate.buffer,
+            _ => None,
+        };
+        let Some((mut element, _)) = ty.as_array() else {
+            return self.record_of(ty)?.fields.iter().filter_map(|field| within(self, field.ty)).max();
+        };
+        while let Some((inner, _)) = element.as_array() {
+            element = inner;
+        }
+        let is_large = self.size_of(ty) >= hardening.large_buffer.unwrap_or(8).into();
+        match (hardening.stack_protector >= StackProtector::Strong, is_large) {
+            (true, true) => Some(Buffer::Large),
+            (true, false) => Some(Buffer::Small),
+            (false, true) if self.width(element) == 8 => Some(Buffer::Large),
+            (false, _) => within(self, element),
+        }
     }
 
     fn collect_leaves(&mut self, ty: Type, offset: u64, leaves: &mut Vec<Leaf>) {
@@ -261,6 +304,7 @@ impl Checker<'_> {
                 }
             }
         } else {
+            let ty = self.passed_type(ty);
             leaves.push(Leaf { offset: offset as u32, ty: self.represent(ty) });
         }
     }

@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 
 use super::{Arch, CLANG_VERSION, Feature, FloatAbi, LongDouble, Target};
 use crate::Options;
-use crate::options::{Language, Optimization, Relocation, Standard};
+use crate::options::{Language, Optimization, Relocation, StackProtector, Standard};
 
 /// The predefined macros as `#define` lines, except `__FILE__`, `__LINE__`, `__COUNTER__` and the dates.
 pub fn predefined_macros(options: &Options) -> String {
@@ -12,6 +12,7 @@ pub fn predefined_macros(options: &Options) -> String {
     macros.identity();
     macros.language(options);
     macros.code(options);
+    macros.hardening(options);
     macros.integers(options);
     macros.floats(&options.target);
     macros.atomics();
@@ -109,6 +110,30 @@ impl Macros {
         });
         self.list_if(options.code.no_math_errno, "__NO_MATH_ERRNO__");
         self.list("__FINITE_MATH_ONLY__=0");
+    }
+
+    fn hardening(&mut self, options: &Options) {
+        let hardening = options.code.hardening;
+        self.list(match hardening.stack_protector {
+            StackProtector::None => "",
+            StackProtector::Buffers => "__SSP__=1",
+            StackProtector::Strong => "__SSP_STRONG__=2",
+            StackProtector::All => "__SSP_ALL__=3",
+        });
+        if options.target.arch == Arch::AArch64 {
+            self.list_if(hardening.landing_pads, "__ARM_FEATURE_BTI_DEFAULT");
+            self.list_if(hardening.shadow_stack, "__ARM_FEATURE_GCS_DEFAULT");
+        } else if hardening.landing_pads || hardening.shadow_stack {
+            self.define("__CET__", u8::from(hardening.landing_pads) | u8::from(hardening.shadow_stack) << 1);
+        }
+        if let Some(signing) = hardening.return_signing {
+            self.define(
+                "__ARM_FEATURE_PAC_DEFAULT",
+                1 << u8::from(signing.with_b_key) | u8::from(signing.in_leaves) << 2,
+            );
+        }
+        let has_call_frames = options.has_unwind_tables() && options.target.arch != Arch::Nvptx64;
+        self.list_if(has_call_frames, "__GCC_HAVE_DWARF2_CFI_ASM");
     }
 
     fn integers(&mut self, options: &Options) {

@@ -1,6 +1,6 @@
 //! The procedure call standard for AArch64 (AAPCS64 6.8 and 6.9), with SVE.
 
-use vcc_frontend::hir::Type;
+use vcc_frontend::hir::{Leaf, Type};
 use vcc_frontend::target::Target;
 
 use super::homogeneous::Homogeneous;
@@ -58,6 +58,19 @@ impl<'a> Aapcs64<'a> {
         Passing::Whole(plain(value_type(ty, self.target), location(*next - count)))
     }
 
+    /// Rules C.7 and C.8 for a Pure Scalable Type, whose members get registers only if they all do.
+    fn scalable_members(&mut self, members: &[Leaf], is_named: bool) -> Passing {
+        let before = (self.usage, self.predicates);
+        let piece = |member: &Leaf| match self.scalable(&member.ty, 1, is_named) {
+            Passing::Whole(param) => Some(Piece { offset: member.offset, param }),
+            _ => None,
+        };
+        members.iter().map(piece).collect::<Option<_>>().map(Passing::Pieces).unwrap_or_else(|| {
+            (self.usage, self.predicates) = before;
+            self.by_reference()
+        })
+    }
+
     /// Rules C.1 to C.6.
     fn floating(&mut self, ty: &Type, Homogeneous { member, member_size, count }: Homogeneous) -> Passing {
         let first = self.usage.vector_registers;
@@ -104,6 +117,9 @@ impl Allocator for Aapcs64<'_> {
         match *ty {
             Type::Scalable { count, .. } | Type::Predicate { count } => self.scalable(ty, count, is_named),
             Type::PredicateCounter => self.scalable(ty, 1, is_named),
+            Type::Aggregate(ref aggregate) if aggregate.is_pure_scalable => {
+                self.scalable_members(&aggregate.leaves, is_named)
+            }
             _ => match passed_size(ty, self.target) {
                 0 => Passing::NOTHING,
                 17.. => self.by_reference(),

@@ -3,7 +3,7 @@
 use vcc_frontend::hir::{self, Part, Type};
 
 use super::{Address, Builder, Operand};
-use crate::ir::{self, Access, BinaryOp, Constant, Op, Size, Slot, ValueId};
+use crate::ir::{self, Access, BinaryOp, Constant, Exposure, Op, Size, Slot, ValueId};
 use crate::representation::{is_one_value, is_signed, lane_type};
 
 /// A place whose address has been computed.
@@ -17,14 +17,20 @@ pub(super) enum Location {
 }
 
 impl Builder<'_> {
-    pub(super) fn slot(&mut self, size: Size, align: u32) -> Address {
-        let slot = self.function.slots.push(Slot { size, align });
-        Address::new(self.pointer_constant(Constant::Slot(slot)), align)
+    pub(super) fn slot(&mut self, slot: Slot) -> Address {
+        let id = self.function.slots.push(slot);
+        Address::new(self.pointer_constant(Constant::Slot(id)), slot.align)
     }
 
     fn slot_for(&mut self, ty: &Type, align: u32) -> Address {
         let is_scalable = is_one_value(ty) && self.value_type(ty).fixed_size().is_none();
-        self.slot(if is_scalable { Size::Scalable } else { Size::Fixed }(self.size_of(ty)), align)
+        let size = if is_scalable { Size::Scalable } else { Size::Fixed }(self.size_of(ty));
+        let exposure = match if let Type::Aggregate(aggregate) = ty { aggregate.buffer } else { None } {
+            None => Exposure::None,
+            Some(hir::Buffer::Small) => Exposure::SmallArray,
+            Some(hir::Buffer::Large) => Exposure::LargeArray,
+        };
+        self.slot(Slot { size, align, exposure })
     }
 
     pub(super) fn temporary(&mut self, ty: &Type) -> Address {

@@ -127,6 +127,7 @@ fn attributes(attributes: &hir::FunctionAttributes, target: &Target) -> ir::Attr
             hir::Inlining::Never => ir::Inlining::Never,
         },
         cold: attributes.is_cold,
+        no_stack_protector: attributes.no_stack_protector,
         sees_aliases: false,
         align: attributes.align,
         placement: ir::Placement { section: attributes.section, used: attributes.is_used },

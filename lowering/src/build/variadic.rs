@@ -86,7 +86,7 @@ impl Builder<'_> {
             offsets.push(offset as u32);
             (size, align) = (offset + self.size_of(ty), align.max(self.alignment_of(ty)));
         }
-        let buffer = self.slot(Size::Fixed(size), align);
+        let buffer = self.slot(ir::Slot::new(Size::Fixed(size), align));
         for (&(operand, ty), offset) in arguments.iter().zip(offsets) {
             let address = self.offset(buffer, offset);
             self.store(address, operand, ty);

@@ -39,6 +39,7 @@ pub struct Attributes {
     pub features: Features,
     pub inlining: Inlining,
     pub cold: bool,
+    pub no_stack_protector: bool,
     /// The unit gives some object a second name, so two symbols are not sure to be two objects.
     pub sees_aliases: bool,
     pub align: Option<u32>,
@@ -133,6 +134,24 @@ pub enum Constant {
 pub struct Slot {
     pub size: Size,
     pub align: u32,
+    pub exposure: Exposure,
+}
+
+impl Slot {
+    pub fn new(size: Size, align: u32) -> Slot {
+        Slot { size, align, exposure: Exposure::None }
+    }
+}
+
+/// How likely a slot is to overflow, as far as the stack protector in force cares. The likelier lie nearer its guard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Exposure {
+    None,
+    AddressTaken,
+    SmallArray,
+    LargeArray,
+    /// The guard itself.
+    Guard,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

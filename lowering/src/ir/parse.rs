@@ -296,10 +296,7 @@ impl<'t, 'a> Body<'t, 'a> {
             let name = self.tokens.next();
             let slot = self.tokens.bracketed(|tokens| {
                 let (bytes, align) = (tokens.number()?, tokens.number()?);
-                Ok(Slot {
-                    size: if tokens.eat("scalable") { Size::Scalable(bytes) } else { Size::Fixed(bytes) },
-                    align,
-                })
+                Ok(Slot::new(if tokens.eat("scalable") { Size::Scalable(bytes) } else { Size::Fixed(bytes) }, align))
             })?;
             self.slots.insert(name, self.function.slots.push(slot));
         }

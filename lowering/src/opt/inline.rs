@@ -274,7 +274,7 @@ fn copy_argument(function: &mut Function, block: BlockId, source: ValueId, passi
     // A CPU's stack slot may be more aligned than the type, and so than the source.
     let source_align = if passing.location == Location::Parameter { align } else { 1 };
     let pointer = function.ty(source);
-    let slot = function.slots.push(Slot { size: Size::Fixed(size.into()), align });
+    let slot = function.slots.push(Slot::new(Size::Fixed(size.into()), align));
     let (copy, bytes) = (function.constant(pointer, Constant::Slot(slot)), function.int(pointer.as_int(), size));
     function.at(block).inst(Op::MemCopy(Access::aligned(source_align)), &[copy, source, bytes], &[]);
     copy

@@ -5,6 +5,7 @@
 
 mod encoding;
 mod symbols;
+mod tables;
 mod unwind;
 
 use index_vec::IndexVec;
@@ -17,7 +18,7 @@ use vcc_lowering::target::Arch;
 use self::encoding::{Encoding, SectionHeader, StringTable};
 use self::symbols::{Place, Reference, SymbolTable};
 use super::section::{SectionId, Sections};
-use super::{CompiledFunction, Module, arm_attributes};
+use super::{CompiledFunction, Module, arm_attributes, properties};
 use crate::CodegenError;
 use crate::code::{FixupKind, Referent};
 
@@ -29,8 +30,9 @@ const STO_AARCH64_VARIANT_PCS: u8 = 0x80;
 
 /// Replaces the contents of `out` with the module, which must not [need an assembler](Module::needs_assembler).
 pub fn write_object(module: &Module, out: &mut Vec<u8>) -> Result<(), CodegenError> {
-    let sections = Sections::of(module)?;
+    let mut sections = Sections::of(module)?;
     let encoding = Encoding::new(&module.options.target);
+    let tables = unwind::tables(module, &mut sections, encoding);
     let mut writer = Writer {
         module,
         sections: &sections,
@@ -40,6 +42,9 @@ pub fn write_object(module: &Module, out: &mut Vec<u8>) -> Result<(), CodegenErr
         out,
     };
     let places = writer.place_definitions()?;
+    for table in &tables {
+        writer.allocate(table.section, table.bytes.len() as u64, table.alignment);
+    }
     writer.reserve_contents()?;
     for (function, &(code, pool)) in module.functions.iter().zip(&places.functions) {
         writer.copy_function(function, code, pool)?;
@@ -52,7 +57,8 @@ pub fn write_object(module: &Module, out: &mut Vec<u8>) -> Result<(), CodegenErr
     for (hook, &place) in module.hooks.iter().zip(&places.hooks) {
         writer.relocate_to_symbol(place, encoding.pointer_kind(), &hook.function, 0)?;
     }
-    writer.write_tables(&places);
+    tables.iter().try_for_each(|table| writer.copy_table(table, &places))?;
+    writer.finish();
     Ok(())
 }
 
@@ -297,7 +303,7 @@ impl Writer<'_> {
     }
 
     /// Appends everything but the definitions' own sections, then writes the file header.
-    fn write_tables(self, places: &Places) {
+    fn finish(self) {
         let Writer { module, sections, encoding, contents, symbols, out } = self;
         let mut table =
             SectionTable { encoding, out, headers: vec![SectionHeader::default()], names: StringTable::new() };
@@ -310,6 +316,7 @@ impl Writer<'_> {
                 size: contents.size,
                 alignment: contents.alignment,
                 entry_size: section.has(elf::SHF_MERGE).into(),
+                link: section.link.map_or(0, header_index),
                 ..SectionHeader::default()
             };
             table.headers.push(header);
@@ -324,14 +331,10 @@ impl Writer<'_> {
                 SectionHeader::of_type(elf::SHT_ARM_ATTRIBUTES, 1),
                 &arm_attributes(module, encoding),
             );
-        } else if !module.functions.is_empty() {
-            let functions =
-                module.functions.iter().zip(&places.functions).map(|(function, place)| (&function.emitted, place.0));
-            let (frames, relocations) = unwind::frame_table(functions, encoding);
-            let elf_type = if encoding.arch == Arch::X86_64 { elf::SHT_X86_64_UNWIND } else { elf::SHT_PROGBITS };
-            let header = SectionHeader { flags: elf::SHF_ALLOC, ..SectionHeader::of_type(elf_type, 8) };
-            let index = table.add(&[b".eh_frame"], header, &frames);
-            table.add_relocations(".eh_frame", index, symbol_table, &relocations);
+        }
+        if let Some(note) = properties::note(module.options) {
+            let header = SectionHeader { flags: elf::SHF_ALLOC, ..SectionHeader::of_type(elf::SHT_NOTE, 8) };
+            table.add(&[properties::SECTION.as_bytes()], header, &note);
         }
         table.add(&[b".note.GNU-stack"], SectionHeader::of_type(elf::SHT_PROGBITS, 1), &[]);
         table.finish(module);

@@ -133,7 +133,7 @@ impl Expander<'_, '_> {
         let effect = |name| Op::Target(name, Effects::Writes);
         let access = Access::aligned(4);
         let mut slot = || {
-            let slot = self.cursor.slots.push(Slot { size: Size::Fixed(4), align: access.align });
+            let slot = self.cursor.slots.push(Slot::new(Size::Fixed(4), access.align));
             self.cursor.constant(Type::I64, Constant::Slot(slot))
         };
         Some(match name.as_str() {
