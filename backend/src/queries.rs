@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Database;
-use vcc_lowering::queries::{self as lowering, Function, Influence, Initializer, Unit, function_named, optimized_ir};
+use vcc_lowering::queries::{
+    self as lowering, Function, Handoff, Influence, Initializer, Unit, function_named, optimized_ir,
+};
 use vcc_lowering::{LoweringError, Name, ir};
 
 use crate::module::{self, CompiledFunction, Hook, HookTime, Module};
@@ -31,12 +33,17 @@ pub type Failure = (Option<Function>, CodegenError);
 
 /// Legalises a function and chooses its instructions.
 #[salsa::tracked]
-pub fn select_instructions(db: &dyn Database, function: Function) -> Result<SelectedFunction, CodegenError> {
-    pipeline::select(code_of(db, function)?, function.unit(db).options(db))
+pub fn select_instructions(
+    db: &dyn Database,
+    function: Function,
+) -> Handoff<Result<Arc<SelectedFunction>, CodegenError>> {
+    Handoff::new(db, function, |db, function| {
+        pipeline::select(&*code_of(db, function)?, function.unit(db).options(db)).map(Arc::new)
+    })
 }
 
-fn code_of(db: &dyn Database, function: Function) -> Result<&ir::Function, CodegenError> {
-    optimized_ir(db, function).as_deref().map_err(|error| CodegenError::new(&error.message))
+fn code_of(db: &dyn Database, function: Function) -> Result<Arc<ir::Function>, CodegenError> {
+    optimized_ir(db, function).ir.take(db).map_err(|error| CodegenError::new(&error.message))
 }
 
 /// Allocates a function's registers, builds its frame and encodes it.
@@ -52,14 +59,14 @@ pub fn emit_function_text(db: &dyn Database, function: Function) -> Result<Arc<C
 }
 
 fn emit(db: &dyn Database, function: Function, format: Format) -> Result<Arc<CompiledFunction>, CodegenError> {
-    let selected = select_instructions(db, function).as_ref().map_err(Clone::clone)?;
-    pipeline::emit(selected, function.unit(db).options(db), format == Format::Assembly).map(Arc::new)
+    let selected = select_instructions(db, function).take(db)?;
+    pipeline::emit(&selected, function.unit(db).options(db), format == Format::Assembly).map(Arc::new)
 }
 
 #[salsa::tracked]
 pub fn emit_ptx_function(db: &dyn Database, function: Function) -> Result<PrintedFunction, CodegenError> {
     let unit = function.unit(db);
-    ptx::print_function(code_of(db, function)?, unit.options(db), &|function, index| {
+    ptx::print_function(&*code_of(db, function)?, unit.options(db), &|function, index| {
         line_number(db, unit, function, index)
     })
 }
@@ -67,7 +74,7 @@ pub fn emit_ptx_function(db: &dyn Database, function: Function) -> Result<Printe
 #[salsa::tracked]
 pub fn emit_llvm_function(db: &dyn Database, function: Function) -> Result<PrintedFunction, CodegenError> {
     let unit = function.unit(db);
-    llvm::print_function(code_of(db, function)?, unit.options(db), &|function, index| {
+    llvm::print_function(&*code_of(db, function)?, unit.options(db), &|function, index| {
         line_number(db, unit, function, index)
     })
 }

@@ -105,7 +105,7 @@ impl Database {
 fn changed_callee(db: &Database, caller: Function, reasons: &FxHashMap<Name, Reason>) -> Option<Name> {
     let (mut pending, mut seen) = (VecDeque::from([caller]), FxHashSet::default());
     while let Some(function) = pending.pop_front() {
-        for expr in function_hir(db, function).into_iter().flat_map(|hir| &hir.exprs) {
+        for expr in function_hir(db, function).get(db).iter().flat_map(|hir| &hir.exprs) {
             let ExprKind::SymbolAddress(symbol) = expr.kind else { continue };
             if reasons.contains_key(&symbol.name) {
                 return Some(symbol.name);
@@ -137,7 +137,7 @@ impl QueryLog {
             let keys = self.ran.iter().filter(|key| db.ingredient_debug_name(key.ingredient_index()) == query);
             keys.map(|key| key.key_index()).collect()
         };
-        let (checked, optimized) = (executed("check_function"), executed("optimization"));
+        let (checked, optimized) = (executed("check_function"), executed("optimized_ir"));
         let line = |function: &Function| {
             let (name, id) = (function.name(db), function.as_id());
             let reason = match reasons.get(&name) {

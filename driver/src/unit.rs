@@ -2,17 +2,18 @@
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use corosensei::stack::DefaultStack;
-use salsa::Database as _;
+use salsa::{Database as _, Durability, Setter};
 use vcc_backend::queries::{self as backend, Failure, Format, Rewriter};
 use vcc_frontend::diagnostics::{Report, Severity};
 use vcc_frontend::options::Language;
-use vcc_frontend::queries::{Engine, Function, function_hir};
+use vcc_frontend::queries::{Engine, Function, declaration, function_hir};
 use vcc_frontend::source::{Dependency, FileSystem};
 use vcc_frontend::target::Arch;
 use vcc_frontend::{Name, STACK_SIZE, preprocess};
-use vcc_lowering::queries::{flatten_results, optimized_ir, simplified_ir};
+use vcc_lowering::queries::{flatten_results, is_declared_inline, may_be_inlined, optimized_ir, simplified_ir};
 
 use crate::arguments::{Invocation, Source, SourceKind, Stage};
 use crate::database::{Database, Interrupt, Interrupted, Logging};
@@ -148,6 +149,7 @@ impl Unit {
                     let (mut db, timings, options) =
                         (Database::new(self.logging), Timings::default(), invocation.options_for(language));
                     let engine = timings.measure(Step::Skeleton, || Engine::open(&mut db, files, &options, &path));
+                    engine.unit().set_is_built_once(&mut db).with_durability(Durability::HIGH).to(files.may_map);
                     Memory {
                         db,
                         engine,
@@ -203,16 +205,14 @@ impl Memory {
         output: &mut Vec<u8>,
         outcome: &mut Outcome,
     ) -> Result<bool, Interrupted> {
-        let Memory { db, engine, timings, .. } = self;
-        let unit = engine.unit();
-        let edited = engine.unchecked_functions();
-        outcome.read_whole_unit = engine.edited_bodies(db).is_none();
-        for batch in edited.chunks(CHECKING_BATCH) {
-            db.spread(batch, interrupt, |db, function| _ = timings.measure(Step::Check, || function_hir(db, function)));
-            interrupt.check()?;
-            db.trigger_lru_eviction();
+        let unit = self.engine.unit();
+        outcome.read_whole_unit = self.engine.edited_bodies(&self.db).is_none();
+        if self.is_resident || invocation.stage <= Stage::Check || self.engine.has_invalid_declarations() {
+            self.check(interrupt)?;
+        } else {
+            self.check_and_compile_ahead(invocation, interrupt);
         }
-        outcome.reports = engine.reports(db);
+        outcome.reports = self.engine.reports(&self.db);
 
         let format = format_of(invocation);
         if outcome.is_ok() && invocation.stage > Stage::Check {
@@ -239,6 +239,34 @@ impl Memory {
         Ok(format != Format::Object || self.beyond_tables.is_some())
     }
 
+    fn check(&mut self, interrupt: &Interrupt) -> Result<(), Interrupted> {
+        let Memory { db, engine, timings, .. } = self;
+        for batch in engine.unchecked_functions().chunks(CHECKING_BATCH) {
+            db.spread(batch, interrupt, |db, function| _ = timings.measure(Step::Check, || function_hir(db, function)));
+            interrupt.check()?;
+            db.trigger_lru_eviction();
+        }
+        Ok(())
+    }
+
+    /// Takes each function as far as it is likely to be needed while its trees are in the cache, until one has an error.
+    fn check_and_compile_ahead(&self, invocation: &Invocation, interrupt: &Interrupt) {
+        let (timings, has_failed) = (&self.timings, AtomicBool::new(false));
+        self.db.spread(&self.engine.unchecked_functions(), interrupt, |db, function| {
+            if timings.measure(Step::Check, || declaration(db, function)).is_none() {
+                has_failed.store(true, Ordering::Relaxed);
+            }
+            if has_failed.load(Ordering::Relaxed) || is_declared_inline(db, function) {
+                return;
+            }
+            simplify(db, function, timings);
+            // The optimiser would check the callees that come later, and their time would count as its own.
+            if !may_be_inlined(db, function) && !invocation.time_report {
+                generate_code(db, function, format_of(invocation), timings);
+            }
+        });
+    }
+
     /// Writes the output of a unit that has no errors, or says why not.
     fn generate(
         &mut self,
@@ -249,22 +277,13 @@ impl Memory {
         let (db, unit, format) = (&self.db, self.engine.unit(), format_of(invocation));
         let timings = &self.timings;
         let prepare = |functions: &[Function]| {
-            db.spread(functions, interrupt, |db, function| {
-                timings.measure(Step::Optimize, || optimized_ir(db, function));
-                if matches!(format, Format::Object | Format::Assembly) {
-                    timings.measure(Step::Select, || backend::select_instructions(db, function));
-                }
-                timings.measure(Step::Emit, || backend::prepare_function(db, function, format));
-            });
+            db.spread(functions, interrupt, |db, function| generate_code(db, function, format, timings));
             interrupt.check()
         };
         if invocation.time_report {
             // Otherwise a function is lowered when its first caller is optimised, and counted there.
             let own: Vec<_> = unit.functions(db).iter().copied().filter(|function| !function.is_bundled(db)).collect();
-            db.spread(&own, interrupt, |db, function| {
-                timings.measure(Step::Lower, || flatten_results(db, function));
-                timings.measure(Step::Simplify, || simplified_ir(db, function));
-            });
+            db.spread(&own, interrupt, |db, function| simplify(db, function, timings));
         }
         let edited = self.engine.edited_bodies(db);
         if let Some(affected) =
@@ -291,6 +310,19 @@ impl Memory {
         }
         Ok(Vec::new())
     }
+}
+
+fn simplify(db: &Database, function: Function, timings: &Timings) {
+    timings.measure(Step::Lower, || flatten_results(db, function));
+    timings.measure(Step::Simplify, || simplified_ir(db, function));
+}
+
+fn generate_code(db: &Database, function: Function, format: Format, timings: &Timings) {
+    timings.measure(Step::Optimize, || optimized_ir(db, function));
+    if matches!(format, Format::Object | Format::Assembly) {
+        timings.measure(Step::Select, || backend::select_instructions(db, function));
+    }
+    timings.measure(Step::Emit, || backend::prepare_function(db, function, format));
 }
 
 fn format_of(invocation: &Invocation) -> Format {

@@ -293,6 +293,11 @@ impl Engine {
         self.current.iter().filter(|current| current.diagnostics.is_none()).map(|current| current.function).collect()
     }
 
+    /// Whether there is an error outside the bodies. A body may then be checked as far as it goes, but not compiled.
+    pub fn has_invalid_declarations(&self) -> bool {
+        self.skeleton.reports(std::iter::repeat(&[][..])).iter().any(Report::is_error)
+    }
+
     /// Every diagnostic to show, in source order. The unit may be compiled if none is an error.
     pub fn reports(&mut self, db: &dyn Database) -> Vec<Report> {
         for current in self.current.iter_mut().filter(|current| current.diagnostics.is_none()) {

@@ -1,6 +1,7 @@
 //! The front end's salsa inputs and queries, and the [`Engine`] that keeps the inputs in step with the files.
 
 mod engine;
+mod handoff;
 mod intrinsics;
 mod reason;
 mod view;
@@ -11,6 +12,7 @@ use rustc_hash::FxHashMap;
 use salsa::Database;
 
 pub use engine::Engine;
+pub use handoff::Handoff;
 pub use reason::Reason;
 
 use self::view::{Reader, View};
@@ -30,6 +32,10 @@ pub struct Unit {
     pub options: Arc<Options>,
     /// The main file as the user named it.
     pub file_name: Vec<u8>,
+    /// Whether no rebuild will follow, so that a [`Handoff`] need not outlast its use.
+    #[default]
+    #[returns(copy)]
+    pub is_built_once: bool,
     /// In source order. This changes only when a definition is added, removed or moved.
     #[default]
     pub functions: Vec<Function>,
@@ -65,6 +71,13 @@ pub struct Function {
     view: View,
 }
 
+impl Function {
+    /// What its declarations say about inlining it, which is known without reading its body.
+    pub fn inlining(self, db: &dyn Database) -> hir::Inlining {
+        self.definition(db).inlining()
+    }
+}
+
 /// The definition of the function with this link name.
 #[salsa::tracked(returns(copy))]
 pub fn function_named(db: &dyn Database, unit: Unit, name: Name) -> Option<Function> {
@@ -77,34 +90,66 @@ pub fn data_named(db: &dyn Database, unit: Unit, name: Name) -> Option<hir::Data
     unit.data_index(db).get(&name).map(|&index| unit.data(db)[index].clone())
 }
 
-/// The checked tree alone, which a renamed local or a new warning leaves equal. Missing if the function has an error.
-#[salsa::tracked(returns(as_deref))]
-pub fn function_hir(db: &dyn Database, function: Function) -> Option<Arc<hir::Function>> {
-    check_function(db, function).hir.clone()
+/// A checked tree, which is missing if the function has an error.
+pub type Hir = Option<Arc<hir::Function>>;
+
+/// The checked tree alone, which a renamed local or a new warning leaves equal.
+#[salsa::tracked]
+pub fn function_hir(db: &dyn Database, function: Function) -> Handoff<Hir> {
+    Handoff::new(db, function, |db, function| check_function(db, function).hir.take(db))
+}
+
+/// What a function's definition says about its place in the output. Most edits of the body leave this equal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Declaration {
+    pub symbol: hir::Symbol,
+    pub attributes: hir::FunctionAttributes,
+    /// Its static locals that are marked `used`.
+    pub used_objects: Vec<hir::Symbol>,
+}
+
+/// Missing if the function has an error.
+#[salsa::tracked(returns(as_ref))]
+pub fn declaration(db: &dyn Database, function: Function) -> Option<Declaration> {
+    check_function(db, function).declaration.clone()
 }
 
 /// Runs only when the tokens or their meaning have changed, so there is no point in comparing its results. The
 /// trees are large and the checker seldom needs one twice, so only the most recent are kept.
 #[salsa::tracked(no_eq, lru = 32)]
-fn parse_function(db: &dyn Database, function: Function) -> ParsedFunction {
-    let (options, text, definition) = (function.unit(db).options(db), function.text(db), function.definition(db));
-    function.view(db).read(db, function, Reader::Parser, |environment| {
-        let is_type_name = |name| sema::is_type_name(options, environment, definition, name);
-        parse::function(&text.tokens, options, &text.pragmas, &is_type_name)
+fn parse_function(db: &dyn Database, function: Function) -> Handoff<Arc<ParsedFunction>> {
+    Handoff::new(db, function, |db, function| {
+        let (options, text, definition) = (function.unit(db).options(db), function.text(db), function.definition(db));
+        function.view(db).read(db, function, Reader::Parser, |environment| {
+            let is_type_name = |name| sema::is_type_name(options, environment, definition, name);
+            Arc::new(parse::function(&text.tokens, options, &text.pragmas, &is_type_name))
+        })
     })
 }
 
 struct CheckedFunction {
-    hir: Option<Arc<hir::Function>>,
+    hir: Handoff<Hir>,
+    declaration: Option<Declaration>,
     /// The parser's and the checker's.
     diagnostics: Vec<Diagnostic>,
 }
 
 #[salsa::tracked(no_eq)]
 fn check_function(db: &dyn Database, function: Function) -> CheckedFunction {
-    let parsed = parse_function(db, function);
+    let (hir, diagnostics) = check(db, function);
+    let declaration = hir.as_ref().map(|hir| Declaration {
+        symbol: hir.symbol,
+        attributes: hir.attributes.clone(),
+        used_objects: hir.data.iter().filter(|data| data.is_used).map(|data| data.symbol).collect(),
+    });
+    let hir = Handoff::holding(db, function, hir, |db, function| check(db, function).0);
+    CheckedFunction { hir, declaration, diagnostics }
+}
+
+fn check(db: &dyn Database, function: Function) -> (Hir, Vec<Diagnostic>) {
+    let parsed = parse_function(db, function).take(db);
     let mut diagnostics = parsed.diagnostics.clone();
-    let Some((head, body)) = &parsed.syntax else { return CheckedFunction { hir: None, diagnostics } };
+    let Some((head, body)) = &parsed.syntax else { return (None, diagnostics) };
     let (options, definition) = (function.unit(db).options(db), function.definition(db));
     let mut checked = function.view(db).read(db, function, Reader::Checker, |environment| {
         sema::check_function(options, environment, definition, head, body)
@@ -116,5 +161,5 @@ fn check_function(db: &dyn Database, function: Function) -> CheckedFunction {
     // Half of a broken body is missing, which makes variables look unused and returns look absent.
     checked.diagnostics.retain(|diagnostic| is_valid || diagnostic.is_error());
     diagnostics.append(&mut checked.diagnostics);
-    CheckedFunction { hir: checked.hir.filter(|_| is_valid).map(Arc::new), diagnostics }
+    (checked.hir.filter(|_| is_valid).map(Arc::new), diagnostics)
 }

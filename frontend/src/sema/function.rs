@@ -31,6 +31,12 @@ pub struct DefinedFunction {
     pub(super) namespaces: Namespaces,
 }
 
+impl DefinedFunction {
+    pub fn inlining(&self) -> Inlining {
+        self.attributes.inlining
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CheckedFunction {
     /// Missing if there was an error.

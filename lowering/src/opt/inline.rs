@@ -41,6 +41,12 @@ pub struct Summary {
     features: Features,
 }
 
+impl Summary {
+    pub fn may_be_inlined(&self) -> bool {
+        self.cost.is_some()
+    }
+}
+
 /// Describes a simplified function to its callers.
 pub fn summarize(function: &Function, options: &Options) -> Summary {
     let inlining = function.attributes.inlining;

@@ -40,7 +40,7 @@ pub use inline::{Summary, summarize};
 pub use known_bits::{is_non_negative, possible_bits, signed_width};
 
 use crate::Options;
-use crate::ir::{BlockId, CastOp, Cfg, Constant, Data, Effects, Function, Inst, Op, Symbol, debug_verify};
+use crate::ir::{BlockId, CastOp, Cfg, Constant, Data, Effects, Function, Inst, Op, Symbol, SymbolKind, debug_verify};
 use crate::options::Optimization;
 use crate::target::Arch;
 
@@ -141,6 +141,17 @@ pub fn simplify(function: &mut Function, options: &Options) {
         cfg = clean(function, &context);
     }
     function.reorder(&cfg.order);
+}
+
+/// Whether [`optimize`] could change a simplified function.
+pub fn has_work(function: &Function, options: &Options, unit: &dyn Unit) -> bool {
+    let is_inlined = |(_, constant): (_, &Constant)| match *constant {
+        Constant::Address(symbol, 0) if symbol.kind == SymbolKind::Function => {
+            unit.summary(symbol).is_some_and(|summary| summary.may_be_inlined())
+        }
+        _ => false,
+    };
+    options.code.optimization != Optimization::None || function.constants().any(is_inlined)
 }
 
 /// Inlines calls in a simplified function, and optimises the result.

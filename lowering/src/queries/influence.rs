@@ -8,10 +8,11 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Database;
+use vcc_frontend::queries::{Declaration, declaration};
 
-use super::reachability::{Declaration, declaration, possible_roots, references};
+use super::reachability::{possible_roots, references};
 use super::wrappers::{Links, immediate_links};
-use super::{Function, Module, Unit, function_ir, optimization};
+use super::{Function, Module, Unit, function_ir, is_declared_inline, optimized_ir};
 use crate::ir::{Data, Symbol};
 
 /// What the module and the search for intrinsic wrappers know of a function. Most edits leave it equal.
@@ -26,8 +27,8 @@ struct Outline {
 fn outline(db: &dyn Database, function: Function) -> Arc<Outline> {
     Arc::new(Outline {
         declaration: declaration(db, function).cloned(),
-        objects: function_ir(db, function).as_ref().map(|lowered| lowered.data.clone()).unwrap_or_default(),
-        links: Some(immediate_links(db, function)).filter(|links| links.is_inline).cloned(),
+        objects: function_ir(db, function).data.clone(),
+        links: is_declared_inline(db, function).then(|| immediate_links(db, function).clone()),
     })
 }
 
@@ -52,7 +53,7 @@ impl Influence {
     }
 
     fn note_reader(&mut self, db: &dyn Database, reader: Function) {
-        for &function in &optimization(db, reader).consulted {
+        for &function in &optimized_ir(db, reader).consulted {
             self.readers.entry(function).or_default().insert(reader);
         }
     }

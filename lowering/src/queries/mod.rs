@@ -12,25 +12,43 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use salsa::Database;
-pub use vcc_frontend::queries::{Function, Unit, function_named};
+use vcc_frontend::hir;
+pub use vcc_frontend::queries::{Function, Handoff, Unit, function_named};
 use vcc_frontend::queries::{data_named, function_hir};
 
 pub use self::influence::Influence;
 pub use self::reachability::{Initializer, Module, callees, module, roots};
-use crate::build::{Lowered, lower_data, lower_function};
+use crate::build::{lower_data, lower_function};
+use crate::options::Optimization;
 use crate::{LoweringError, Name, expand, flatten, ir, opt};
 
 /// A function at some step, shared with the step before if nothing changed.
 pub type Ir = Result<Arc<ir::Function>, LoweringError>;
 
+#[derive(PartialEq)]
+pub struct BuiltFunction {
+    ir: Handoff<Ir>,
+    /// The static locals and literals that it owns.
+    data: Vec<ir::Data>,
+}
+
 /// The function as first built, with its locals in stack slots.
 #[salsa::tracked]
-pub fn function_ir(db: &dyn Database, function: Function) -> Result<Lowered, LoweringError> {
+pub fn function_ir(db: &dyn Database, function: Function) -> BuiltFunction {
+    let (ir, data) = lower(db, function);
+    BuiltFunction { ir: Handoff::holding(db, function, ir, |db, function| lower(db, function).0), data }
+}
+
+fn lower(db: &dyn Database, function: Function) -> (Ir, Vec<ir::Data>) {
     let invalid = || LoweringError { function: function.name(db), message: "the function has errors".into() };
-    let unit = function.unit(db);
-    let mut lowered = lower_function(function_hir(db, function).ok_or_else(invalid)?, unit.options(db))?;
-    Arc::make_mut(&mut lowered.function).attributes.sees_aliases = has_data_aliases(db, unit);
-    Ok(lowered)
+    let (unit, hir) = (function.unit(db), function_hir(db, function).take(db));
+    match hir.ok_or_else(invalid).and_then(|hir| lower_function(&hir, unit.options(db))) {
+        Ok(mut lowered) => {
+            Arc::make_mut(&mut lowered.function).attributes.sees_aliases = has_data_aliases(db, unit);
+            (Ok(lowered.function), lowered.data)
+        }
+        Err(error) => (Err(error), Vec::new()),
+    }
 }
 
 #[salsa::tracked(returns(copy))]
@@ -40,48 +58,88 @@ fn has_data_aliases(db: &dyn Database, unit: Unit) -> bool {
 
 /// The function with each SVE or NEON tuple replaced by its parts.
 #[salsa::tracked]
-pub fn flatten_results(db: &dyn Database, function: Function) -> Ir {
-    let built = &function_ir(db, function).as_ref().map_err(Clone::clone)?.function;
-    let mut ir = built.clone();
-    if flatten::has_tuples(&ir) {
-        flatten::flatten_tuples(Arc::make_mut(&mut ir));
-    }
-    Ok(ir)
+pub fn flatten_results(db: &dyn Database, function: Function) -> Handoff<Ir> {
+    Handoff::new(db, function, |db, function| {
+        let mut ir = function_ir(db, function).ir.take(db)?;
+        if flatten::has_tuples(&ir) {
+            flatten::flatten_tuples(Arc::make_mut(&mut ir));
+        }
+        Ok(ir)
+    })
+}
+
+#[derive(PartialEq)]
+pub struct SimplifiedFunction {
+    ir: Handoff<Ir>,
+    summary: Option<opt::Summary>,
+    /// The same code, if a caller may take it.
+    body: Option<Arc<ir::Function>>,
 }
 
 /// The function after the passes that look at no other.
 #[salsa::tracked]
-pub fn simplified_ir(db: &dyn Database, function: Function) -> Ir {
-    let mut ir = Arc::unwrap_or_clone(flatten_results(db, function).clone()?);
-    if ir.attributes.inlining == ir::Inlining::Hinted && wrappers::passes_immediates(db, function) {
+pub fn simplified_ir(db: &dyn Database, function: Function) -> SimplifiedFunction {
+    let ir = simplify(db, function);
+    let summary = ir.as_ref().ok().map(|ir| opt::summarize(ir, function.unit(db).options(db)));
+    let body = ir.as_ref().ok().filter(|_| summary.is_some_and(|summary| summary.may_be_inlined())).cloned();
+    SimplifiedFunction { ir: Handoff::holding(db, function, ir, simplify), summary, body }
+}
+
+fn simplify(db: &dyn Database, function: Function) -> Ir {
+    let is_wrapper = is_declared_inline(db, function) && wrappers::passes_immediates(db, function);
+    let mut ir = Arc::unwrap_or_clone(flatten_results(db, function).take(db)?);
+    if is_wrapper {
         ir.attributes.inlining = ir::Inlining::Always;
     }
     opt::simplify(&mut ir, function.unit(db).options(db));
     Ok(Arc::new(ir))
 }
 
-/// The function as the back ends get it.
-#[salsa::tracked]
-pub fn optimized_ir(db: &dyn Database, function: Function) -> Ir {
-    optimization(db, function).ir.clone()
+pub fn is_declared_inline(db: &dyn Database, function: Function) -> bool {
+    matches!(function.inlining(db), hir::Inlining::Hint | hir::Inlining::Always)
 }
 
-struct Optimization {
-    ir: Ir,
-    /// The functions whose summary or code the optimiser asked for.
+/// Whether inlining could leave a function without callers.
+pub fn may_be_inlined(db: &dyn Database, function: Function) -> bool {
+    simplified_ir(db, function).body.is_some()
+}
+
+pub struct OptimizedFunction {
+    pub ir: Handoff<Ir>,
+    /// The symbols that it refers to, by name.
+    references: Result<Arc<[ir::Symbol]>, LoweringError>,
+    /// The functions whose summary or code the optimiser asked for. No query reads this, so it may change unnoticed.
     consulted: Vec<Function>,
 }
 
-#[salsa::tracked(no_eq)]
-fn optimization(db: &dyn Database, function: Function) -> Optimization {
-    let definitions = Definitions { db, unit: function.unit(db), consulted: RefCell::default() };
-    Optimization { ir: optimize(db, function, &definitions), consulted: Vec::from_iter(definitions.consulted.take()) }
+impl PartialEq for OptimizedFunction {
+    fn eq(&self, other: &Self) -> bool {
+        self.ir == other.ir
+    }
 }
 
-fn optimize(db: &dyn Database, function: Function, definitions: &Definitions) -> Ir {
-    let simplified = simplified_ir(db, function).as_ref().map_err(Clone::clone)?;
-    let mut ir = ir::Function::clone(simplified);
-    let options = definitions.unit.options(db);
+/// The function as the back ends get it.
+#[salsa::tracked]
+pub fn optimized_ir(db: &dyn Database, function: Function) -> OptimizedFunction {
+    let definitions = Definitions::new(db, function);
+    let ir = optimize(function, &definitions);
+    OptimizedFunction {
+        references: ir.as_deref().map(reachability::symbols_in).map_err(Clone::clone),
+        ir: Handoff::holding(db, function, ir, |db, function| optimize(function, &Definitions::new(db, function))),
+        consulted: Vec::from_iter(definitions.consulted.take()),
+    }
+}
+
+fn optimize(function: Function, definitions: &Definitions) -> Ir {
+    let (db, options) = (definitions.db, definitions.unit.options(definitions.db));
+    let simplified = simplified_ir(db, function).ir.take(db)?;
+    if !opt::has_work(&simplified, options, definitions) && !expand::has_postponed_calls(&simplified) {
+        return Ok(simplified);
+    }
+    let (mut ir, original) = match Arc::try_unwrap(simplified) {
+        Ok(ir) => (ir, None),
+        Err(shared) => (ir::Function::clone(&shared), Some(shared)),
+    };
     opt::optimize(&mut ir, options, definitions);
     if expand::has_postponed_calls(&ir) {
         expand::expand_postponed_calls(&mut ir, &options.target)
@@ -89,19 +147,19 @@ fn optimize(db: &dyn Database, function: Function, definitions: &Definitions) ->
         opt::simplify(&mut ir, options);
         opt::optimize(&mut ir, options, definitions);
     }
-    Ok(if ir == **simplified { simplified.clone() } else { Arc::new(ir) })
+    Ok(original.filter(|original| **original == ir).unwrap_or_else(|| Arc::new(ir)))
 }
 
 #[salsa::tracked(returns(copy))]
 fn inlining_summary(db: &dyn Database, function: Function) -> Option<opt::Summary> {
-    Some(opt::summarize(simplified_ir(db, function).as_ref().ok()?, function.unit(db).options(db)))
+    simplified_ir(db, function).summary
 }
 
 /// The objects that the function or file-scope object of this name defines, itself included.
 #[salsa::tracked(returns(deref))]
 fn objects_of(db: &dyn Database, unit: Unit, owner: Name) -> Vec<ir::Data> {
     if let Some(function) = function_named(db, unit, owner) {
-        return function_ir(db, function).as_ref().map(|lowered| lowered.data.clone()).unwrap_or_default();
+        return function_ir(db, function).data.clone();
     }
     data_named(db, unit, owner).map(lower_data).unwrap_or_default()
 }
@@ -117,7 +175,11 @@ struct Definitions<'db> {
     consulted: RefCell<FxHashSet<Function>>,
 }
 
-impl Definitions<'_> {
+impl<'db> Definitions<'db> {
+    fn new(db: &'db dyn Database, caller: Function) -> Self {
+        Definitions { db, unit: caller.unit(db), consulted: RefCell::default() }
+    }
+
     fn consult(&self, symbol: ir::Symbol) -> Option<Function> {
         function_named(self.db, self.unit, symbol.name)
             .inspect(|&function| _ = self.consulted.borrow_mut().insert(function))
@@ -126,11 +188,15 @@ impl Definitions<'_> {
 
 impl opt::Unit for Definitions<'_> {
     fn summary(&self, symbol: ir::Symbol) -> Option<opt::Summary> {
-        inlining_summary(self.db, self.consult(symbol)?)
+        let function = self.consult(symbol)?;
+        // Asking for the summary would compile the callee before its turn, for nothing.
+        let is_ruled_out = self.unit.options(self.db).code.optimization == Optimization::None
+            && !is_declared_inline(self.db, function);
+        if is_ruled_out { None } else { inlining_summary(self.db, function) }
     }
 
     fn simplified(&self, symbol: ir::Symbol) -> Option<&ir::Function> {
-        simplified_ir(self.db, self.consult(symbol)?).as_deref().ok()
+        simplified_ir(self.db, self.consult(symbol)?).body.as_deref()
     }
 
     fn read_only_data(&self, symbol: ir::Symbol) -> Option<&ir::Data> {

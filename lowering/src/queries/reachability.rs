@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use salsa::Database;
 use vcc_frontend::hir::Alias;
-use vcc_frontend::queries::function_hir;
+use vcc_frontend::queries::{Declaration, declaration};
 
 use super::{Function, Unit, function_named, objects_of, optimized_ir};
 use crate::ir::{self, Constant, DataPiece, Linkage, Symbol, SymbolKind};
@@ -33,46 +33,29 @@ pub struct Initializer {
     pub priority: u16,
 }
 
-/// What a function's declaration says about its place in the output. An edit of the body leaves this equal.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Declaration {
-    symbol: Symbol,
-    is_root: bool,
-    constructor: Option<u16>,
-    destructor: Option<u16>,
-    /// Its static locals that are marked `used`.
-    used_objects: Vec<Symbol>,
-}
-
 fn is_exported(symbol: Symbol) -> bool {
     matches!(symbol.linkage, Linkage::External | Linkage::Weak | Linkage::Common)
 }
 
-#[salsa::tracked(returns(as_ref))]
-pub(super) fn declaration(db: &dyn Database, function: Function) -> Option<Declaration> {
-    let checked = function_hir(db, function)?;
-    let (constructor, destructor) = (checked.attributes.constructor, checked.attributes.destructor);
-    Some(Declaration {
-        symbol: checked.symbol,
-        is_root: is_exported(checked.symbol) || checked.attributes.is_used || constructor.or(destructor).is_some(),
-        constructor,
-        destructor,
-        used_objects: checked.data.iter().filter(|data| data.is_used).map(|data| data.symbol).collect(),
-    })
+fn is_root(Declaration { symbol, attributes, .. }: &Declaration) -> bool {
+    is_exported(*symbol) || attributes.is_used || attributes.constructor.or(attributes.destructor).is_some()
 }
 
 /// The symbols that the optimised function refers to, by name.
 #[salsa::tracked]
 pub(super) fn references(db: &dyn Database, function: Function) -> Result<Arc<[Symbol]>, LoweringError> {
-    let ir = optimized_ir(db, function).as_ref().map_err(Clone::clone)?;
-    let address = |value| match ir.as_constant(value) {
-        Some(Constant::Address(symbol, _)) => Some(*symbol),
+    optimized_ir(db, function).references.clone()
+}
+
+pub(super) fn symbols_in(function: &ir::Function) -> Arc<[Symbol]> {
+    let address = |(_, constant): (_, &Constant)| match constant {
+        Constant::Address(symbol, _) => Some(*symbol),
         _ => None,
     };
-    let mut symbols: Vec<Symbol> = ir.values.indices().filter_map(address).collect();
+    let mut symbols: Vec<Symbol> = function.constants().filter_map(address).collect();
     symbols.sort_by_key(|symbol| symbol.name);
     symbols.dedup_by_key(|symbol| symbol.name);
-    Ok(symbols.into())
+    symbols.into()
 }
 
 pub(super) fn possible_roots(db: &dyn Database, unit: Unit) -> impl Iterator<Item = Function> {
@@ -81,8 +64,7 @@ pub(super) fn possible_roots(db: &dyn Database, unit: Unit) -> impl Iterator<Ite
 
 /// Functions that are sure to be in the [`module`]. With [`callees`], this lets threads work ahead of that query.
 pub fn roots(db: &dyn Database, unit: Unit) -> Vec<Function> {
-    let is_root = |function: &Function| declaration(db, *function).is_some_and(|declaration| declaration.is_root);
-    possible_roots(db, unit).filter(is_root).collect()
+    possible_roots(db, unit).filter(|&function| declaration(db, function).is_some_and(is_root)).collect()
 }
 
 /// The functions that are in the [`module`] if this one is.
@@ -97,10 +79,10 @@ pub fn module(db: &dyn Database, unit: Unit) -> Result<Arc<Module>, LoweringErro
     let mut module = Module::default();
     let mut walk = Walk { db, unit, pending: Vec::new(), reached: FxHashSet::default(), owners: FxHashSet::default() };
     for declaration in possible_roots(db, unit).filter_map(|function| declaration(db, function)) {
-        let function = declaration.symbol;
-        module.constructors.extend(declaration.constructor.map(|priority| Initializer { function, priority }));
-        module.destructors.extend(declaration.destructor.map(|priority| Initializer { function, priority }));
-        walk.reach(declaration.is_root.then_some(function).into_iter().chain(declaration.used_objects.iter().copied()));
+        let Declaration { symbol: function, ref attributes, ref used_objects } = *declaration;
+        module.constructors.extend(attributes.constructor.map(|priority| Initializer { function, priority }));
+        module.destructors.extend(attributes.destructor.map(|priority| Initializer { function, priority }));
+        walk.reach(is_root(declaration).then_some(function).into_iter().chain(used_objects.iter().copied()));
     }
     walk.reach(unit.data(db).iter().filter(|data| data.is_used || is_exported(data.symbol)).map(|data| data.symbol));
     for &Alias { symbol, target } in unit.aliases(db) {

@@ -3,29 +3,27 @@
 use rustc_hash::FxHashSet;
 use salsa::Database;
 
-use super::{Function, flatten_results, function_named};
+use super::{Function, flatten_results, function_named, is_declared_inline};
 use crate::expand::{BadImmediate, has_postponed_calls};
-use crate::ir::{Constant, Inlining, Op};
+use crate::ir::{Constant, Op};
 use crate::{LoweringError, Name};
 
 /// What a search for postponed intrinsic calls needs of one function. Most edits leave it equal.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Links {
-    pub is_inline: bool,
     has_postponed_calls: bool,
     callees: Vec<Name>,
 }
 
 #[salsa::tracked]
 pub(super) fn immediate_links(db: &dyn Database, function: Function) -> Links {
-    let Ok(ir) = flatten_results(db, function) else { return Links::default() };
+    let Ok(ir) = flatten_results(db, function).get(db) else { return Links::default() };
     let calls = ir.listed_insts().filter(|inst| matches!(inst.op, Op::Call(_)));
     let callee = |call: &crate::ir::Inst| match ir.as_constant(call.args[0])? {
         Constant::Address(symbol, 0) => Some(symbol.name),
         _ => None,
     };
-    let is_inline = matches!(ir.attributes.inlining, Inlining::Hinted | Inlining::Always);
-    Links { is_inline, has_postponed_calls: has_postponed_calls(ir), callees: calls.filter_map(callee).collect() }
+    Links { has_postponed_calls: has_postponed_calls(&ir), callees: calls.filter_map(callee).collect() }
 }
 
 /// A chain of calls of inline functions from `start` to one that `is_goal` accepts, both ends included.
@@ -41,7 +39,7 @@ fn call_chain(db: &dyn Database, start: Function, is_goal: impl Fn(Function) -> 
         }
         let callees =
             immediate_links(db, function).callees.iter().filter_map(|&name| function_named(db, start.unit(db), name));
-        let inline_callees = callees.filter(|&callee| seen.insert(callee) && immediate_links(db, callee).is_inline);
+        let inline_callees = callees.filter(|&callee| seen.insert(callee) && is_declared_inline(db, callee));
         reached.extend(inline_callees.map(|callee| (callee, Some(next))));
         next += 1;
     }
