@@ -12,7 +12,7 @@ use crate::describe::describe;
 use crate::output::{self, Mode};
 use crate::project::Project;
 use crate::render::{Presentation, unplaced};
-use crate::{Error, internal_error, printf_decoder, signals};
+use crate::{Error, internal_error, printf_decoder, signals, watch};
 
 /// Runs vcc as a program, given its name and its arguments.
 pub fn run(mut arguments: impl Iterator<Item = OsString>) -> ExitCode {
@@ -42,10 +42,11 @@ fn execute(invocation: Invocation) -> Result<bool, Error> {
     if invocation.toolchain.verbose {
         eprint!("{}{}", version(&invocation), search_paths(&invocation));
     }
-    let watch = invocation.watch;
+    if invocation.watch || invocation.compile_commands.is_some() {
+        return watch::run(invocation);
+    }
     // The process ends next, so freeing the memoized results would only cost time.
-    let mut project = std::mem::ManuallyDrop::new(Project::new(invocation)?);
-    if watch { project.watch().map(|never| match never {}) } else { project.build_all() }
+    std::mem::ManuallyDrop::new(Project::new(invocation)?).build_all()
 }
 
 fn answer(question: &Question, invocation: &Invocation) -> Result<(), Error> {

@@ -10,6 +10,7 @@ mod error;
 mod files;
 mod heap;
 mod internal_error;
+mod json_lines;
 mod link;
 mod monitor;
 mod output;
@@ -21,6 +22,7 @@ mod timing;
 mod toolchain;
 mod unit;
 mod verify;
+mod watch;
 
 #[doc(hidden)]
 pub use command::run;

@@ -1,33 +1,41 @@
-//! All that one command line builds: it runs each unit, writes the outputs, links, and says how it went.
+//! All that one command line builds: it runs each unit, writes the outputs and links.
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use vcc_frontend::diagnostics::Report;
+use vcc_frontend::diagnostics::{Report, Severity};
 use vcc_frontend::source::FileSystem;
 use vcc_frontend::target::Arch;
 
 use crate::arguments::{Input, Invocation, Source, Stage};
 use crate::database::{Interrupt, Logging};
 use crate::files::Files;
-use crate::monitor::Monitor;
 use crate::output::{self, Mode};
-use crate::render::printable;
+use crate::render::unplaced;
 use crate::toolchain::Scratch;
 use crate::unit::{Outcome, Unit};
-use crate::{Error, heap, link, verify};
-
-/// How many recompiled functions a line for people names.
-const NAMES_SHOWN: usize = 8;
+use crate::{Error, json_lines, link, verify};
 
 pub struct Project {
-    invocation: Invocation,
+    pub invocation: Invocation,
     files: Files,
     interrupt: Interrupt,
     /// One for each source, with whether its last build succeeded.
     units: Vec<(Unit, bool)>,
+    has_link_failed: bool,
+}
+
+/// What became of one source in one build.
+#[derive(Default)]
+pub struct Built {
+    pub file: PathBuf,
+    pub output: Option<PathBuf>,
+    /// Whether the output is in place.
+    pub is_ok: bool,
+    pub outcome: Outcome,
+    pub elapsed: Duration,
 }
 
 impl Project {
@@ -39,43 +47,56 @@ impl Project {
         };
         let files = if invocation.watch { Files::default() } else { Files::for_one_build() };
         let units = invocation.sources().map(|source| (Unit::new(source.clone(), logging), false)).collect();
-        let project = Project { invocation, files, interrupt: Interrupt::default(), units };
+        let project = Project { invocation, files, interrupt: Interrupt::default(), units, has_link_failed: false };
         let inputs = project.invocation.inputs.iter().map(|input| match input {
             Input::Source(source) => source.path.as_path(),
             Input::Linker(argument) => Path::new(argument),
         });
-        let outputs = project.invocation.sources().filter_map(|source| project.output_path(source));
-        outputs
+        project
+            .outputs()
             .chain(project.invocation.output.clone())
             .try_for_each(|path| output::check_distinct(&path, inputs.clone()))?;
         Ok(project)
     }
 
-    /// Builds every unit. Returns whether all went well.
-    pub fn build_all(&mut self) -> Result<bool, Error> {
-        self.build(None)
+    pub fn interrupted_by(self, interrupt: Interrupt) -> Project {
+        Project { interrupt, ..self }
     }
 
-    /// Builds now and after every save, until something other than a build fails.
-    pub fn watch(&mut self) -> Result<std::convert::Infallible, Error> {
-        let mut monitor = Monitor::new(self.interrupt.clone())?;
-        monitor.follow(self.dependencies())?;
-        self.build(None)?;
-        loop {
-            let newly_followed = monitor.follow(self.dependencies())?;
-            let touched = if newly_followed.is_empty() { monitor.next_save()? } else { newly_followed };
-            self.build(Some(&touched))?;
-        }
-    }
-
-    fn dependencies(&self) -> impl Iterator<Item = &Path> {
+    pub fn dependencies(&self) -> impl Iterator<Item = &Path> {
         self.units.iter().flat_map(|(unit, _)| unit.dependencies()).map(|file| file.path.as_path())
     }
 
-    /// Builds the units that read a touched path, or all of them.
-    fn build(&mut self, touched: Option<&[PathBuf]>) -> Result<bool, Error> {
+    pub fn outputs(&self) -> impl Iterator<Item = PathBuf> {
+        self.invocation.sources().filter_map(|source| self.output_path(source))
+    }
+
+    /// Whether the last build was interrupted.
+    pub fn is_unfinished(&self) -> bool {
+        self.units.iter().any(|(unit, _)| unit.is_unfinished())
+    }
+
+    /// Whether every output is in place and current.
+    pub fn is_ok(&self) -> bool {
+        !self.has_link_failed && !self.is_unfinished() && self.units.iter().all(|&(_, is_ok)| is_ok)
+    }
+
+    /// Builds every unit, and prints what a single build prints. Returns whether all went well.
+    pub fn build_all(&mut self) -> Result<bool, Error> {
+        let presentation = self.invocation.presentation;
+        for built in self.compile(None, |reports| presentation.show(reports)) {
+            _ = io::stderr().write_all(built.outcome.queries.as_bytes());
+            if self.invocation.json {
+                json_lines::print(&built, &std::env::current_dir().unwrap_or_default())?;
+            }
+        }
+        Ok(self.is_ok())
+    }
+
+    /// Builds the units that read a touched path, or all of them. `on_reports` gets diagnostics as soon as they are known.
+    pub fn compile(&mut self, touched: Option<&[PathBuf]>, mut on_reports: impl FnMut(&[Report])) -> Vec<Built> {
         let start = Instant::now();
-        let mut outcomes = Vec::new();
+        let mut builds = Vec::new();
         for index in 0..self.units.len() {
             let unit = &mut self.units[index].0;
             let is_read =
@@ -89,25 +110,24 @@ impl Project {
             };
             self.finish(&self.units[index].0, &mut outcome);
             self.units[index].1 = outcome.is_ok();
-            self.invocation.presentation.show(&outcome.reports);
-            outcomes.push((index, outcome));
+            on_reports(&outcome.reports);
+            let source = &self.units[index].0.source;
+            let (file, output) = (source.path.clone(), self.output_path(source));
+            builds.push(Built { file, output, is_ok: outcome.is_ok(), outcome, elapsed: start.elapsed() });
         }
-        let mut linked = Outcome::default();
-        let are_units_ok = self.units.iter().all(|(unit, is_ok)| *is_ok && !unit.is_unfinished());
-        let links = self.invocation.stage == Stage::Link;
-        if links && are_units_ok && (touched.is_none() || !outcomes.is_empty()) {
-            linked.record(self.link());
-            self.invocation.presentation.show(&linked.reports);
+        if self.invocation.stage == Stage::Link && (touched.is_none() || !builds.is_empty()) {
+            self.has_link_failed = false;
+            if self.is_ok()
+                && let Err(error) = self.link()
+            {
+                self.has_link_failed = true;
+                let report = unplaced(Severity::Error, error);
+                on_reports(std::slice::from_ref(&report));
+                builds.last_mut().into_iter().for_each(|built| built.outcome.reports.push(report.clone()));
+            }
+            builds.iter_mut().for_each(|built| (built.is_ok, built.elapsed) = (self.is_ok(), start.elapsed()));
         }
-        let is_ok = are_units_ok && linked.is_ok();
-        for (index, outcome) in &outcomes {
-            let is_in_place = if links { is_ok } else { outcome.is_ok() };
-            self.announce(&self.units[*index].0.source, outcome, is_in_place, start.elapsed())?;
-        }
-        if self.invocation.watch && outcomes.iter().any(|(_, outcome)| outcome.read_whole_unit) {
-            heap::trim();
-        }
-        Ok(is_ok)
+        builds
     }
 
     /// Where the result of compiling a source ends up.
@@ -172,36 +192,5 @@ impl Project {
         let linked = link::link(&self.invocation.toolchain, &self.invocation.link, &inputs, &scratch)?;
         let path = self.invocation.output.as_deref().unwrap_or(Path::new("a.out"));
         linked.map_or(Ok(()), |bytes| output::write(path, &bytes, Mode::Executable))
-    }
-
-    /// Says what a build did, once its output is in place.
-    fn announce(&self, source: &Source, outcome: &Outcome, is_ok: bool, elapsed: Duration) -> Result<(), Error> {
-        _ = io::stderr().write_all(outcome.queries.as_bytes());
-        let milliseconds = elapsed.as_micros() as f64 / 1000.0;
-        if self.invocation.json {
-            let errors = outcome.reports.iter().filter(|report| Report::is_error(report)).count();
-            let line = serde_json::json!({
-                "event": "built",
-                "ok": is_ok,
-                "recompiled": outcome.recompiled,
-                "file": source.path.to_string_lossy(),
-                "output": self.output_path(source).map(|path| path.to_string_lossy().into_owned()),
-                "errors": errors,
-                "warnings": outcome.reports.len() - errors,
-                "milliseconds": milliseconds,
-            });
-            output::write(Path::new("-"), format!("{line}\n").as_bytes(), Mode::Data)?;
-        } else if self.invocation.watch {
-            let names = &outcome.recompiled;
-            let summary = match names.len() {
-                _ if !is_ok => "failed".into(),
-                0 => "nothing to recompile".into(),
-                1..=NAMES_SHOWN => format!("recompiled {}", names.join(", ")),
-                count => format!("recompiled {} and {} more", names[..NAMES_SHOWN].join(", "), count - NAMES_SHOWN),
-            };
-            let line = format!("{}: {summary} ({milliseconds:.1} ms)", source.path.display());
-            _ = writeln!(io::stderr(), "{}", printable(line.as_bytes()));
-        }
-        Ok(())
     }
 }

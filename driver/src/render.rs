@@ -2,6 +2,7 @@
 //!
 //! This is the only place where source bytes are decoded. No control character of the user's reaches the terminal.
 
+use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 use std::num::NonZero;
 
@@ -42,12 +43,18 @@ pub fn unplaced(severity: Severity, message: impl ToString) -> Report {
 }
 
 impl Presentation {
+    /// Whether text for this stream is to be coloured.
+    pub fn colors(self, stream: impl IsTerminal) -> bool {
+        let is_set = |name, unwanted: fn(OsString) -> bool| std::env::var_os(name).is_some_and(unwanted);
+        self.color.unwrap_or_else(|| {
+            stream.is_terminal() && !is_set("NO_COLOR", |value| !value.is_empty()) && !is_set("TERM", |it| it == "dumb")
+        })
+    }
+
     /// Writes to standard error. If that is closed, nobody is left to tell.
     pub fn show(self, reports: &[Report]) {
-        let automatic =
-            || io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         if !reports.is_empty() {
-            let color = Some(self.color.unwrap_or_else(automatic));
+            let color = Some(self.colors(io::stderr()));
             _ = io::stderr().write_all(Presentation { color, ..self }.render(reports).as_bytes());
         }
     }
@@ -76,8 +83,7 @@ impl Presentation {
             write_report(out, report)?;
         }
         let counts = [(warnings, "warning"), (errors, "error")].into_iter().filter(|&(count, _)| count > 0);
-        let counts: Vec<String> =
-            counts.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" })).collect();
+        let counts: Vec<String> = counts.map(|(count, noun)| counted(count, noun, &format!("{noun}s"))).collect();
         if reports.iter().any(|report| report.place.is_some()) {
             writeln!(out, "{} generated.", counts.join(" and "))?;
         }
@@ -132,6 +138,10 @@ fn write_snippet(out: &mut Buffer, place: &Place, style: Style) -> io::Result<()
     Renderer::new(out, &config)
         .render_snippet_source(5, place.line as usize, &line, style, &[label], 0, &[])
         .map_err(io::Error::other)
+}
+
+pub fn counted(count: usize, singular: &str, plural: &str) -> String {
+    format!("{count} {}", if count == 1 { singular } else { plural })
 }
 
 /// Decodes text, showing control characters and the marks that reverse text as their code points.

@@ -17,11 +17,13 @@ enum Takes {
     Nothing,
     /// Joined to the option, after `=`, or as the next argument.
     Value(&'static str),
+    /// Only as the next argument.
+    Separate(&'static str),
     /// Joined to the option, and perhaps empty.
     Suffix(&'static str),
 }
 
-use Takes::{Nothing, Suffix, Value};
+use Takes::{Nothing, Separate, Suffix, Value};
 
 /// An option's usual spelling, what it takes, and its help. One without help is left out of `--help`.
 type Row = (&'static str, Takes, &'static str);
@@ -45,6 +47,12 @@ const GROUPS: &[(&str, &[Row])] = &[
         "Editing",
         &[
             ("--watch", Nothing, "Build again whenever a source or header is saved"),
+            ("-p", Separate("DIR"), "Build the entries of DIR/compile_commands.json"),
+            ("--run", Value("COMMAND"), "Run COMMAND after each good build"),
+            ("--show-asm", Suffix("=NAME"), "Show how the assembly changed, with its figures"),
+            ("-Rpass-missed", Value("regalloc"), "Explain spills in loops; see -Wloop-spill"),
+            ("-Rpass", Value("PASSES"), ""),
+            ("-Rpass-analysis", Value("PASSES"), ""),
             ("--message-format", Value("FORMAT"), "human, or json for one line per build on standard output"),
             ("--print-queries", Nothing, "List the queries that each build ran and reused"),
         ],
@@ -181,7 +189,7 @@ fn command(cc1: bool) -> Command {
         let option = each_use(spelling).long(bare(spelling));
         match takes {
             Nothing => option.num_args(0).default_missing_value(""),
-            Value(_) | Suffix(_) => option.allow_hyphen_values(true),
+            Value(_) | Separate(_) | Suffix(_) => option.allow_hyphen_values(true),
         }
     });
     Command::new("vcc").no_binary_name(true).disable_help_flag(true).args(options).arg(each_use(INPUT))
@@ -192,7 +200,11 @@ fn respell(argument: &[u8], cc1: bool) -> (Vec<u8>, bool) {
     let text = argument.trim_start_with(|c| c == '-');
     let name = text.split_once_str("=").map_or(text, |(name, _)| name);
     let whole = |spelling: &str| bare(spelling).len() > 1 && bare(spelling).as_bytes() == name;
-    let prefix = |spelling: &str, takes| !matches!(takes, Nothing) && argument.starts_with(spelling.as_bytes());
+    let prefix = |spelling: &str, takes| match takes {
+        Nothing => false,
+        Separate(_) => argument == spelling.as_bytes(),
+        Value(_) | Suffix(_) => argument.starts_with(spelling.as_bytes()),
+    };
     let rows = || rows(cc1).map(|(_, row)| row);
     let row = rows()
         .find(|row| whole(row.0))
@@ -200,12 +212,12 @@ fn respell(argument: &[u8], cc1: bool) -> (Vec<u8>, bool) {
     let Some(&(spelling, takes, _)) = row else { return ([b"--", text].concat(), false) };
     let (option, rest) = text.split_at(bare(spelling).len());
     let joiner: &[u8] = match takes {
-        Nothing => b"",
+        Nothing | Separate(_) => b"",
         Value(_) if rest.is_empty() => b"",
         _ if option.len() > 1 && rest.starts_with(b"=") => b"",
         _ => b"=",
     };
-    ([b"--", option, joiner, rest].concat(), matches!(takes, Value(_)) && rest.is_empty())
+    ([b"--", option, joiner, rest].concat(), matches!(takes, Value(_) | Separate(_)) && rest.is_empty())
 }
 
 /// Each option's usual spelling with its value, and each input, in the order given.
@@ -263,6 +275,8 @@ pub fn help() -> String {
                 Nothing => spelling.into(),
                 Value(name) if spelling.len() == 2 || spelling == "-include" => format!("{spelling} {name}"),
                 Value(name) => format!("{spelling}={name}"),
+                Separate(name) => format!("{spelling} {name}"),
+                Suffix(name) if name.starts_with('=') => format!("{spelling}[{name}]"),
                 Suffix(name) => format!("{spelling}<{}>", name.to_lowercase()),
             };
             text += &format!("  {usage:24} {help}\n");

@@ -70,7 +70,16 @@ pub struct Invocation {
     pub assembler_arguments: Vec<OsString>,
     pub depfile: DepfileOptions,
     pub presentation: Presentation,
+    /// The whole command line, with its response files expanded.
+    pub arguments: Vec<OsString>,
     pub watch: bool,
+    /// The compilation database, or its folder.
+    pub compile_commands: Option<PathBuf>,
+    pub run: Option<OsString>,
+    /// The function to follow, or an empty name for every function.
+    pub show_asm: Option<String>,
+    /// Whether `-Rpass-missed=` matches the register allocator.
+    pub spill_remarks: bool,
     pub json: bool,
     pub print_queries: bool,
     pub time_report: bool,
@@ -93,7 +102,7 @@ impl Invocation {
         let arguments = response_files::expand(arguments, 0)?;
         let cc1 = arguments.first().is_some_and(|first| first == "-cc1");
         let uses = grammar::parse(&arguments[usize::from(cc1)..], cc1)?;
-        let mut invocation = Invocation::default();
+        let mut invocation = Invocation { arguments, ..Invocation::default() };
         let mut forced_kind = None;
         for (option, value) in &uses {
             match *option {
@@ -159,6 +168,13 @@ impl Invocation {
             "-verify" => self.verify.get_or_insert_default().extend(text.split(',').map(String::from)),
 
             "--watch" => self.watch = true,
+            "-p" => self.compile_commands = Some(value.into()),
+            "--run" => self.run = Some(value.into()),
+            "--show-asm" => self.show_asm = Some(text.into()),
+            "-Rpass-missed" => {
+                let invalid = |error| Error::new(format!("in pattern '{option}={text}': {error}"));
+                self.spill_remarks = regex_lite::Regex::new(text).map_err(invalid)?.is_match("regalloc");
+            }
             "--message-format" => self.json = choose("--message-format=", text, &[("human", false), ("json", true)])?,
             "--print-queries" => self.print_queries = true,
             "--sysroot" => self.toolchain.sysroot = Some(value.into()),
@@ -312,6 +328,10 @@ impl Invocation {
         let source_count = self.sources().count();
         if self.question.is_some() || self.inputs.is_empty() && self.toolchain.verbose {
             self.question.get_or_insert(Question::Version);
+            return Ok(());
+        } else if self.run.is_some() && !self.watch {
+            return refuse("--run needs --watch");
+        } else if self.compile_commands.is_some() && source_count == 0 {
             return Ok(());
         } else if self.inputs.is_empty() || source_count == 0 && self.stage != Stage::Link {
             return refuse("no input files");

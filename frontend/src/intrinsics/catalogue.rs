@@ -6,7 +6,7 @@
 use std::fmt;
 
 use super::codec::{Availability, Codec};
-use super::{Meaning, Signature};
+use super::{Element, Meaning, Signature, Type};
 use crate::options::Language;
 use crate::target::{Arch, Feature, Target, suggestion};
 
@@ -113,6 +113,36 @@ fn text_at(offset: u32) -> &'static str {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct IntrinsicId(u32);
 
+impl Type {
+    /// Spells the type as Intel's and NVIDIA's manuals do.
+    fn plain_spelling(&self) -> String {
+        let name = match self {
+            Type::Scalar(Element::S8) => "signed char",
+            Type::Scalar(Element::U8) => "unsigned char",
+            Type::Scalar(Element::S16) => "short",
+            Type::Scalar(Element::U16) => "unsigned short",
+            Type::Scalar(Element::S32) => "int",
+            Type::Scalar(Element::U32) => "unsigned int",
+            Type::Scalar(Element::S64) => "long",
+            Type::Scalar(Element::U64) => "unsigned long",
+            Type::Vector(element, lanes) => {
+                let bits = element.bits() * u32::from(*lanes);
+                let suffix = match element {
+                    Element::F64 => "d",
+                    _ if element.is_float() || bits == 64 => "",
+                    _ => "i",
+                };
+                return format!("__m{bits}{suffix}");
+            }
+            Type::Pointer { pointee, is_const } => {
+                return format!("{}{} *", if *is_const { "const " } else { "" }, pointee.plain_spelling());
+            }
+            _ => return self.to_string(),
+        };
+        name.into()
+    }
+}
+
 impl IntrinsicId {
     /// The full name.
     pub fn name(self) -> &'static str {
@@ -141,12 +171,17 @@ impl IntrinsicId {
         Meaning::read(&mut bytes)
     }
 
-    /// The declaration in C, without parameter names.
+    /// The declaration in C, in its vendor's spelling and without parameter names.
     pub fn prototype(self) -> String {
         let signature = self.signature();
-        let parameters: Vec<_> = signature.parameters.iter().map(|parameter| parameter.ty.to_string()).collect();
+        let catalogue = CATALOGUE_NAMES.lines().nth(self.availability().catalogue.into());
+        let spell = |ty: &Type| match catalogue {
+            Some("x86" | "x86-builtins" | "cuda") => ty.plain_spelling(),
+            _ => ty.to_string(),
+        };
+        let parameters: Vec<_> = signature.parameters.iter().map(|parameter| spell(&parameter.ty)).collect();
         let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
-        format!("{} {}({parameters})", signature.result, self.name())
+        format!("{} {}({parameters})", spell(&signature.result), self.name())
     }
 
     pub fn features(self, arch: Arch) -> impl Iterator<Item = Feature> {

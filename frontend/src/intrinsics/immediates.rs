@@ -60,6 +60,15 @@ fn converted(value: i128, ty: &Type) -> i128 {
 }
 
 impl Immediate {
+    /// The accepted value that is `index` places above the lowest, or else the highest.
+    pub fn nth(&self, index: u8) -> i64 {
+        match self {
+            Immediate::Any => 0,
+            Immediate::Range { low, high, step } => (low + step * i64::from(index)).min(*high),
+            Immediate::OneOf(values) => values[usize::from(index).min(values.len() - 1)],
+        }
+    }
+
     /// The highest value that is accepted, or zero if all are.
     pub fn highest(&self) -> i64 {
         match self {

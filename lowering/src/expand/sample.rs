@@ -11,6 +11,11 @@ use crate::target::{Arch, Target};
 
 /// A function that passes its parameters to the intrinsic and returns the result. Immediates take their highest value.
 pub fn sample_call(id: IntrinsicId, target: &Target) -> Function {
+    sample_call_with(id, target, Immediate::highest)
+}
+
+/// As [`sample_call`], with the immediates that `choose` picks.
+pub fn sample_call_with(id: IntrinsicId, target: &Target, choose: impl Fn(&Immediate) -> i64) -> Function {
     let signature = id.signature();
     let variables = signature.parameters.iter().filter(|parameter| parameter.immediate.is_none());
     let params = in_registers(variables.filter_map(|parameter| ir_type(&parameter.ty, target)), target);
@@ -23,8 +28,8 @@ pub fn sample_call(id: IntrinsicId, target: &Target) -> Function {
     let mut variables = function.blocks[Function::ENTRY].params.clone().into_iter();
     let mut arguments = Values::new();
     for parameter in &signature.parameters {
-        let highest = parameter.immediate.as_ref().map(Immediate::highest);
-        let constant = highest.zip(ir_type(&parameter.ty, target)).map(|(highest, ty)| function.int(ty, highest));
+        let chosen = parameter.immediate.as_ref().map(&choose);
+        let constant = chosen.zip(ir_type(&parameter.ty, target)).map(|(chosen, ty)| function.int(ty, chosen));
         arguments.extend(constant.or_else(|| variables.next()));
     }
     let result = expand_intrinsic(&mut function.at(Function::ENTRY), target, id, &arguments);
