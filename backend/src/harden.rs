@@ -91,7 +91,7 @@ fn guard_frame(function: &mut Function, options: &Options) {
     // Scalable slots lie above all others, so only another one can stand between them and the return address.
     let is_above_all = |slot: &Slot| matches!(slot.size, Size::Scalable(_)) && slot.exposure != Exposure::None;
     let size = if function.slots.iter().any(is_above_all) { Size::Scalable(16) } else { word.size() };
-    let slot = function.slots.push(Slot { size, align: word.lane().bytes(), exposure: Exposure::Guard });
+    let slot = function.slots.push(Slot { exposure: Exposure::Guard, ..Slot::new(size, word.lane().bytes()) });
     let guard = function.constant(pointer, Constant::Slot(slot));
 
     let body = std::mem::take(&mut function.blocks[Function::ENTRY].insts);

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to vcc: its items may change in any release.
 
+pub mod description;
 pub mod diagnostics;
 pub mod format;
 pub mod hir;
@@ -20,7 +21,7 @@ pub mod symbol;
 mod syntax;
 pub mod target;
 mod token;
-mod types;
+pub mod types;
 
 pub use name::Name;
 pub use options::Options;

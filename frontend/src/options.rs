@@ -12,6 +12,7 @@ pub struct Options {
     pub preprocessor: PreprocessorOptions,
     pub warnings: WarningOptions,
     pub code: CodeOptions,
+    pub debug: DebugOptions,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -193,12 +194,34 @@ pub enum Contraction {
     Fast,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct DebugOptions {
+    pub level: DebugLevel,
+    /// Keep each instruction's place in the source and each variable's value, even if the output is to hold neither.
+    pub traces: bool,
+}
+
+/// How much the output says about the source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum DebugLevel {
+    #[default]
+    None,
+    /// Lines, functions and inlined calls.
+    Lines,
+    /// Types and variables too.
+    Full,
+}
+
 impl Options {
     /// Whether a running program can unwind through the code.
     pub fn has_unwind_tables(&self) -> bool {
         let Unwinding { exceptions, tables, asynchronous_tables } = self.code.unwinding;
         let by_default = self.target.arch != Arch::Arm && !self.language.freestanding;
         exceptions || tables || asynchronous_tables.unwrap_or(by_default) || self.language.language == Language::Cxx
+    }
+
+    pub fn traces_source(&self) -> bool {
+        self.debug.traces || self.debug.level != DebugLevel::None
     }
 
     pub fn char_is_signed(&self) -> bool {

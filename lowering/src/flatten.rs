@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use crate::ir::{
-    Access, BinaryOp, Constant, Cursor, Function, InstId, Location, Op, Param, Role, Signature, Size, Slot, SlotId,
-    Terminator, Type, ValueId, Values,
+    Access, BinaryOp, Constant, Cursor, Function, InstId, Location, Op, Origin, Param, Piece, Role, Signature, Size,
+    Slot, SlotId, Terminator, Type, ValueId, Values,
 };
 
 /// Whether [`flatten_tuples`] has anything to do.
@@ -33,6 +33,7 @@ pub fn flatten_tuples(function: &mut Function) {
             flattener.split_inst(&mut cursor, inst);
         }
     }
+    function.origin = Origin::NONE;
     flattener.rewrite_uses(function);
     function.signature = flat_signature(&function.signature);
 }
@@ -82,8 +83,14 @@ fn split_slots(function: &mut Function) -> FxHashMap<ValueId, Values> {
     let mut member_slots = FxHashMap::default();
     for (slot, usage) in usages.into_iter_enumerated() {
         let Usage::Whole(address, ty) = usage else { continue };
-        let addresses = member_types(ty).into_iter().map(|member| {
+        let addresses = member_types(ty).into_iter().zip(0..).map(|(member, index)| {
             let member_slot = function.slots.push(Slot { size: member.size(), ..function.slots[slot] });
+            if let Some(trace) = &mut function.trace
+                && let Some(whole) = trace.home(slot)
+            {
+                let (Size::Fixed(size) | Size::Scalable(size)) = member.size();
+                trace.homes.push((member_slot, Piece { offset: index * size, size, ..whole }));
+            }
             function.constant(function.ty(address), Constant::Slot(member_slot))
         });
         member_slots.insert(address, addresses.collect());
@@ -122,6 +129,7 @@ impl Flattener {
             return cursor.blocks[block].insts.push(id);
         }
         let inst = inst.clone();
+        cursor.origin = inst.origin;
         let types: Vec<Type> = inst.results().flat_map(|result| member_types(cursor.ty(result))).collect();
         let results: Values = match inst.op {
             Op::TupleGet(index) => {

@@ -12,7 +12,7 @@ pub mod printf_buffer;
 pub mod queries;
 mod representation;
 
-pub use vcc_frontend::{Name, Options, name, options, symbol, target};
+pub use vcc_frontend::{Name, Options, description, name, options, source, symbol, target, types};
 
 /// Why a function cannot be turned into IR.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -73,7 +73,8 @@ fn manual_page(vcc: &Path) -> Result<String> {
     )]);
     page.control("SH", ["OPTIONS"]);
     for line in paragraphs.flat_map(str::lines) {
-        match line.strip_prefix("  ").map(|row| row.split_once("  ").context("an option in --help has no description")) {
+        match line.strip_prefix("  ").map(|row| row.split_once("  ").context("an option in --help has no description"))
+        {
             Some(row) => {
                 let (option, description) = row?;
                 page.control("TP", []).text([bold(option)]).text([roman(description.trim())])

@@ -57,6 +57,7 @@ pub fn prepare(function: &mut Function, big_endian: bool) {
             replacements.extend(reversals.parameters(&mut builder));
         }
         for id in insts {
+            builder.cursor.origin = builder.cursor.insts[id].origin;
             builder.cursor.insts[id].args.iter_mut().for_each(|argument| replace(argument, &replacements));
             if let Some(value) = rewrite(&mut builder, id, reversals.as_mut()) {
                 replacements.insert(builder.cursor.insts[id].result(), value);
@@ -70,11 +71,13 @@ pub fn prepare(function: &mut Function, big_endian: bool) {
                 _ => builder.cursor.blocks[block].insts.push(id),
             }
         }
+        builder.cursor.origin = vcc_lowering::ir::Origin::NONE;
         builder.cursor.blocks[block].terminator.uses_mut().for_each(|value| replace(value, &replacements));
         if let Some(reversals) = &mut reversals {
             reversals.results(&mut builder);
         }
     }
+    function.trace_values(|value| *replacements.get(&value).unwrap_or(&value));
 }
 
 /// What to use in place of an instruction's only result, if anything.

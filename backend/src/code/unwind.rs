@@ -3,6 +3,7 @@
 use std::fmt;
 
 use vcc_lowering::Options;
+use vcc_lowering::options::DebugLevel;
 use vcc_lowering::target::Arch;
 
 use super::ArmUnwindStep;
@@ -40,6 +41,7 @@ impl UnwindTables {
     pub fn of(options: &Options) -> UnwindTables {
         let (is_arm, at_run_time) = (options.target.arch == Arch::Arm, options.has_unwind_tables());
         let frames = (at_run_time && !is_arm).then_some(FrameSection::Loaded);
+        let frames = frames.or((options.debug.level != DebugLevel::None).then_some(FrameSection::Debugging));
         UnwindTables { frames, arm_instructions: at_run_time && is_arm }
     }
 

@@ -7,8 +7,8 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use vcc_lowering::ir::{
-    BinaryOp, BlockId, CastOp, Cfg, Definition, Edge, Effects, Function, InstId, IntCondition, Op, Replacements,
-    Scalar, Terminator, Type, UnaryOp, ValueId, Values,
+    BinaryOp, BlockId, CastOp, Cfg, Definition, Edge, Effects, Function, InstId, IntCondition, Op, Origin,
+    Replacements, Scalar, Terminator, Type, UnaryOp, ValueId, Values,
 };
 use vcc_lowering::options::Optimization;
 use vcc_lowering::target::Target;
@@ -93,14 +93,20 @@ impl<'a> Legalizer<'a> {
             let block = &mut self.function.blocks[id];
             let (insts, terminator) = (std::mem::take(&mut block.insts), std::mem::take(&mut block.terminator));
             block.insts.reserve(insts.len() + insts.len() / 2);
-            let params = block.params.clone();
+            let (params, exit) = (block.params.clone(), block.exit);
             let values = if id == Function::ENTRY { self.enter_function(starts_arguments) } else { self.enter(id) };
             for (param, value) in params.into_iter().zip(values).filter(|(param, value)| param != value) {
                 self.replacements.set(param, value);
             }
-            insts.into_iter().for_each(|inst| self.visit(inst));
+            for inst in insts {
+                self.function.origin = self.function.insts[inst].origin;
+                self.visit(inst);
+            }
+            self.function.origin = exit;
             self.visit_terminator(terminator);
+            self.function.origin = Origin::NONE;
         }
+        self.function.trace_replacements(&mut self.replacements);
         self.finish_signature();
         self.error.map_or(Ok(self.function), Err)
     }
@@ -519,7 +525,8 @@ impl<'a> Legalizer<'a> {
     }
 
     pub fn terminate(&mut self, terminator: Terminator) {
-        self.function.blocks[self.block].terminator = terminator;
+        let block = &mut self.function.blocks[self.block];
+        (block.terminator, block.exit) = (terminator, self.function.origin);
     }
 
     fn legal_edge(&mut self, edge: Edge) -> Edge {

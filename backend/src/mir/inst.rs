@@ -68,18 +68,15 @@ pub enum Kind {
 pub struct Inst {
     pub opcode: Opcode,
     pub kind: Kind,
-    /// The index of the IR instruction that this came from, or `Inst::NO_ORIGIN`.
-    pub origin: u32,
+    pub origin: ir::Origin,
     pub operands: Operands,
 }
 
 pub type Operands = SmallVec<[Operand; 4]>;
 
 impl Inst {
-    pub const NO_ORIGIN: u32 = u32::MAX;
-
     pub fn new(opcode: Opcode, operands: impl IntoIterator<Item = Operand>) -> Inst {
-        Inst { opcode, kind: Kind::Plain, origin: Inst::NO_ORIGIN, operands: operands.into_iter().collect() }
+        Inst { opcode, kind: Kind::Plain, origin: ir::Origin::NONE, operands: operands.into_iter().collect() }
     }
 
     pub fn form(form: FormId, operands: impl IntoIterator<Item = Operand>) -> Inst {

@@ -15,6 +15,7 @@
 mod cfg;
 mod inst;
 mod register;
+mod trace;
 
 use std::fmt;
 use std::sync::Arc;
@@ -27,6 +28,7 @@ use vcc_lowering::options::Hardening;
 pub use self::cfg::{Cfg, Loop, LoopId};
 pub use self::inst::{Constraint, Inst, Kind, Opcode, Operand, Operands, Role, Virtual};
 pub use self::register::{Bank, Clobbers, Reg, RegClass, Units};
+pub use self::trace::Trace;
 
 index_vec::define_index_type! { pub struct BlockId = u32; DEBUG_FORMAT = "block{}"; }
 index_vec::define_index_type! { pub struct SlotId = u32; DEBUG_FORMAT = "slot{}"; }
@@ -149,6 +151,7 @@ pub struct Function {
     pub frame: FrameNeeds,
     /// Some load or store must keep its size and its place, so none may be merged with another.
     pub has_volatile_access: bool,
+    pub trace: Option<Arc<Trace>>,
     vreg_count: u32,
 }
 

@@ -1,5 +1,7 @@
 //! The walk over a function's blocks, and their terminators.
 
+use std::sync::Arc;
+
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 use vcc_lowering::Options;
@@ -45,7 +47,7 @@ pub fn select_function(
         passed_to: index_vec![None; function.values.len()],
         positions: index_vec![nowhere; function.insts.len()],
         here: nowhere,
-        origin: Inst::NO_ORIGIN,
+        origin: ir::Origin::NONE,
         tested: None,
         constants: Constants::new(function),
         scratch_slot: None,
@@ -57,6 +59,10 @@ pub fn select_function(
     for &end in ends.iter().rev() {
         selector.select_block(end, &mut walk);
     }
+    selector.mir.trace = function
+        .trace
+        .as_ref()
+        .map(|trace| Arc::new(mir::Trace::new(trace, function, |value| selector.registers[value])));
     selector.error.map_or(Ok(selector.mir), Err)
 }
 
@@ -71,6 +77,7 @@ fn prepare(function: &mut ir::Function, forms: &FormSet, options: &Options) -> O
         for used in arguments.chain(function.blocks.iter_mut().flat_map(|block| block.terminator.uses_mut())) {
             *used = replacements.get(used).copied().unwrap_or(*used);
         }
+        function.trace_values(|value| *replacements.get(&value).unwrap_or(&value));
     }
     if options.code.optimization != Optimization::None {
         delay_steps(function);
@@ -152,7 +159,7 @@ impl<'a> Selector<'a> {
     fn select_block(&mut self, end: Position, walk: &mut BlockWalk) {
         let block = &self.ir.blocks[end.block];
         let mut is_tail = walk.allows_tail_calls && self.ends_in_tail_call(block);
-        (self.here, self.origin) = (end, Inst::NO_ORIGIN);
+        (self.here, self.origin) = (end, block.exit);
         if !is_tail {
             walk.groups.push((end.index, 0));
             self.select_terminator(&block.terminator, walk);
@@ -161,7 +168,7 @@ impl<'a> Selector<'a> {
             let inst = &self.ir.insts[id];
             let is_wanted = inst.op.effects() >= Effects::Writes || inst.results().any(|result| self.is_needed(result));
             if is_wanted && self.tested != Some(id) {
-                (self.here, self.origin) = (self.positions[id], id.raw());
+                (self.here, self.origin) = (self.positions[id], inst.origin);
                 walk.groups.push((self.here.index, self.out.len()));
                 self.select(id, std::mem::take(&mut is_tail));
             }
@@ -178,7 +185,7 @@ impl<'a> Selector<'a> {
         let mut constants = constants.into_iter().peekable();
         while let Some((index, start)) = walk.groups.pop() {
             while let Some(constant) = constants.next_if(|constant| constant.before <= index) {
-                insts.extend(constant.insts);
+                insts.extend(constant.insts.into_iter().map(|inst| Inst { origin: ir::Origin::NONE, ..inst }));
             }
             insts.extend(self.out.drain(start..));
         }

@@ -149,7 +149,7 @@ pub struct Selector<'a> {
     positions: IndexVec<InstId, Position>,
     /// That of the instruction being selected.
     here: Position,
-    origin: u32,
+    origin: ir::Origin,
     /// A comparison with effects that its user has already emitted.
     tested: Option<InstId>,
     constants: Constants,

@@ -68,7 +68,7 @@ impl Selector<'_> {
             () => Kind::Plain,
         };
         let opcode = if has(Property::Pseudo) { Opcode::Expand(form.0) } else { Opcode::Form(form) };
-        self.push(Inst { opcode, kind, origin: Inst::NO_ORIGIN, operands });
+        self.push(Inst { opcode, kind, origin: self.origin, operands });
         defined
     }
 

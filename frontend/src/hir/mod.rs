@@ -1,8 +1,8 @@
 //! The checked tree: what a function or a file-scope object means, with nothing of C left to work out.
 //!
 //! Every conversion is explicit, members are offsets, pointer arithmetic is scaled, initialisers are flat and types are
-//! reduced to representations. The tree holds no source position and no local name, so a reformat or a renamed variable
-//! gives an equal tree and nothing after it runs again.
+//! reduced to representations. The tree holds no line and no local name, so a reformat or a renamed variable gives an
+//! equal tree and nothing after it runs again.
 
 mod builtin;
 mod data;
@@ -20,6 +20,7 @@ pub use stmt::{Asm, AsmOperand, AsmValue, Case, LabelId, Loop, LoopHints, Stmt, 
 pub use types::{Aggregate, Buffer, FloatType, IntType, Leaf, Scalar, Type};
 
 use crate::Name;
+use crate::source::Span;
 pub use crate::symbol::{AddressSpace, Linkage, Symbol, SymbolKind, TlsModel, Visibility};
 
 index_vec::define_index_type! {
@@ -47,6 +48,27 @@ pub struct Function {
     /// Static locals, string literals and constant images, whose symbols have this function as their owner. Their
     /// names depend on this function alone: `OWNER.count`, `.LOWNER.str.0`.
     pub data: Vec<Data>,
+    /// Present if the options trace the source.
+    pub tokens: Option<Box<Tokens>>,
+}
+
+/// The token that each node comes from. A node without one belongs to the node around it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tokens {
+    /// The function's name and its closing brace.
+    pub head: Span,
+    pub end: Span,
+    /// Either may stop short of the last node.
+    pub exprs: IndexVec<ExprId, Option<Span>>,
+    pub stmts: IndexVec<StmtId, Option<Span>>,
+}
+
+impl Function {
+    /// Makes a debugger see the body as part of whatever calls it.
+    pub fn conceal(&mut self) {
+        self.tokens = None;
+        self.locals.iter_mut().for_each(|local| local.is_named = false);
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,6 +78,8 @@ pub struct Local {
     pub align: u32,
     /// Whether this is a `restrict` pointer.
     pub is_restrict: bool,
+    /// Whether a debugger shows it: a variable, a parameter or the length of an array.
+    pub is_named: bool,
 }
 
 /// The variant of the target's calling convention.

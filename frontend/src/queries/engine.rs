@@ -19,7 +19,7 @@ use crate::{
     diagnostics::{Diagnostic, Report},
     sema::{CheckedUnit, FileScope},
     skeleton::{Definition, FunctionText, Patch, Skeleton},
-    source::{Dependency, Edit, FileSystem, SourceBytes},
+    source::{Dependency, Edit, FileSystem, Places, SourceBytes},
 };
 
 /// For how many skeleton passes a function that has gone keeps its memos, in case a stray brace hid it. Salsa never
@@ -86,8 +86,8 @@ impl Engine {
     /// Preprocesses the file and checks its file-scope declarations. Needs a stack of [`crate::STACK_SIZE`].
     pub fn open(db: &mut dyn Database, files: &dyn FileSystem, options: &Options, main: &Path) -> Self {
         let options = Arc::new(options.clone());
-        let unit =
-            Unit::builder(options.clone(), main.as_os_str().as_bytes().to_vec()).durability(Durability::HIGH).new(db);
+        let unit = Unit::builder(options.clone(), main.as_os_str().as_bytes().to_vec()).durability(Durability::HIGH);
+        let unit = unit.description_durability(Durability::LOW).places_durability(Durability::LOW).new(db);
         let (skeleton, definitions, checked) = Skeleton::build(files, &options, main);
         let (retired, reasons) = Default::default();
         let mut engine = Self {
@@ -133,6 +133,7 @@ impl Engine {
             && let Some(patch) = self.skeleton.patch(path, *edit, text.clone())
         {
             self.apply(db, patch);
+            self.update_places(db, Some(*edit));
             return true;
         }
         let unchanged = self.paths().iter().filter(|dependency| !fresh.contains_key(&dependency.path));
@@ -243,6 +244,26 @@ impl Engine {
         set_if_changed!(db, unit, data, set_data, data);
         set_if_changed!(db, unit, aliases, set_aliases, aliases);
         set_if_changed!(db, unit, assembly, set_assembly, asm);
+        if self.options.traces_source() {
+            unit.set_description(db).to(Arc::new(scope.describe()));
+        }
+        self.update_places(db, None);
+    }
+
+    /// Follows the skeleton pass, or one edit that was patched in.
+    fn update_places(&self, db: &mut dyn Database, edit: Option<Edit>) {
+        if !self.options.traces_source() {
+            return;
+        }
+        let old = self.unit.set_places(db).to(Places::default());
+        let mut places = edit.map(|_| old).unwrap_or_default();
+        let functions = self.current.iter().map(|current| current.function).enumerate();
+        let bodies = functions.filter(|(_, function)| !function.is_bundled(db));
+        let (bodies, description) =
+            (bodies.map(|(body, function)| (body, function.name(db))), self.unit.description(db));
+        let objects = self.unit.data(db).iter().filter_map(|data| Some(description.objects.get(&data.symbol.name)?.0));
+        self.skeleton.update_places(&mut places, bodies, objects, edit);
+        self.unit.set_places(db).to(places);
     }
 
     /// The input that this name once had, or else one whose function has been gone for long.

@@ -18,11 +18,13 @@ pub use reason::Reason;
 use self::view::{Reader, View};
 use crate::{
     Name, Options,
+    description::{FunctionDescription, UnitDescription},
     diagnostics::Diagnostic,
     hir,
     parse::{self, ParsedFunction},
     sema::{self, DefinedFunction},
     skeleton::FunctionText,
+    source::Places,
 };
 
 /// One source file with everything that it includes.
@@ -47,6 +49,11 @@ pub struct Unit {
     /// The text of each top-level `asm`.
     #[default]
     pub assembly: Vec<Vec<u8>>,
+    /// These two are empty unless the options trace the source. No query may read them, as most edits change them.
+    #[default]
+    pub description: Arc<UnitDescription>,
+    #[default]
+    pub places: Places,
     #[default]
     function_index: FxHashMap<Name, Function>,
     #[default]
@@ -114,6 +121,12 @@ pub fn declaration(db: &dyn Database, function: Function) -> Option<Declaration>
     check_function(db, function).declaration.clone()
 }
 
+/// The names, types and scopes of a function that has no errors, if the options trace the source.
+#[salsa::tracked(returns(as_deref))]
+pub fn function_description(db: &dyn Database, function: Function) -> Option<Arc<FunctionDescription>> {
+    check_function(db, function).description.clone()
+}
+
 /// Runs only when the tokens or their meaning have changed, so there is no point in comparing its results. The
 /// trees are large and the checker seldom needs one twice, so only the most recent are kept.
 #[salsa::tracked(no_eq, lru = 32)]
@@ -130,36 +143,40 @@ fn parse_function(db: &dyn Database, function: Function) -> Handoff<Arc<ParsedFu
 struct CheckedFunction {
     hir: Handoff<Hir>,
     declaration: Option<Declaration>,
+    description: Option<Arc<FunctionDescription>>,
     /// The parser's and the checker's.
     diagnostics: Vec<Diagnostic>,
 }
 
 #[salsa::tracked(no_eq)]
 fn check_function(db: &dyn Database, function: Function) -> CheckedFunction {
-    let (hir, diagnostics) = check(db, function);
+    let (hir, description, diagnostics) = check(db, function);
     let declaration = hir.as_ref().map(|hir| Declaration {
         symbol: hir.symbol,
         attributes: hir.attributes.clone(),
         used_objects: hir.data.iter().filter(|data| data.is_used).map(|data| data.symbol).collect(),
     });
     let hir = Handoff::holding(db, function, hir, |db, function| check(db, function).0);
-    CheckedFunction { hir, declaration, diagnostics }
+    CheckedFunction { hir, declaration, description: description.map(Arc::new), diagnostics }
 }
 
-fn check(db: &dyn Database, function: Function) -> (Hir, Vec<Diagnostic>) {
+fn check(db: &dyn Database, function: Function) -> (Hir, Option<FunctionDescription>, Vec<Diagnostic>) {
     let parsed = parse_function(db, function).take(db);
     let mut diagnostics = parsed.diagnostics.clone();
-    let Some((head, body)) = &parsed.syntax else { return (None, diagnostics) };
+    let Some((head, body)) = &parsed.syntax else { return (None, None, diagnostics) };
     let (options, definition) = (function.unit(db).options(db), function.definition(db));
     let mut checked = function.view(db).read(db, function, Reader::Checker, |environment| {
         sema::check_function(options, environment, definition, head, body)
     });
     if let Some(hir) = &mut checked.hir {
         hir.attributes.forbids_contraction = parsed.forbids_contraction;
+        if function.is_bundled(db) {
+            hir.conceal();
+        }
     }
     let is_valid = !diagnostics.iter().any(Diagnostic::is_error);
     // Half of a broken body is missing, which makes variables look unused and returns look absent.
     checked.diagnostics.retain(|diagnostic| is_valid || diagnostic.is_error());
     diagnostics.append(&mut checked.diagnostics);
-    (checked.hir.filter(|_| is_valid).map(Arc::new), diagnostics)
+    (checked.hir.filter(|_| is_valid).map(Arc::new), checked.description, diagnostics)
 }

@@ -10,9 +10,10 @@ use smallvec::SmallVec;
 
 use super::attributes::Usage;
 use crate::Name;
+use crate::description::{TagDefinition, UnitDescription};
 use crate::hir::{Function, Initializer, Symbol};
 use crate::intrinsics::{Catalogues, Direct, Judge};
-use crate::types::{Record, TagId, Type};
+use crate::types::{Enumeration, Record, TagId, Type};
 
 /// All that checking a function body may ask.
 pub trait Environment {
@@ -69,12 +70,6 @@ pub enum Entity {
     Invalid,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Enumeration {
-    pub ty: Type,
-    pub enumerators: Vec<(Name, i128)>,
-}
-
 /// A function, or an object with static or thread storage.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Global {
@@ -106,6 +101,32 @@ impl FileScope {
     pub fn lookup(&self, key: Key, position: Position) -> Option<Binding> {
         let history = self.histories.get(&key)?;
         history.iter().rev().find(|(since, _)| *since <= position).map(|(_, binding)| binding.clone())
+    }
+
+    pub fn describe(&self) -> UnitDescription {
+        let (mut description, mut enumerations) = (UnitDescription::default(), Vec::new());
+        for (&key, (since, binding)) in self.histories.iter().filter_map(|(key, history)| Some((key, history.last()?)))
+        {
+            match (key, binding) {
+                (Key::Ordinary(name), Binding::Ordinary(Entity::Global(global))) if !global.ty.is_function() => {
+                    if let Some(Binding::Symbol(symbol)) = self.lookup(Key::Symbol(global.identity), self.end) {
+                        // Two names can share an `asm` label.
+                        let object = description.objects.entry(symbol.name).or_insert((name, global.ty));
+                        *object = std::cmp::min_by_key(*object, (name, global.ty), |object| object.0);
+                    }
+                }
+                (Key::Definition(tag), Binding::Record(record)) => {
+                    description.definitions.insert(tag, TagDefinition::Record(record.clone()));
+                }
+                (Key::Definition(tag), Binding::Enum(enumeration)) => {
+                    description.definitions.insert(tag, TagDefinition::Enumeration(enumeration.clone()));
+                    enumerations.push((*since, enumeration.ty));
+                }
+                _ => {}
+            }
+        }
+        enumerations.sort_unstable_by_key(|enumeration| enumeration.0);
+        UnitDescription { enumerations: enumerations.into_iter().map(|(_, ty)| ty).collect(), ..description }
     }
 
     pub(super) fn end(&self) -> Position {

@@ -4,10 +4,12 @@ use rustc_hash::FxHashMap;
 
 use super::cxx::Namespaces;
 use super::decl::adjusted;
+use super::describe::Describer;
 use super::environment::{Entity, Global};
 use super::scope::Variable;
 use super::stmt::{Jumps, SwitchState};
 use super::{Body, Checker, Environment, File, Reported, Result};
+use crate::description::{FunctionDescription, Storage};
 use crate::diagnostics::Diagnostic;
 use crate::hir::{self, FunctionAttributes, Inlining, Linkage, LocalId, Stmt, StmtId};
 use crate::source::Span;
@@ -41,6 +43,8 @@ impl DefinedFunction {
 pub struct CheckedFunction {
     /// Missing if there was an error.
     pub hir: Option<hir::Function>,
+    /// Present if the options trace the source.
+    pub description: Option<FunctionDescription>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -79,9 +83,15 @@ pub fn check_function(
     body: &Block,
 ) -> CheckedFunction {
     let mut checker = Checker::new(options, File::Built(environment));
-    let hir = checker.function_body(function, head, body).ok();
+    let named_at = head.declarator.name.map_or(head.declarator.span, |name| name.span);
+    checker.describer = options.traces_source().then(|| Box::new(Describer::new(function, named_at, body.close)));
+    let mut hir = checker.function_body(function, head, body).ok();
+    let (description, tokens) = checker.describer.map(|it| (it.description, Box::new(it.tokens))).unzip();
+    if let Some(hir) = &mut hir {
+        hir.tokens = tokens;
+    }
     let diagnostics = checker.diagnostics;
-    CheckedFunction { hir: hir.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)), diagnostics }
+    CheckedFunction { hir: hir.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)), description, diagnostics }
 }
 
 fn is_marked_unused(parameter: &Parameter) -> bool {
@@ -139,13 +149,16 @@ impl Checker<'_> {
         let mut statements = Vec::new();
         let parameters = self.scoped(|checker| {
             let parameters = checker.parameters(function, head, &mut statements)?;
+            checker.note_parameters_received();
             checker.statements(&body.statements, &mut statements);
             Ok(parameters)
         })?;
         self.check_jumps();
         if function.link_name == name!("main") && signature.result.same(Type::INT) {
             let zero = self.integer(0, Type::INT, body.close).id;
-            statements.push(self.body.stmts.push(Stmt::Return(Some(zero))));
+            let ending = self.body.stmts.push(Stmt::Return(Some(zero)));
+            self.note_statement(ending, body.close);
+            statements.push(ending);
         }
         let root = self.body.stmts.push(Stmt::Block(statements));
         if !self.diagnostics.iter().any(Diagnostic::is_error) {
@@ -168,6 +181,7 @@ impl Checker<'_> {
             stmts,
             label_count: self.state().jumps.label_count(),
             data,
+            tokens: None,
         })
     }
 
@@ -200,6 +214,7 @@ impl Checker<'_> {
             let Some(name) = name.filter(|name| !matches!(self.find_here(name.name), Some(Entity::Variable(_)))) else {
                 continue;
             };
+            self.note_variable(name, ty, Storage::Parameter(local));
             self.bind_variable(Variable {
                 is_parameter: true,
                 is_register: parameter.is_some_and(|parameter| parameter.specifiers.has(Keyword::Register)),

@@ -24,6 +24,7 @@ mod builtins;
 mod constant;
 mod cxx;
 mod decl;
+mod describe;
 mod environment;
 mod expr;
 mod function;
@@ -66,6 +67,7 @@ struct Checker<'a> {
     namespaces: cxx::Namespaces,
     body: Body,
     function: Option<function::FunctionState>,
+    describer: Option<Box<describe::Describer>>,
     mode: Mode,
     /// The complete records met so far, which include those of block scope.
     records: FxHashMap<TagId, Arc<Record>>,
@@ -131,6 +133,7 @@ impl<'a> Checker<'a> {
             namespaces: cxx::Namespaces::default(),
             body: Body::new(name!("")),
             function: None,
+            describer: None,
             mode: Mode::default(),
             records: FxHashMap::default(),
             aggregates: FxHashMap::default(),

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use super::environment::Enumeration;
 use super::{Binding, Checker, Key, Result};
 use crate::hir::{self, Aggregate, Buffer, Leaf, Scalar};
 use crate::options::{Language, StackProtector};
 use crate::source::Span;
 use crate::target::Arch;
 use crate::types::{
-    DataModel, FieldRequest, IntKind, Layout, Length, Record, RecordRequest, ScalableElement, ScalableType, TagId,
-    TagKind, TagOrigin, Type, TypeKind, VectorFlavor,
+    DataModel, Enumeration, FieldRequest, IntKind, Layout, Length, Record, RecordRequest, ScalableElement,
+    ScalableType, TagId, TagKind, TagOrigin, Type, TypeKind, VectorFlavor,
 };
 use crate::{Name, name};
 

@@ -21,7 +21,7 @@ pub(super) struct Scopes {
     pub labels: ScopedMap<usize>,
     pub variables: Vec<Variable>,
     /// The definitions of block-scope enumerations, and the number of block-scope tags so far.
-    pub enumerations: Vec<std::sync::Arc<super::environment::Enumeration>>,
+    pub enumerations: Vec<std::sync::Arc<crate::types::Enumeration>>,
     pub tag_count: u32,
     pub depth: u32,
 }

@@ -4,6 +4,7 @@
 //! a [`FunctionText`], which holds no position. Where each token came from stays here, in the function's [`Body`].
 
 mod patch;
+mod places;
 mod report;
 mod unused;
 

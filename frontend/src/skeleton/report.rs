@@ -10,7 +10,7 @@ use crate::{
 
 impl Skeleton {
     /// The last declarator of a name before a token of the unit.
-    fn declarator(&self, name: Name, before: u32) -> Option<(u32, Origin)> {
+    pub(super) fn declarator(&self, name: Name, before: u32) -> Option<(u32, Origin)> {
         self.declarators.get(&name)?.iter().rev().find(|&&(token, _)| token < before).copied()
     }
 

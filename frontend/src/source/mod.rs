@@ -6,10 +6,12 @@
 mod edit;
 mod files;
 mod map;
+mod places;
 
 pub(crate) use edit::Edit;
 pub use files::{Dependency, FileSystem, MemoryFileSystem, SourceBytes};
 pub(crate) use map::{Expansion, FileId, Inclusion, InclusionId, LineDirective, Location, Origin, SourceMap};
+pub use places::{FunctionPlaces, Places, TokenPlace};
 
 /// A token of the current item, counted after macro expansion.
 ///

@@ -152,6 +152,12 @@ pub enum TagOrigin {
     Block(u32),
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Enumeration {
+    pub ty: Type,
+    pub enumerators: Vec<(Name, i128)>,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Qualifiers(u8);
 

@@ -68,6 +68,10 @@ impl<'a> Builder<'a> {
             };
             if matches!(ty, Type::Aggregate(_)) && copy_alignment >= Some(*align) {
                 self.locals[id] = Some(values[0]);
+                if self.hir.locals[id].is_named && self.target.arch != Arch::Nvptx64 {
+                    let address = self.copy_of(Operand::Value(values[0]), &Type::Pointer);
+                    self.name_slot(address.pointer, id, true);
+                }
                 continue;
             }
             let home = self.local(id);

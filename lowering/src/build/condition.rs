@@ -104,6 +104,7 @@ impl Builder<'_> {
     /// Goes to the first target if the scalar is not zero and else to the second, then goes on building in `next`.
     pub(super) fn condition(&mut self, id: ExprId, targets: [BlockId; 2], expected: Option<bool>, next: BlockId) {
         let [if_true, if_false] = targets;
+        let outer = self.move_to_expr(id);
         match self.hir.exprs[id].kind {
             ExprKind::Not(operand) => self.condition(operand, [if_false, if_true], expected.map(|it| !it), next),
             ExprKind::Convert(operand) if self.keeps_truth(id, operand) => {
@@ -140,6 +141,7 @@ impl Builder<'_> {
                 self.end_block(terminator, next);
             }
         }
+        self.function.origin = outer;
     }
 
     fn is_integer_zero(&self, id: ExprId) -> bool {

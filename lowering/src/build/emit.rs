@@ -144,13 +144,19 @@ impl Builder<'_> {
 
     /// Ends the current block and goes on in `next`.
     pub(super) fn end_block(&mut self, terminator: Terminator, next: BlockId) {
-        self.function.blocks[self.block].terminator = terminator;
+        let block = &mut self.function.blocks[self.block];
+        // A jump that joins two paths is written nowhere.
+        if !matches!(terminator, Terminator::Jump(_)) {
+            block.exit = self.function.origin;
+        }
+        block.terminator = terminator;
         self.block = next;
     }
 
     /// Ends the current block. What follows is unreachable until a label.
     pub(super) fn leave(&mut self, terminator: Terminator) {
         let next = self.new_block();
+        self.function.blocks[self.block].exit = self.function.origin;
         self.end_block(terminator, next);
     }
 

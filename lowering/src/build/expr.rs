@@ -26,6 +26,13 @@ impl Builder<'_> {
     }
 
     pub(super) fn operand(&mut self, id: ExprId) -> Operand {
+        let outer = self.move_to_expr(id);
+        let operand = self.evaluate(id);
+        self.function.origin = outer;
+        operand
+    }
+
+    fn evaluate(&mut self, id: ExprId) -> Operand {
         let hir::Expr { kind, ty } = &self.hir.exprs[id];
         Operand::Value(match *kind {
             ExprKind::Constant(bits) => self.bits(self.value_type(ty), bits),

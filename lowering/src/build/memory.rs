@@ -30,7 +30,7 @@ impl Builder<'_> {
             Some(hir::Buffer::Small) => Exposure::SmallArray,
             Some(hir::Buffer::Large) => Exposure::LargeArray,
         };
-        self.slot(Slot { size, align, exposure })
+        self.slot(Slot { exposure, ..Slot::new(size, align) })
     }
 
     pub(super) fn temporary(&mut self, ty: &Type) -> Address {
@@ -39,7 +39,13 @@ impl Builder<'_> {
 
     pub(super) fn local(&mut self, id: hir::LocalId) -> Address {
         let local = &self.hir.locals[id];
-        let pointer = self.locals[id].unwrap_or_else(|| self.slot_for(&local.ty, local.align).pointer);
+        if let Some(pointer) = self.locals[id] {
+            return Address::new(pointer, local.align);
+        }
+        let pointer = self.slot_for(&local.ty, local.align).pointer;
+        if local.is_named {
+            self.name_slot(pointer, id, false);
+        }
         self.locals[id] = Some(pointer);
         Address::new(pointer, local.align)
     }

@@ -16,6 +16,7 @@ mod emit;
 mod expr;
 mod float;
 mod memory;
+mod origins;
 mod printf;
 mod stmt;
 mod variadic;
@@ -81,6 +82,7 @@ struct Builder<'a> {
     control: Control,
     /// The old value and the operand of each update being computed, innermost last.
     updates: Vec<expr::UpdateValues>,
+    origins: rustc_hash::FxHashMap<ir::Span, ir::Origin>,
     asm_count: u32,
     /// The literals that lowering itself needed.
     literals: Vec<ir::Data>,
@@ -101,13 +103,18 @@ pub fn lower_function(hir: &hir::Function, options: &Options) -> Result<Lowered,
         result,
         control: Control::new(hir.label_count),
         updates: Vec::new(),
+        origins: Default::default(),
         asm_count: 0,
         literals: Vec::new(),
         error: None,
     };
+    builder.function.trace = hir.tokens.as_ref().map(|tokens| Box::new(ir::Trace::new(hir.symbol.name, tokens.head)));
+    builder.move_to(|tokens| Some(tokens.head));
     builder.receive_parameters(&arguments);
     builder.statement(hir.body);
+    builder.move_to(|tokens| Some(tokens.end));
     builder.return_value(None);
+    builder.function.origin = ir::Origin::NONE;
     let mut data: Vec<_> = hir.data.iter().map(|data| builder.owned_data(data)).collect();
     data.append(&mut builder.literals);
     builder.finish_jumps();

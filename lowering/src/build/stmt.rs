@@ -52,6 +52,7 @@ impl Control {
 
 impl Builder<'_> {
     pub(super) fn statement(&mut self, id: StmtId) {
+        let outer = self.move_to_statement(id);
         match self.hir.stmts[id] {
             Stmt::Expr(expr) => _ = self.operand(expr),
             Stmt::Block(ref statements) => _ = self.scope(statements, None),
@@ -70,8 +71,7 @@ impl Builder<'_> {
             Stmt::ComputedGoto(address) => {
                 let address = self.value(address);
                 let dispatch = *self.control.dispatch.get_or_insert_with(|| self.function.add_block());
-                let next = self.new_block();
-                self.jump(dispatch, &[address], next);
+                self.leave(Terminator::Jump(Edge { target: dispatch, args: [address].into_iter().collect() }));
             }
             Stmt::Return(value) => {
                 let operand = value.map(|value| self.value_past_cleanups(value, 0));
@@ -90,6 +90,7 @@ impl Builder<'_> {
             Stmt::Cleanup(expr) => self.control.cleanups.push(Cleanup::Evaluate(expr)),
             Stmt::Asm(ref asm) => self.inline_asm(asm),
         }
+        self.function.origin = outer;
     }
 
     pub(super) fn scope(&mut self, statements: &[StmtId], value: Option<ExprId>) -> Operand {

@@ -5,7 +5,7 @@ use vcc_frontend::intrinsics::{self, ImmediateCall, IntrinsicId};
 use super::{expand_intrinsic, ir_type};
 use crate::Name;
 use crate::flatten::flatten_tuples;
-use crate::ir::{Cursor, Function, Inst, Op, Replacements, Type, Values};
+use crate::ir::{Cursor, Function, Inst, Op, Origin, Replacements, Type, Values};
 use crate::target::Target;
 
 /// An immediate that inlining left out of range, or not constant.
@@ -30,11 +30,13 @@ pub fn expand_postponed_calls(function: &mut Function, target: &Target) -> Resul
                 continue;
             };
             let call = function.insts[inst].clone();
+            function.origin = call.origin;
             let results = expand_flat_call(&mut function.at(block), target, id, &call)
                 .map_err(|message| BadImmediate { intrinsic: id, origin, message })?;
             call.results().zip(results).for_each(|(old, new)| replacements.set(old, new));
         }
     }
+    function.origin = Origin::NONE;
     replacements.apply(function);
     flatten_tuples(function);
     Ok(())

@@ -4,7 +4,8 @@
 use index_vec::{IndexVec, index_vec};
 
 use super::{
-    Block, BlockId, Cfg, Constant, Definition, Edge, Function, Inst, InstId, SlotId, Terminator, Value, ValueId, Values,
+    Block, BlockId, Cfg, Constant, Definition, Edge, Function, Inst, InstId, SlotId, Terminator, Trace, Value, ValueId,
+    Values,
 };
 
 /// Values that stand for others.
@@ -40,6 +41,7 @@ impl Replacements {
             for block in function.blocks.indices() {
                 function.for_each_use_in(block, |value| *value = self.resolve(*value));
             }
+            function.trace_replacements(self);
         }
     }
 }
@@ -127,6 +129,7 @@ impl Function {
         for (index, &block) in order.iter().enumerate() {
             new_blocks[block] = BlockId::new(index);
         }
+        self.settle_trace();
         let empty = Function::new(self.symbol, self.signature.clone(), self.attributes);
         let mut old = std::mem::replace(self, empty);
         let inst_count = order.iter().map(|&block| old.blocks[block].insts.len()).sum();
@@ -154,6 +157,8 @@ impl Function {
             self.blocks.push(block);
         }
         self.values.raw.shrink_to_fit();
+        self.trace = old.trace;
+        self.trace.iter_mut().for_each(|trace| import.renumber(trace));
     }
 }
 
@@ -186,6 +191,11 @@ impl Import {
             self.values[value] = into.constant(source.ty(value), constant);
         }
         self.values[value]
+    }
+
+    /// Makes the source's trace speak of the copies.
+    pub fn renumber(&self, trace: &mut Trace) {
+        trace.renumber(|value| Some(self.values[value]).filter(|&new| new != Import::MISSING), |slot| self.slots[slot]);
     }
 
     /// Copies an instruction whose operands are defined already. No block lists the copy.

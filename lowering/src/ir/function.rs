@@ -7,7 +7,9 @@ use std::sync::Arc;
 use index_vec::{IndexVec, define_index_type};
 use smallvec::SmallVec;
 
-use super::{AddressTaken, BinaryOp, CastOp, LabelId, Op, Placement, Signature, Size, Symbol, Type, UnaryOp};
+use super::{
+    AddressTaken, BinaryOp, CastOp, LabelId, Op, Origin, Placement, Signature, Size, Symbol, Trace, Type, UnaryOp,
+};
 use crate::Name;
 use crate::target::Features;
 
@@ -30,6 +32,10 @@ pub struct Function {
     pub values: IndexVec<ValueId, Value>,
     pub slots: IndexVec<SlotId, Slot>,
     pub address_taken: AddressTaken,
+    /// Present if the options trace the source.
+    pub trace: Option<Box<Trace>>,
+    /// What new instructions are given. Between passes, it is [`Origin::NONE`].
+    pub origin: Origin,
     /// Each constant once, so equal constants are the same value.
     constants: indexmap::IndexMap<(Type, Constant), ValueId, rustc_hash::FxBuildHasher>,
 }
@@ -63,6 +69,8 @@ pub struct Block {
     pub params: Values,
     pub insts: Vec<InstId>,
     pub terminator: Terminator,
+    /// The terminator's origin.
+    pub exit: Origin,
     /// On a loop's header: what a pragma asked for.
     pub unroll: Option<Unroll>,
 }
@@ -80,6 +88,7 @@ pub struct Inst {
     pub args: Values,
     /// Signed overflow is undefined behaviour, so it may be assumed not to happen.
     pub no_signed_wrap: bool,
+    pub origin: Origin,
     pub(super) first_result: ValueId,
     pub(super) result_count: u8,
 }
@@ -135,11 +144,13 @@ pub struct Slot {
     pub size: Size,
     pub align: u32,
     pub exposure: Exposure,
+    /// It holds something that a debugger shows.
+    pub is_named: bool,
 }
 
 impl Slot {
     pub fn new(size: Size, align: u32) -> Slot {
-        Slot { size, align, exposure: Exposure::None }
+        Slot { size, align, exposure: Exposure::None, is_named: false }
     }
 }
 
@@ -257,6 +268,8 @@ impl Function {
             values: IndexVec::new(),
             slots: IndexVec::new(),
             address_taken: IndexVec::new(),
+            trace: None,
+            origin: Origin::NONE,
             constants: Default::default(),
         };
         for param in &signature.params {
@@ -395,7 +408,8 @@ impl Function {
         let first_result = self.values.next_idx();
         self.values.extend(result_types.iter().map(|&ty| Value { ty, definition }));
         let result_count = result_types.len().try_into().expect("an instruction has few results");
-        self.insts.push(Inst { op, args: Values::from_slice(args), no_signed_wrap: false, first_result, result_count })
+        let (args, origin) = (Values::from_slice(args), self.origin);
+        self.insts.push(Inst { op, args, no_signed_wrap: false, origin, first_result, result_count })
     }
 
     /// Appends instructions to a block.

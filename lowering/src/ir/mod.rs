@@ -1,8 +1,8 @@
 //! The typed SSA form that every target shares.
 //!
 //! Blocks take parameters in place of phi nodes. Constants belong to no block and dominate everything. The calling
-//! convention is already applied: each parameter and result names its register or stack offset. The IR holds no source
-//! positions and no names of locals, so moving or renaming code leaves it equal.
+//! convention is already applied: each parameter and result names its register or stack offset. The IR holds no lines
+//! and no names of locals, so moving or renaming code leaves it equal.
 
 mod asm;
 mod cfg;
@@ -14,6 +14,7 @@ mod parse;
 mod print;
 mod signature;
 mod spelling;
+mod trace;
 mod types;
 mod verify;
 
@@ -25,6 +26,7 @@ pub use function::*;
 pub use op::*;
 pub use parse::*;
 pub use signature::*;
+pub use trace::*;
 pub use types::*;
 pub use verify::*;
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Context, block_size, can_speculate};
 use crate::ir::{
-    BinaryOp, BlockId, Cfg, Edge, FloatCondition, Function, InstId, IntCondition, Op, Scalar, Terminator, Type,
+    BinaryOp, BlockId, Cfg, Edge, FloatCondition, Function, InstId, IntCondition, Op, Origin, Scalar, Terminator, Type,
     UnaryOp, ValueId, Values,
 };
 use crate::target::Arch;
@@ -86,6 +86,7 @@ impl<'a> Remover<'a> {
     /// Moves a block's instructions to the end of its only predecessor, and returns its terminator.
     fn absorb(&mut self, into: BlockId, block: BlockId) -> Terminator {
         let taken = std::mem::take(&mut self.function.blocks[block]);
+        taken.insts.iter().for_each(|&inst| self.function.insts[inst].origin = Origin::NONE);
         self.function.blocks[into].insts.extend(taken.insts);
         taken.terminator
     }

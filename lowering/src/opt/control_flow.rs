@@ -40,7 +40,7 @@ pub fn simplify_control_flow(function: &mut Function) -> (Cfg, bool) {
 
 fn bypass_empty_blocks(function: &mut Function) {
     let onward = |function: &Function, block: BlockId| match &function.blocks[block] {
-        Block { terminator: Terminator::Jump(edge), insts, params, unroll: None }
+        Block { terminator: Terminator::Jump(edge), insts, params, unroll: None, .. }
             if insts.is_empty() && params.is_empty() =>
         {
             Some(edge.clone())
@@ -162,6 +162,7 @@ fn join_straight_lines(function: &mut Function, cfg: &Cfg) -> bool {
             let next = std::mem::take(&mut function.blocks[target]);
             function.blocks[block].insts.extend(next.insts);
             function.blocks[block].terminator = next.terminator;
+            function.blocks[block].exit = next.exit;
             has_joined = true;
         }
     }

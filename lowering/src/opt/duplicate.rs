@@ -6,8 +6,9 @@
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
+use super::assignments::Assignments;
 use super::variables::{Variable, Variables};
-use crate::ir::{BlockId, Cfg, Function, Replacements, ValueId};
+use crate::ir::{BlockId, Cfg, Datum, Function, Replacements, ValueId};
 
 #[derive(Default)]
 pub struct Duplicator {
@@ -38,6 +39,7 @@ impl Duplicator {
         let mut terminator = block.terminator;
         terminator.uses_mut().for_each(|value| *value = self.local.get(value).copied().unwrap_or(*value));
         (function.blocks[copy].terminator, function.blocks[copy].unroll) = (terminator, block.unroll);
+        function.blocks[copy].exit = block.exit;
         copy
     }
 
@@ -85,9 +87,39 @@ impl Duplicator {
                 }
             }
         }
-        variables.resolve(function, &cfg, Replacements::default());
+        let assignments = trace_versions(function, &cfg, &originals, &declared);
+        variables.resolve(function, &cfg, Replacements::default(), assignments);
         true
     }
+}
+
+/// Makes the trace, too, speak of whichever version was computed last.
+fn trace_versions(
+    function: &mut Function,
+    cfg: &Cfg,
+    originals: &IndexVec<ValueId, Option<ValueId>>,
+    declared: &IndexVec<ValueId, Option<Variable>>,
+) -> Assignments {
+    let (mut assignments, mut keys) = (Assignments::default(), FxHashMap::default());
+    function.settle_trace();
+    let Some(trace) = &mut function.trace else { return assignments };
+    for datum in &mut trace.data {
+        if let Datum::Value(value, addend) = *datum
+            && let Some(original) = originals[value]
+        {
+            let key = *keys.entry(original).or_insert_with(|| trace.keys.push(None));
+            declared[original].into_iter().for_each(|variable| assignments.watch(variable, key));
+            *datum = Datum::Latest(key, addend);
+        }
+    }
+    for &block in &cfg.order {
+        for version in function.definitions_in(block) {
+            if let Some(&key) = originals[version].and_then(|original| keys.get(&original)) {
+                assignments.write(block, 0, key, version);
+            }
+        }
+    }
+    assignments
 }
 
 /// Makes the edges from `block` to `old` lead to `new`.

@@ -6,7 +6,7 @@ use super::alias::{Aliases, Footprint, Location};
 use super::loops::{LoopForest, LoopShape};
 use super::variables::Variables;
 use super::{Context, can_speculate};
-use crate::ir::{BlockId, Effects, Function, Inst, InstId, Op, Replacements, ValueId};
+use crate::ir::{BlockId, Effects, Function, Inst, InstId, Op, Origin, Replacements, ValueId};
 use crate::target::Arch;
 
 /// A loop with more writes than this is taken to write everything.
@@ -98,6 +98,7 @@ impl Hoister<'_> {
                 } else {
                     self.has_hoisted_load |= read != Footprint::Nothing;
                     self.function.blocks[preheader].insts.push(id);
+                    self.function.insts[id].origin = Origin::NONE;
                     self.function.insts[id].results().for_each(|result| self.homes[result] = preheader);
                 }
             }
@@ -145,6 +146,7 @@ impl Hoister<'_> {
         let accesses = self.insts(shape).filter(|&id| is_exact(id)).collect();
         let (first, preheader) = (self.function.copy_inst(load), shape.entries[0]);
         self.function.blocks[preheader].insts.push(first);
+        self.function.insts[first].origin = Origin::NONE;
         self.homes.resize(self.function.values.len(), preheader);
         self.carried.push(Carried { preheader, initial: self.function.insts[first].result(), accesses });
     }
@@ -171,6 +173,6 @@ impl Hoister<'_> {
                 matches!(inst.op, Op::Store(_))
             });
         }
-        variables.resolve(function, &forest.cfg, Replacements::default());
+        variables.resolve(function, &forest.cfg, Replacements::default(), Default::default());
     }
 }

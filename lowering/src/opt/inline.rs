@@ -9,7 +9,7 @@ use super::loops::has_cycle;
 use super::{Context, Unit};
 use crate::ir::{
     Access, BlockId, Cfg, Constant, Convention, Dominators, Edge, Function, Import, Inlining, Inst, InstId, Linkage,
-    Location, Loops, Op, Param, Replacements, Role, Size, Slot, Symbol, Terminator, Type, ValueId,
+    Location, Loops, Op, Origin, Param, Replacements, Role, Size, Slot, Symbol, Terminator, Trace, Type, ValueId,
 };
 use crate::options::Optimization;
 use crate::target::{Arch, Features};
@@ -161,7 +161,7 @@ impl<'a> Inliner<'a> {
     fn visit(&mut self, function: &mut Function, site: &Site, pending: &mut Vec<Site>) {
         let original = std::mem::take(&mut function.blocks[site.block].insts);
         let terminator = std::mem::take(&mut function.blocks[site.block].terminator);
-        let mut block = site.block;
+        let (mut block, exit) = (site.block, std::mem::take(&mut function.blocks[site.block].exit));
         for id in original {
             let Some(body) = self.choose(function, &function.insts[id], site, terminator == Terminator::Unreachable)
             else {
@@ -177,7 +177,7 @@ impl<'a> Inliner<'a> {
             }
             self.has_inlined = true;
         }
-        function.blocks[block].terminator = terminator;
+        (function.blocks[block].terminator, function.blocks[block].exit) = (terminator, exit);
     }
 
     fn choose(&self, function: &Function, call: &Inst, site: &Site, is_cold: bool) -> Option<&'a Function> {
@@ -267,10 +267,28 @@ impl<'a> Inliner<'a> {
             let copy = &mut function.blocks[copies[id]];
             (copy.insts, copy.terminator, copy.unroll) = (insts, terminator, source.unroll);
         }
+        trace_body(function, body, &import, &copies.raw, function.insts[call].origin);
         if let Some(stack) = stack {
             function.at(after).inst(Op::StackRestore, &[stack], &[]);
         }
         after
+    }
+}
+
+/// Gives the copies of a body's blocks their origins. A body that has none is all part of the call.
+fn trace_body(function: &mut Function, body: &Function, import: &Import, copies: &[BlockId], call: Origin) {
+    let translate =
+        function.trace.as_mut().zip(body.trace.as_ref().filter(|_| call != Origin::NONE)).map(|(trace, inner)| {
+            let mut inner = Trace::clone(inner);
+            import.renumber(&mut inner);
+            trace.absorb(inner, call)
+        });
+    let origin = |old| translate.as_ref().map_or(call, |translate| translate(old));
+    for (&copy, source) in copies.iter().zip(&body.blocks) {
+        function.blocks[copy].exit = origin(source.exit);
+        for &inst in &function.blocks[copy].insts {
+            function.insts[inst].origin = origin(function.insts[inst].origin);
+        }
     }
 }
 

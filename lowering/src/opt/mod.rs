@@ -11,6 +11,7 @@
 //! - A shuffle reads its first operand first. If it reads only that one, the second is undefined.
 
 mod alias;
+mod assignments;
 mod branches;
 mod combine;
 mod control_flow;

@@ -5,9 +5,12 @@
 
 use index_vec::IndexVec;
 
+use super::assignments::Assignments;
 use super::slots::{Shape, SlotUses, extent, split_block_operations};
 use super::variables::{Variable, Variables};
-use crate::ir::{BinaryOp, CastOp, Cfg, Cursor, Function, Op, Replacements, Scalar, SlotId, Type, ValueId};
+use crate::ir::{
+    BinaryOp, CastOp, Cfg, Cursor, Function, Op, Origin, Piece, Replacements, Scalar, SlotId, Type, ValueId,
+};
 use crate::target::Target;
 
 /// Returns whether any slot was promoted.
@@ -31,7 +34,7 @@ pub fn promote_slots(function: &mut Function, cfg: &Cfg, target: &Target) -> boo
         return false;
     }
 
-    let mut replacements = Replacements::default();
+    let (mut replacements, mut assignments) = (Replacements::default(), watch(function, &pieces));
     for &block in &cfg.order {
         for id in std::mem::take(&mut function.blocks[block].insts) {
             let inst = &function.insts[id];
@@ -45,17 +48,33 @@ pub fn promote_slots(function: &mut Function, cfg: &Cfg, target: &Target) -> boo
             let pieces = &pieces[place.slot];
             let pieces = &pieces[pieces.partition_point(|piece| piece.0.end() <= shape.offset)
                 ..pieces.partition_point(|piece| piece.0.offset < shape.end())];
+            function.origin = inst.origin;
+            let (variables, assignments) = (&mut variables, &mut assignments);
             let mut access =
-                PieceAccess { cursor: function.at(block), variables: &mut variables, big_endian: target.big_endian };
+                PieceAccess { cursor: function.at(block), variables, assignments, big_endian: target.big_endian };
             match *pieces {
                 _ if is_store => access.write(pieces, shape, value),
-                [(piece, variable)] if piece == shape => variables.read_into(block, variable, value),
+                [(piece, variable)] if piece == shape => access.variables.read_into(block, variable, value),
                 _ => replacements.set(value, access.read(pieces, shape)),
             }
         }
     }
-    variables.resolve(function, cfg, replacements);
+    function.origin = Origin::NONE;
+    variables.resolve(function, cfg, replacements, assignments);
     true
+}
+
+/// Has the trace follow the pieces of each variable that leaves memory.
+fn watch(function: &mut Function, pieces: &IndexVec<SlotId, Vec<(Shape, Variable)>>) -> Assignments {
+    let mut assignments = Assignments::default();
+    let Some(trace) = &mut function.trace else { return assignments };
+    for (slot, home) in trace.homes.extract_if(.., |home| !pieces[home.0].is_empty()) {
+        for &(shape, variable) in &pieces[slot] {
+            let piece = Piece { offset: home.offset + shape.offset, size: size(shape), ..home };
+            assignments.watch(variable, trace.keys.push(Some(piece)));
+        }
+    }
+    assignments
 }
 
 fn size(shape: Shape) -> u64 {
@@ -115,6 +134,7 @@ fn is_accessible(whole: Shape, part: Shape) -> bool {
 struct PieceAccess<'a> {
     cursor: Cursor<'a>,
     variables: &'a mut Variables,
+    assignments: &'a mut Assignments,
     big_endian: bool,
 }
 
@@ -182,7 +202,11 @@ impl PieceAccess<'_> {
                 self.cursor.cast(CastOp::Trunc, part, piece.ty.as_int())
             };
             let part = self.bitcast(part, piece.ty);
-            self.variables.write(self.cursor.block, variable, part);
+            let block = self.cursor.block;
+            self.variables.write(block, variable, part);
+            if let Some(key) = self.assignments.key(variable) {
+                self.assignments.write(block, self.cursor.blocks[block].insts.len(), key, part);
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use index_vec::{IndexVec, index_vec};
 
 use super::Context;
 use crate::ir::{
-    BinaryOp, Block, BlockId, CastOp, Cfg, Definition, Dominators, Effects, Function, Inst, InstId, Loops, Op,
+    BinaryOp, Block, BlockId, CastOp, Cfg, Definition, Dominators, Effects, Function, Inst, InstId, Loops, Op, Origin,
     Replacements, Terminator, Type, ValueId,
 };
 
@@ -122,6 +122,7 @@ fn sink_across_blocks(function: &mut Function, context: &Context) {
         function.blocks[block].insts = insts;
     }
     for (block, arrived) in function.blocks.iter_mut().zip(arrivals) {
+        arrived.iter().for_each(|&inst| function.insts[inst].origin = Origin::NONE);
         block.insts.splice(..0, arrived.into_iter().rev());
     }
 }

@@ -3,7 +3,7 @@
 use index_vec::{IndexVec, index_vec};
 
 use crate::ir::{
-    Access, BinaryOp, Cfg, Constant, Cursor, Function, Inst, InstId, Op, Scalar, Size, SlotId, Type, ValueId,
+    Access, BinaryOp, Cfg, Constant, Cursor, Function, Inst, InstId, Op, Origin, Scalar, Size, SlotId, Type, ValueId,
 };
 
 /// The most loads or stores that one copy may become, and the most of them that no other access asks for.
@@ -244,7 +244,9 @@ pub fn split_block_operations(function: &mut Function, cfg: &Cfg, uses: &mut Slo
                 function.blocks[block].insts.push(id);
                 continue;
             };
+            function.origin = inst.origin;
             tiles.into_iter().for_each(|tile| transfer(&mut function.at(block), access, to, source, tile));
+            function.origin = Origin::NONE;
             has_split = true;
         }
     }

@@ -4,6 +4,7 @@
 use index_vec::{IndexVec, define_index_type, index_vec};
 use smallvec::SmallVec;
 
+use super::assignments::Assignments;
 use crate::ir::{BlockId, Cfg, Dominators, Function, Replacements, Type, ValueId};
 
 define_index_type! { pub struct Variable = u32; }
@@ -13,6 +14,13 @@ enum Event {
     Write(Variable, ValueId),
     /// With the placeholder that stands for the value.
     Read(Variable, ValueId),
+}
+
+/// A parameter that was added for a variable.
+pub struct Merge {
+    pub block: BlockId,
+    pub variable: Variable,
+    pub param: ValueId,
 }
 
 type Blocks = SmallVec<[BlockId; 4]>;
@@ -67,7 +75,7 @@ impl Variables {
     }
 
     /// Replaces every placeholder. A variable that nothing has written is undefined.
-    pub fn resolve(self, function: &mut Function, cfg: &Cfg, mut replacements: Replacements) {
+    pub fn resolve(self, function: &mut Function, cfg: &Cfg, mut replacements: Replacements, traced: Assignments) {
         let dominators = Dominators::new(cfg);
         let merged = self.merge_points(function, cfg, &dominators);
         let mut children: IndexVec<BlockId, Blocks> = index_vec![Blocks::new(); function.blocks.len()];
@@ -94,6 +102,14 @@ impl Variables {
                 edge.args.extend(merged[edge.target].iter().map(|&variable| current[variable]));
             }
             pending.extend(children[block].iter().map(|&child| (child, undo.len())));
+        }
+        if function.trace.is_some() {
+            let merges = merged.iter_enumerated().flat_map(|(block, variables)| {
+                let params = function.blocks[block].params.iter().rev();
+                variables.iter().rev().zip(params).map(move |(&variable, &param)| Merge { block, variable, param })
+            });
+            let merges: Vec<Merge> = merges.collect();
+            traced.record(function, cfg, &merges);
         }
         replacements.apply(function);
     }
@@ -139,7 +155,7 @@ impl Variables {
 }
 
 /// For each block, the joins at which it stops dominating.
-fn frontiers(function: &Function, cfg: &Cfg, dominators: &Dominators) -> IndexVec<BlockId, Blocks> {
+pub fn frontiers(function: &Function, cfg: &Cfg, dominators: &Dominators) -> IndexVec<BlockId, Blocks> {
     let mut frontiers = index_vec![Blocks::new(); function.blocks.len()];
     for &join in &cfg.order {
         for &(mut block) in cfg.predecessors(join) {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use salsa::Database;
 use vcc_frontend::hir;
-pub use vcc_frontend::queries::{Function, Handoff, Unit, function_named};
+pub use vcc_frontend::queries::{Function, Handoff, Unit, function_description, function_named};
 use vcc_frontend::queries::{data_named, function_hir};
 
 pub use self::influence::Influence;

@@ -159,6 +159,8 @@ impl Checker<'_> {
             None => {
                 let count = self.convert(value, self.model.size_type());
                 let (local, store) = self.store_in_temporary(count);
+                let nameless = crate::syntax::Identifier { name: crate::name!(""), span };
+                self.note_variable(nameless, count.ty, crate::description::Storage::Length(local));
                 let store = self.body.stmts.push(hir::Stmt::Expr(store));
                 self.body.lengths.push(store);
                 Ok(Length::Variable(local.raw()))

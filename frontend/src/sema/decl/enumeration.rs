@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use crate::Name;
 use crate::sema::attributes::Attributes;
-use crate::sema::environment::{Entity, Enumeration};
+use crate::sema::environment::Entity;
 use crate::sema::{Binding, Checker, File, Key, Result};
 use crate::syntax::{EnumSpecifier, Enumerator, Identifier};
-use crate::types::{IntKind, TagKind, Type, TypeKind};
+use crate::types::{Enumeration, IntKind, TagKind, Type, TypeKind};
 
 impl Checker<'_> {
     pub(super) fn enum_specifier(&mut self, specifier: &EnumSpecifier) -> Result<Type> {
@@ -55,6 +55,7 @@ impl Checker<'_> {
         }
         let enumerators = values.into_iter().map(|(name, value)| (name.name, value)).collect();
         let enumeration = Arc::new(Enumeration { ty, enumerators });
+        self.note_definition(tag, || crate::description::TagDefinition::Enumeration(enumeration.clone()));
         match &mut self.file {
             File::Building(unit) => unit.scope.bind(Key::Definition(tag), Binding::Enum(enumeration)),
             File::Built(_) => self.scopes.enumerations.push(enumeration),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::global::label_name;
 use super::{Declared, Specified};
 use crate::Name;
+use crate::description::Storage;
 use crate::hir::{self, ExprKind, LocalId, Stmt, StmtId};
 use crate::options::Optimization;
 use crate::sema::environment::{Entity, Global};
@@ -128,6 +129,7 @@ impl Checker<'_> {
             literals: Vec::new(),
         };
         self.body.data.push(data);
+        self.note_variable(name, object.ty, Storage::Static(symbol));
         let value = object.value.filter(|_| is_constant);
         self.bind(name, Entity::Global(Arc::new(Global { ty: object.ty, value, ..global })));
         Ok(())
@@ -160,6 +162,7 @@ impl Checker<'_> {
             ..Variable::new(name, *ty, local)
         });
         if ty.is_variable_length() {
+            self.note_variable(name, *ty, Storage::Automatic(local));
             let size = self.size_value(*ty, name.span).id;
             let align = attributes.aligned.unwrap_or_else(|| self.align_of(*ty));
             statements.push(self.body.stmts.push(Stmt::AllocateArray { pointer: local, size, align }));
@@ -173,6 +176,7 @@ impl Checker<'_> {
             item.initializer.as_ref().map(|written| self.plan(*ty, written, declared.deduced_from)).transpose()?;
         let ty = plan.as_ref().map_or(*ty, |plan| plan.ty);
         self.scopes.variables[index].ty = ty;
+        self.note_variable(name, ty, Storage::Automatic(local));
         self.body.locals[local].ty = self.represent(ty);
         self.body.locals[local].align = self.object_alignment(ty, attributes.aligned);
         if let Some(plan) = plan {

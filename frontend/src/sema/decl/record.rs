@@ -123,6 +123,7 @@ impl Checker<'_> {
         if let File::Building(unit) = &mut self.file {
             unit.scope.bind(Key::Definition(tag), Binding::Record(record.clone()));
         }
+        self.note_definition(tag, || crate::description::TagDefinition::Record(record.clone()));
         self.records.insert(tag, record);
     }
 

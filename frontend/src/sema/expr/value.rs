@@ -71,7 +71,9 @@ impl Checker<'_> {
 
     pub(in crate::sema) fn make(&mut self, kind: ExprKind, ty: Type, span: Span) -> Value {
         let (ty, representation) = (self.completed(ty), self.represent(ty));
-        Value { id: self.node(kind, representation), ty, span, place: None, width: None }
+        let id = self.node(kind, representation);
+        self.note_expr(id, span);
+        Value { id, ty, span, place: None, width: None }
     }
 
     pub(in crate::sema) fn integer(&mut self, value: i128, ty: Type, span: Span) -> Value {
@@ -85,7 +87,7 @@ impl Checker<'_> {
 
     pub(in crate::sema) fn new_local(&mut self, ty: Type) -> LocalId {
         let is_restrict = ty.is_pointer() && ty.qualifiers().contains(Qualifiers::RESTRICT);
-        let local = hir::Local { ty: self.represent(ty), align: self.align_of(ty), is_restrict };
+        let local = hir::Local { ty: self.represent(ty), align: self.align_of(ty), is_restrict, is_named: false };
         self.body.locals.push(local)
     }
 

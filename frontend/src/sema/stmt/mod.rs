@@ -20,7 +20,11 @@ impl Checker<'_> {
     pub(super) fn statements(&mut self, written: &[Statement], out: &mut Vec<StmtId>) {
         for statement in written {
             match &statement.kind {
-                StatementKind::Declaration(declaration) => self.declaration(declaration, out),
+                StatementKind::Declaration(declaration) => {
+                    let start = out.len();
+                    self.declaration(declaration, out);
+                    out[start..].iter().for_each(|&id| self.note_statement(id, statement.span));
+                }
                 _ => out.push(self.statement(statement)),
             }
         }
@@ -32,9 +36,9 @@ impl Checker<'_> {
     }
 
     /// Runs `check` in a new scope, which ends the reach of the VLAs and cleanups declared in it.
-    fn block_scope<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+    fn block_scope<T>(&mut self, first: Span, check: impl FnOnce(&mut Self) -> T) -> T {
         let guard = self.state().jumps.guard;
-        let result = self.scoped(check);
+        let result = self.note_scope(first, |checker| checker.scoped(check));
         self.state().jumps.guard = guard;
         result
     }
@@ -45,7 +49,9 @@ impl Checker<'_> {
 
     fn hinted_statement(&mut self, statement: &Statement, hints: LoopHints) -> StmtId {
         let checked = self.statement_kind(statement, hints);
-        checked.unwrap_or_else(|Reported| self.body.stmts.push(Stmt::Sequence(Vec::new())))
+        let id = checked.unwrap_or_else(|Reported| self.body.stmts.push(Stmt::Sequence(Vec::new())));
+        self.note_statement(id, statement.span);
+        id
     }
 
     fn statement_kind(&mut self, statement: &Statement, hints: LoopHints) -> Result<StmtId> {
@@ -68,22 +74,22 @@ impl Checker<'_> {
                 Stmt::Sequence(list)
             }
             StatementKind::Block(block) => {
-                self.block_scope(|checker| checker.statements(&block.statements, &mut list));
+                self.block_scope(span, |checker| checker.statements(&block.statements, &mut list));
                 Stmt::Block(list)
             }
             StatementKind::If(condition, then, otherwise) => {
-                self.block_scope(|checker| checker.if_statement(condition, then, otherwise.as_deref()))?
+                self.block_scope(span, |checker| checker.if_statement(condition, then, otherwise.as_deref()))?
             }
-            StatementKind::Switch(value, body) => return self.block_scope(|checker| checker.switch(value, body)),
+            StatementKind::Switch(value, body) => return self.block_scope(span, |checker| checker.switch(value, body)),
             StatementKind::While(condition, body) => {
-                self.block_scope(|checker| checker.loop_statement(Some(condition), None, body, hints))?
+                self.block_scope(span, |checker| checker.loop_statement(Some(condition), None, body, hints))?
             }
             StatementKind::DoWhile(body, condition) => {
                 let body = self.loop_body(body);
                 let condition = Some(self.statement_condition(condition)?);
                 Stmt::Loop(Box::new(hir::Loop { condition, tests_first: false, body, step: None, hints }))
             }
-            StatementKind::For { start, condition, step, body } => self.block_scope(|checker| {
+            StatementKind::For { start, condition, step, body } => self.block_scope(span, |checker| {
                 checker.statements(std::slice::from_ref(start), &mut list);
                 let repeated = checker.loop_statement(condition.as_deref(), step.as_deref(), body, hints)?;
                 list.push(checker.body.stmts.push(repeated));
@@ -234,7 +240,7 @@ impl Checker<'_> {
         }
         let outer_lengths = std::mem::take(&mut self.body.lengths);
         let mut statements = Vec::new();
-        let value = self.block_scope(|checker| {
+        let value = self.block_scope(span, |checker| {
             checker.open_guard("a statement expression", span);
             let last = block.statements.iter().rposition(|statement| statement.kind != StatementKind::Empty);
             let Some(last) = last else { return Ok(None) };

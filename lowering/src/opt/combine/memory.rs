@@ -90,7 +90,10 @@ impl Combiner<'_> {
         if !memory.overwritten.is_empty() {
             memory.overwritten.sort_unstable();
             self.function.blocks[self.block].insts.retain(|inst| memory.overwritten.binary_search(inst).is_err());
-            memory.overwritten.clear();
+            memory
+                .overwritten
+                .drain(..)
+                .for_each(|store| self.function.disown_memory(self.function.insts[store].args[0]));
         }
     }
 

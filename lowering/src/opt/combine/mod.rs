@@ -24,8 +24,8 @@ use self::memory::Memory;
 use super::Context;
 use super::fold::fold;
 use crate::ir::{
-    BinaryOp, BlockId, CastOp, Cfg, Dominators, Edge, Effects, Function, Inst, InstId, IntCondition, Op, Replacements,
-    Terminator, Type, UnaryOp, ValueId, Values,
+    BinaryOp, BlockId, CastOp, Cfg, Dominators, Edge, Effects, Function, Inst, InstId, IntCondition, Op, Origin,
+    Replacements, Terminator, Type, UnaryOp, ValueId, Values,
 };
 
 /// How deeply rules may nest.
@@ -70,6 +70,8 @@ pub fn combine(function: &mut Function, cfg: &Cfg, context: &Context) {
         function,
     };
     cfg.order.iter().for_each(|&block| combiner.visit_block(block));
+    combiner.function.origin = Origin::NONE;
+    combiner.function.trace_replacements(&mut combiner.replacements);
 }
 
 fn are_equal(function: &Function, a: &Inst, b: &Inst) -> bool {
@@ -114,6 +116,7 @@ impl Combiner<'_> {
         self.waiting = insts;
         self.leave_memory();
 
+        self.function.origin = self.function.blocks[block].exit;
         let mut terminator = std::mem::take(&mut self.function.blocks[block].terminator);
         terminator.uses_mut().for_each(|value| *value = self.replacements.resolve(*value));
         let terminator = self.simplify_terminator(terminator);
@@ -156,6 +159,7 @@ impl Combiner<'_> {
     }
 
     fn visit(&mut self, id: InstId) {
+        self.function.origin = self.function.insts[id].origin;
         self.function.insts[id].args.iter_mut().for_each(|arg| *arg = self.replacements.resolve(*arg));
         if let Some(values) = self.process(id) {
             self.function.insts[id].results().zip(values).for_each(|(result, value)| self.replace(result, value));

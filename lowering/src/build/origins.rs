@@ -1,0 +1,39 @@
+//! Gives instructions their origins and variables their homes, if the tree has tokens.
+
+use vcc_frontend::hir::{self, ExprId, StmtId};
+use vcc_frontend::source::Span;
+
+use super::Builder;
+use crate::ir::{Constant, FrameId, Origin, Piece, Site, Size, StateId, ValueId};
+
+impl Builder<'_> {
+    /// Makes what follows come from a token, and returns the origin to go back to.
+    pub(super) fn move_to(&mut self, token: impl FnOnce(&hir::Tokens) -> Option<Span>) -> Origin {
+        let outer = self.function.origin;
+        if let Some(trace) = &mut self.function.trace
+            && let Some(token) = self.hir.tokens.as_deref().and_then(token)
+        {
+            let site = Site { frame: FrameId::OUTERMOST, token, state: StateId::EMPTY };
+            self.function.origin = *self.origins.entry(token).or_insert_with(|| trace.sites.push(site));
+        }
+        outer
+    }
+
+    pub(super) fn move_to_expr(&mut self, id: ExprId) -> Origin {
+        self.move_to(|tokens| *tokens.exprs.get(id)?)
+    }
+
+    pub(super) fn move_to_statement(&mut self, id: StmtId) -> Origin {
+        self.move_to(|tokens| *tokens.stmts.get(id)?)
+    }
+
+    /// Says that a slot holds a variable, or its address.
+    pub(super) fn name_slot(&mut self, pointer: ValueId, local: hir::LocalId, is_address: bool) {
+        let Some(&Constant::Slot(slot)) = self.function.as_constant(pointer) else { return };
+        self.function.slots[slot].is_named = true;
+        if let Some(trace) = &mut self.function.trace {
+            let (Size::Fixed(size) | Size::Scalable(size)) = self.function.slots[slot].size;
+            trace.homes.push((slot, Piece { frame: FrameId::OUTERMOST, local, offset: 0, size, is_address }));
+        }
+    }
+}
