@@ -2,7 +2,7 @@
 
 use std::ffi::CString;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use cudarc::driver::{CudaContext, DriverError, result, sys};
 
@@ -10,10 +10,8 @@ use crate::device::{Device, Launch, Result};
 
 pub struct Gpu {
     /// Owns the module and the allocations.
-    _context: Arc<CudaContext>,
+    context: Arc<CudaContext>,
     module: sys::CUmodule,
-    /// How long the launches have taken, from each call until the kernel had finished.
-    pub kernel_time: Duration,
 }
 
 fn message(error: DriverError) -> String {
@@ -36,7 +34,26 @@ impl Gpu {
         let (context, image) = (CudaContext::new(0).map_err(message)?, c_string(ptx)?);
         // SAFETY: the image ends with a null byte, and the context is current on this thread.
         let module = unsafe { result::module::load_data(image.as_ptr().cast()) }.map_err(message)?;
-        Ok(Gpu { _context: context, module, kernel_time: Duration::ZERO })
+        Ok(Gpu { context, module })
+    }
+
+    /// How long a launch takes, by the GPU's own clock.
+    pub fn time(&mut self, launch: &Launch) -> Result<Duration> {
+        let stream = self.context.default_stream();
+        let now = || stream.record_event(Some(sys::CUevent_flags::CU_EVENT_DEFAULT)).map_err(message);
+        let start = now()?;
+        self.start(launch)?;
+        Ok(Duration::from_secs_f32(start.elapsed_ms(&now()?).map_err(message)? / 1000.0))
+    }
+
+    fn start(&self, launch: &Launch) -> Result<()> {
+        let mut arguments: Vec<_> = launch.arguments.iter().map(|bytes| bytes.as_ptr().cast_mut().cast()).collect();
+        let (grid, block, stream) = (launch.grid.into(), launch.block.into(), result::stream::null());
+        // SAFETY: the context is current, and the driver copies the arguments before it returns.
+        unsafe {
+            let kernel = result::module::get_function(self.module, c_string(launch.kernel)?).map_err(message)?;
+            result::launch_kernel(kernel, grid, block, launch.shared_bytes, stream, &mut arguments).map_err(message)
+        }
     }
 }
 
@@ -65,13 +82,8 @@ impl Device for Gpu {
     }
 
     fn launch(&mut self, launch: &Launch) -> Result<()> {
-        let mut arguments: Vec<_> = launch.arguments.iter().map(|bytes| bytes.as_ptr().cast_mut().cast()).collect();
-        let kernel = unsafe { result::module::get_function(self.module, c_string(launch.kernel)?) }.map_err(message)?;
-        let (grid, block, stream) = (launch.grid.into(), launch.block.into(), result::stream::null());
-        let start = Instant::now();
-        unsafe { result::launch_kernel(kernel, grid, block, launch.shared_bytes, stream, &mut arguments) }
-            .map_err(message)?;
-        result::ctx::synchronize().map_err(message).map(|()| self.kernel_time += start.elapsed())
+        self.start(launch)?;
+        result::ctx::synchronize().map_err(message)
     }
 
     fn take_output(&mut self) -> Option<Vec<u8>> {

@@ -3,6 +3,7 @@
 //! This crate is internal to vcc: its items may change in any release.
 
 pub mod case;
+pub mod cuda;
 pub mod device;
 pub mod edits;
 pub mod gpu;

@@ -1,7 +1,8 @@
 //! The `ptx-run` command of the test cases: runs a module's kernel `test(int *status)`.
 //!
 //! `ptx-run FILE.ptx [BLOCKS THREADS [CAPACITY BUFFER]]` fails if the kernel leaves a status other than zero. The last two
-//! arguments give buffered `printf` that many bytes, and name the file to save them in. A GPU, if present, runs it too.
+//! arguments give buffered `printf` that many bytes, and name the file to save them in. A GPU, if present, runs it too,
+//! and then what `printf` shows is the driver's text rather than the interpreter's.
 
 use std::io::Write;
 use std::{fs, io};
@@ -15,15 +16,12 @@ pub fn main(arguments: &[String]) -> Result<()> {
     let ptx = fs::read_to_string(arguments.first().ok_or("name a PTX file")?).map_err(|error| error.to_string())?;
     let interpreter = &mut Interpreter::load(&ptx)?;
     run(interpreter, arguments)?;
-    let printed = interpreter.take_output().unwrap_or_default();
-    io::stdout().write_all(&printed).map_err(|error| error.to_string())?;
-
-    // The driver's own printing would repeat the text, in an order of its choosing.
     let target = ptx.split_once(".target sm_").and_then(|(_, rest)| rest.split_whitespace().next()?.parse().ok());
-    if printed.is_empty() && compute_capability() >= Some(target.unwrap_or(0)) {
-        run(&mut Gpu::load(&ptx)?, arguments).map_err(|message| format!("on the GPU: {message}"))?;
+    if compute_capability() >= Some(target.unwrap_or(0)) {
+        run(&mut Gpu::load(&ptx)?, arguments).map_err(|message| format!("on the GPU: {message}"))
+    } else {
+        io::stdout().write_all(&interpreter.take_output().unwrap_or_default()).map_err(|error| error.to_string())
     }
-    Ok(())
 }
 
 fn run(device: &mut dyn Device, arguments: &[String]) -> Result<()> {

@@ -43,17 +43,18 @@ const FUNCTIONS: &[Row] = &[
 
 const SPECIAL: [f64; 14] =
     [0.0, -0.0, 1.0, -1.0, 0.5, 2.0, -3.0, 1e-310, 1e-41, 1e300, 710.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
-const RANDOM_COUNT: usize = 150;
+const BLOCK_SIZE: usize = 512;
+const FAULTS_SHOWN: usize = 100;
 
 /// Every pair of special values for a function that reads both, then numbers near 1 and of any size.
-fn arguments(seed: u64, is_binary: bool) -> Vec<(f64, f64)> {
+fn arguments(seed: u64, is_binary: bool, random_count: usize) -> Vec<(f64, f64)> {
     let number = |bits: u64| {
         let spread = [2, 6, 12, 200][bits as usize % 4];
         (bits as i64 as f64 / i64::MAX as f64) * 2_f64.powi((bits >> 8) as i32 % spread / 2)
     };
     let special =
         SPECIAL.iter().flat_map(|&x| SPECIAL[..if is_binary { SPECIAL.len() } else { 1 }].iter().map(move |&y| (x, y)));
-    special.chain(random(seed).map(number).zip(random(!seed).map(number)).take(RANDOM_COUNT)).collect()
+    special.chain(random(seed).map(number).zip(random(!seed).map(number)).take(random_count)).collect()
 }
 
 /// How many numbers lie between two of the same sign.
@@ -61,11 +62,11 @@ fn distance(bits: [u64; 2], values: [f64; 2]) -> u64 {
     if values.iter().all(|value| value.is_nan()) { 0 } else { bits[0].abs_diff(bits[1]) }
 }
 
-pub fn check(device: &mut dyn Device) -> Result<()> {
+pub fn check<const RANDOM_COUNT: usize>(device: &mut dyn Device) -> Result<()> {
     let mut faults = Vec::new();
     for (&(name, reference, float_bound, double_bound), seed) in FUNCTIONS.iter().zip(1..) {
         let (x, y): (Vec<f64>, Vec<f64>) =
-            arguments(seed, reference(0.5, 2.0) != reference(0.5, 0.3)).into_iter().unzip();
+            arguments(seed, reference(0.5, 2.0) != reference(0.5, 0.3), RANDOM_COUNT).into_iter().unzip();
         let [narrow_x, narrow_y] = [&x, &y].map(|values| values.iter().map(|&value| value as f32).collect::<Vec<_>>());
         for (index, got) in apply(device, &format!("test_{name}f"), &narrow_x, &narrow_y)?.into_iter().enumerate() {
             let expected = reference(narrow_x[index].into(), narrow_y[index].into()) as f32;
@@ -86,11 +87,14 @@ pub fn check(device: &mut dyn Device) -> Result<()> {
             }
         }
     }
+    faults.truncate(FAULTS_SHOWN);
     if faults.is_empty() { Ok(()) } else { Err(faults.join("\n")) }
 }
 
 fn apply<T: bytemuck::Pod>(device: &mut dyn Device, kernel: &str, x: &[T], y: &[T]) -> Result<Vec<T>> {
     let (first, second) = (device.upload(x)?, device.upload(y)?);
-    device.launch(&launch!(kernel, 1, x.len() as u32; first, second))?;
+    device.launch(
+        &launch!(kernel, x.len().div_ceil(BLOCK_SIZE) as u32, BLOCK_SIZE as u32; first, second, x.len() as u32),
+    )?;
     device.download(first, x.len())
 }

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::process::compiler;
+use crate::process::{cargo, compiler, run};
 
 #[derive(clap::Args)]
 pub struct Bench {
@@ -38,6 +38,8 @@ enum Suite {
     Libraries,
     /// Run time and code size of SIMD and scalar kernels, beside clang and GCC.
     Code,
+    /// Run time of CUDA kernels beside nvcc, if there is a GPU.
+    Gpu,
 }
 
 impl Bench {
@@ -50,6 +52,7 @@ impl Bench {
             Suite::Memory => edits::memory(&vcc),
             Suite::Libraries => code::libraries(&vcc),
             Suite::Code => code::kernels(&vcc),
+            Suite::Gpu => run(cargo().args(["run", "--release", "--package=vcc-testsuite", "--example=time-kernels"])),
             Suite::Limits => limits::measure(&vcc),
         })
     }

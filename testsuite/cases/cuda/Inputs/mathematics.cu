@@ -1,7 +1,10 @@
 // A kernel for each mathematical function, which applies it to one pair of arguments in each thread.
 
 #define KERNEL(name, type, call) \
-  extern "C" __global__ void name(type *x, const type *y) { x += threadIdx.x, y += threadIdx.x, *x = call; }
+  extern "C" __global__ void name(type *x, const type *y, unsigned count) { \
+    const unsigned i = blockIdx.x * blockDim.x + threadIdx.x; \
+    if (i < count) x += i, y += i, *x = call; \
+  }
 #define UNARY(name) KERNEL(test_##name, double, name(*x)) KERNEL(test_##name##f, float, name##f(*x))
 #define BINARY(name) KERNEL(test_##name, double, name(*x, *y)) KERNEL(test_##name##f, float, name##f(*x, *y))
 
