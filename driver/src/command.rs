@@ -12,7 +12,7 @@ use crate::describe::describe;
 use crate::output::{self, Mode};
 use crate::project::Project;
 use crate::render::{Presentation, unplaced};
-use crate::{Error, internal_error, printf_decoder, signals, watch};
+use crate::{Error, internal_error, printf_decoder, server, signals, watch};
 
 /// Runs vcc as a program, given its name and its arguments.
 pub fn run(mut arguments: impl Iterator<Item = OsString>) -> ExitCode {
@@ -53,6 +53,9 @@ fn answer(question: &Question, invocation: &Invocation) -> Result<(), Error> {
     let toolchain = &invocation.toolchain;
     let text = match question {
         Question::DecodePrintf => return printf_decoder::run(invocation),
+        Question::ServerStatus => server::status()?,
+        Question::ServerStop => server::stop()?,
+        Question::Serve => match server::serve()? {},
         Question::Describe(pattern) => describe(pattern, &invocation.options.target)?,
         Question::SearchFolders => {
             let folders: Vec<String> =

@@ -62,9 +62,12 @@ impl Compilation {
     /// Brings the output up to date. It is always what a new compilation of the same files would give.
     pub fn build(&mut self) -> Build<'_> {
         let touched = std::mem::take(&mut self.touched);
-        self.last = match self.unit.build(&self.invocation, &self.files, &touched, &Interrupt::default()) {
-            Some(outcome) => outcome,
-            None => Outcome { reports: std::mem::take(&mut self.last.reports), ..Outcome::default() },
+        self.last = match self.unit.compile(&self.invocation, &self.files, &touched, &Interrupt::default()) {
+            Some(mut outcome) => {
+                self.unit.assemble(&self.invocation, &mut outcome);
+                outcome
+            }
+            None => std::mem::take(&mut self.last).repeated(),
         };
         Build(self)
     }

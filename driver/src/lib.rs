@@ -17,6 +17,7 @@ mod output;
 mod printf_decoder;
 mod project;
 mod render;
+mod server;
 mod signals;
 mod timing;
 mod toolchain;

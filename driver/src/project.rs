@@ -16,7 +16,7 @@ use crate::output::{self, Mode};
 use crate::render::unplaced;
 use crate::toolchain::Scratch;
 use crate::unit::{Outcome, Unit};
-use crate::{Error, json_lines, link, verify};
+use crate::{Error, json_lines, link, server, verify};
 
 pub struct Project {
     pub invocation: Invocation,
@@ -25,6 +25,7 @@ pub struct Project {
     /// One for each source, with whether its last build succeeded.
     units: Vec<(Unit, bool)>,
     has_link_failed: bool,
+    uses_server: bool,
 }
 
 /// What became of one source in one build.
@@ -47,7 +48,8 @@ impl Project {
         };
         let files = if invocation.watch { Files::default() } else { Files::for_one_build() };
         let units = invocation.sources().map(|source| (Unit::new(source.clone(), logging), false)).collect();
-        let project = Project { invocation, files, interrupt: Interrupt::default(), units, has_link_failed: false };
+        let (interrupt, uses_server) = (Interrupt::default(), !invocation.watch && server::is_wanted()?);
+        let project = Project { invocation, files, interrupt, units, has_link_failed: false, uses_server };
         let inputs = project.invocation.inputs.iter().map(|input| match input {
             Input::Source(source) => source.path.as_path(),
             Input::Linker(argument) => Path::new(argument),
@@ -105,9 +107,12 @@ impl Project {
             if touched.is_some() && relevant.is_empty() && !unit.is_unfinished() {
                 continue;
             }
-            let Some(mut outcome) = unit.build(&self.invocation, &self.files, &relevant, &self.interrupt) else {
+            let (invocation, files, interrupt) = (&self.invocation, &self.files, &self.interrupt);
+            let served = self.uses_server.then(|| server::compile(unit, invocation, files)).flatten();
+            let Some(mut outcome) = served.or_else(|| unit.compile(invocation, files, &relevant, interrupt)) else {
                 continue;
             };
+            unit.assemble(invocation, &mut outcome);
             self.finish(&self.units[index].0, &mut outcome);
             self.units[index].1 = outcome.is_ok();
             on_reports(&outcome.reports);

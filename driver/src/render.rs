@@ -11,6 +11,7 @@ use codespan_reporting::diagnostic::{LabelStyle, Severity as Style};
 use codespan_reporting::term::termcolor::{Buffer, ColorSpec, WriteColor};
 use codespan_reporting::term::{Chars, Config, Renderer, Styles};
 use vcc_frontend::diagnostics::{Place, Report, Severity};
+use vcc_frontend::source::SourceBytes;
 
 /// How many bytes of a long line are shown on each side of the place.
 const CONTEXT: usize = 160;
@@ -142,6 +143,16 @@ fn write_snippet(out: &mut Buffer, place: &Place, style: Style) -> io::Result<()
 
 pub fn counted(count: usize, singular: &str, plural: &str) -> String {
     format!("{count} {}", if count == 1 { singular } else { plural })
+}
+
+/// Cuts the text of each place down to what could be shown of it, so that the report is cheap to send.
+pub fn keep_only_excerpts(report: &mut Report) {
+    let notes = report.expansions.iter_mut().chain(&mut report.notes);
+    for Place { text, range, .. } in notes.filter_map(|note| note.place.as_mut()).chain(&mut report.place) {
+        let start = range.start.min(text.len());
+        let (from, to) = (start.saturating_sub(CONTEXT), text.len().min(start + CONTEXT));
+        (*text, *range) = (SourceBytes::new(text[from..to].to_vec()), start - from..start - from + range.len());
+    }
 }
 
 /// Decodes text, showing control characters and the marks that reverse text as their code points.

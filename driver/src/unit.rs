@@ -1,11 +1,12 @@
 //! One source file on its way to one output. A single build and every rebuild take the same path through here.
 
 use std::panic::{self, AssertUnwindSafe};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use corosensei::stack::DefaultStack;
 use salsa::{Database as _, Durability, Setter};
+use serde::{Deserialize, Serialize};
 use vcc_backend::queries::{self as backend, Failure, Format, Rewriter};
 use vcc_frontend::diagnostics::{Report, Severity};
 use vcc_frontend::options::Language;
@@ -50,7 +51,7 @@ struct Memory {
     beyond_tables: Option<String>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Outcome {
     pub reports: Vec<Report>,
     pub recompiled: Vec<String>,
@@ -58,11 +59,20 @@ pub struct Outcome {
     pub read_whole_unit: bool,
     /// The text of `--print-queries` and `-ftime-report`.
     pub queries: String,
+    /// Whether the output is assembly or PTX, whatever the command line asks for.
+    is_text: bool,
+    /// What made it so, if that was the source.
+    beyond_tables: Option<String>,
 }
 
 impl Outcome {
     pub fn is_ok(&self) -> bool {
         !self.reports.iter().any(Report::is_error)
+    }
+
+    /// The outcome of the next build, if no file has changed.
+    pub fn repeated(self) -> Outcome {
+        Outcome { recompiled: Vec::new(), read_whole_unit: false, queries: String::new(), ..self }
     }
 
     pub fn record(&mut self, result: Result<(), Error>) {
@@ -86,8 +96,25 @@ impl Unit {
         self.memory.as_ref().is_some_and(|memory| !memory.is_finished)
     }
 
-    /// Builds after the `touched` paths were saved. Returns nothing if interrupted, or if no file has really changed.
-    pub fn build(
+    /// Whether a build leaves results that a later one could reuse.
+    pub fn memoizes(&self, invocation: &Invocation) -> bool {
+        let is_compiled = matches!(self.source.kind, SourceKind::Preprocessable(it) if it != Language::Assembly);
+        is_compiled && invocation.stage > Stage::Preprocess
+    }
+
+    /// Whether it holds such results. An internal error drops them.
+    pub fn has_memory(&self) -> bool {
+        self.memory.is_some()
+    }
+
+    /// Takes what another process got from [`Unit::compile`].
+    pub fn adopt(&mut self, output: Vec<u8>, dependencies: Vec<Dependency>) {
+        (self.output, self.read) = (output, dependencies);
+    }
+
+    /// Builds after the `touched` paths were saved, as far as needs no other program; [`Unit::assemble`] does the rest.
+    /// Returns nothing if interrupted, or if no file has really changed.
+    pub fn compile(
         &mut self,
         invocation: &Invocation,
         files: &Files,
@@ -96,7 +123,7 @@ impl Unit {
     ) -> Option<Outcome> {
         let work = || {
             let built =
-                panic::catch_unwind(AssertUnwindSafe(|| self.build_here(invocation, files, touched, interrupt)));
+                panic::catch_unwind(AssertUnwindSafe(|| self.compile_here(invocation, files, touched, interrupt)));
             built.unwrap_or_else(|_| {
                 let culprit = self.memory.as_ref().and_then(|memory| memory.culprit(invocation));
                 // The next build starts afresh, and still follows the same files.
@@ -117,7 +144,7 @@ impl Unit {
         }
     }
 
-    fn build_here(
+    fn compile_here(
         &mut self,
         invocation: &Invocation,
         files: &Files,
@@ -126,15 +153,13 @@ impl Unit {
     ) -> Option<Outcome> {
         let mut outcome = Outcome::default();
         let path = self.source.path.clone();
-        let needs_assembler = match self.source.kind {
+        outcome.is_text = match self.source.kind {
             SourceKind::Assembly => {
                 let text = files.read(&path).map_err(|error| Error::io("read", &path, &error));
                 outcome.record(text.map(|text| self.output = text.to_vec()));
                 true
             }
-            SourceKind::Preprocessable(language)
-                if language == Language::Assembly || invocation.stage <= Stage::Preprocess =>
-            {
+            SourceKind::Preprocessable(language) if !self.memoizes(invocation) => {
                 let preprocessed = preprocess(files, &invocation.options_for(language), &path, invocation.listing);
                 (self.output, self.read, outcome.reports) =
                     (preprocessed.text, preprocessed.paths, preprocessed.reports);
@@ -162,27 +187,27 @@ impl Unit {
                 });
                 let compiled = memory.compile(invocation, interrupt, &mut self.output, &mut outcome);
                 memory.is_finished = compiled.is_ok();
+                outcome.beyond_tables.clone_from(&memory.beyond_tables);
                 compiled.ok()?
             }
         };
-        if needs_assembler && outcome.is_ok() && invocation.stage >= Stage::Object {
-            let assembled = self.assemble(invocation, &path);
-            let cause = self.memory.as_ref().and_then(|memory| memory.beyond_tables.as_ref());
-            outcome.record(assembled.map_err(|error| match cause {
-                Some(cause) => Error::new(format!("{cause} needs the system's assembler, but {error}")),
-                None => error,
-            }));
-        }
         Some(outcome)
     }
 
-    fn assemble(&mut self, invocation: &Invocation, path: &Path) -> Result<(), Error> {
+    /// Makes an object of the output, if one is wanted and the output is still text.
+    pub fn assemble(&mut self, invocation: &Invocation, outcome: &mut Outcome) {
+        if !outcome.is_text || !outcome.is_ok() || invocation.stage < Stage::Object {
+            return;
+        }
         let toolchain = &invocation.toolchain;
-        self.output = match toolchain.target.arch {
-            Arch::Nvptx64 => toolchain.assemble_ptx(&self.output)?,
-            _ => toolchain.assemble(&self.output, folder_of(path), &invocation.assembler_arguments)?,
+        let object = match toolchain.target.arch {
+            Arch::Nvptx64 => toolchain.assemble_ptx(&self.output),
+            _ => toolchain.assemble(&self.output, folder_of(&self.source.path), &invocation.assembler_arguments),
         };
-        Ok(())
+        outcome.record(object.map(|object| self.output = object).map_err(|error| match &outcome.beyond_tables {
+            Some(cause) => Error::new(format!("{cause} needs the system's assembler, but {error}")),
+            None => error,
+        }));
     }
 }
 

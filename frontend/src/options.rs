@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use crate::symbol::{TlsModel, Visibility};
 use crate::target::{Arch, Target};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Options {
     pub target: Target,
     pub language: LanguageOptions,
@@ -15,7 +17,7 @@ pub struct Options {
     pub debug: DebugOptions,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Language {
     #[default]
     C,
@@ -34,7 +36,7 @@ impl Language {
 }
 
 /// The edition of C. The C++ languages use `C17` for the rules that they share with C.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Standard {
     C89,
     C99,
@@ -44,7 +46,7 @@ pub enum Standard {
     C23,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct LanguageOptions {
     pub language: Language,
     pub standard: Standard,
@@ -63,7 +65,7 @@ pub struct LanguageOptions {
     pub signed_char: Option<bool>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct PreprocessorOptions {
     /// Searched in this order, with the bundled headers between `system_paths` and `default_paths`.
     pub quote_paths: Vec<PathBuf>,
@@ -77,14 +79,14 @@ pub struct PreprocessorOptions {
     pub forced_includes: Vec<PathBuf>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum MacroOption {
     /// `NAME`, `NAME=VALUE` or `NAME(ARGUMENTS)=VALUE`.
     Define(Vec<u8>),
     Undefine(Vec<u8>),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct WarningOptions {
     /// What follows each `-W`, in order: `all`, `no-unused`, `error`, `error=format`. `-pedantic` is `pedantic`.
     pub flags: Vec<String>,
@@ -92,7 +94,7 @@ pub struct WarningOptions {
     pub suppress_all: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CodeOptions {
     pub optimization: Optimization,
     pub relocation: Relocation,
@@ -118,7 +120,7 @@ pub struct CodeOptions {
 }
 
 /// The defences that the code is to have.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Hardening {
     pub stack_protector: StackProtector,
     /// `--param ssp-buffer-size=`: the size from which an array is a large buffer, if not 8 bytes.
@@ -133,7 +135,7 @@ pub struct Hardening {
 }
 
 /// Which functions check a guard word before they return. The values are those of the `__SSP*__` macros.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum StackProtector {
     #[default]
     None,
@@ -145,14 +147,14 @@ pub enum StackProtector {
 }
 
 /// `-mbranch-protection=pac-ret`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ReturnSigning {
     /// Also in functions that never store their return address.
     pub in_leaves: bool,
     pub with_b_key: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Unwinding {
     /// `-fexceptions`.
     pub exceptions: bool,
@@ -162,7 +164,7 @@ pub struct Unwinding {
     pub asynchronous_tables: Option<bool>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Optimization {
     #[default]
     None,
@@ -174,7 +176,7 @@ pub enum Optimization {
     Speed,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Relocation {
     Static,
     /// A position-independent executable.
@@ -185,7 +187,7 @@ pub enum Relocation {
 }
 
 /// Whether a multiplication and an addition may be fused (`-ffp-contract=`).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Contraction {
     Off,
     /// Within one expression.
@@ -194,7 +196,7 @@ pub enum Contraction {
     Fast,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct DebugOptions {
     pub level: DebugLevel,
     /// Keep each instruction's place in the source and each variable's value, even if the output is to hold neither.
@@ -202,7 +204,7 @@ pub struct DebugOptions {
 }
 
 /// How much the output says about the source.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum DebugLevel {
     #[default]
     None,

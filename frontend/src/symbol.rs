@@ -1,5 +1,7 @@
 //! What the linker is told about a function or an object. The checked tree and the IR share these types.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Name;
 
 /// A reference to a symbol, with every fact that changes the code which refers to it.
@@ -46,7 +48,7 @@ pub enum AddressSpace {
 }
 
 /// Ordered from the most general to the cheapest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum TlsModel {
     GeneralDynamic,
     LocalDynamic,
@@ -68,7 +70,7 @@ pub enum Linkage {
     LinkOnce,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Visibility {
     #[default]
     Default,

@@ -10,6 +10,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use vcc_frontend::diagnostics::is_known_warning_flag;
 use vcc_frontend::options::{Contraction, Language, MacroOption};
 use vcc_frontend::target::{Arch, FloatAbi, Target};
@@ -25,7 +26,7 @@ use crate::render::Presentation;
 use crate::toolchain::Toolchain;
 
 /// How far to take the sources. When several are asked for, the earliest wins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Stage {
     /// `-M`: preprocess, and print only the dependencies.
     Dependencies,
@@ -52,25 +53,39 @@ pub enum Question {
     /// What this one of binutils is called for the target.
     Program(String),
     DecodePrintf,
+    ServerStatus,
+    ServerStop,
+    /// Be the server. Only vcc asks this.
+    Serve,
 }
 
-#[derive(Debug, Default)]
+/// It is serialised for the server, without the fields that have no bearing on [`crate::unit::Unit::compile`].
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Invocation {
+    #[serde(skip)]
     pub question: Option<Question>,
     pub stage: Stage,
     pub emit_llvm: bool,
     pub emit_ir: bool,
     pub listing: Listing,
+    #[serde(skip)]
     pub inputs: Vec<Input>,
+    #[serde(skip)]
     pub output: Option<PathBuf>,
     /// Shared by every source; see [`Invocation::options_for`].
     pub options: Options,
+    #[serde(skip)]
     pub toolchain: Toolchain,
+    #[serde(skip)]
     pub link: LinkOptions,
+    #[serde(skip)]
     pub assembler_arguments: Vec<OsString>,
+    #[serde(skip)]
     pub depfile: DepfileOptions,
+    #[serde(skip)]
     pub presentation: Presentation,
     /// The whole command line, with its response files expanded.
+    #[serde(skip)]
     pub arguments: Vec<OsString>,
     pub watch: bool,
     /// The compilation database, or its folder.
@@ -80,12 +95,15 @@ pub struct Invocation {
     pub show_asm: Option<String>,
     /// Whether `-Rpass-missed=` matches the register allocator.
     pub spill_remarks: bool,
+    #[serde(skip)]
     pub json: bool,
     pub print_queries: bool,
     pub time_report: bool,
     /// The prefixes of `-verify`'s comments.
+    #[serde(skip)]
     pub verify: Option<Vec<String>>,
     /// Warnings about the command line itself.
+    #[serde(skip)]
     pub warnings: Vec<String>,
 }
 
@@ -237,6 +255,9 @@ impl Invocation {
             }
 
             "--decode-printf" => self.question = Some(Question::DecodePrintf),
+            "--server-status" => self.question = Some(Question::ServerStatus),
+            "--server-stop" => self.question = Some(Question::ServerStop),
+            "--server-serve" => self.question = Some(Question::Serve),
             "--describe" => self.question = Some(Question::Describe(text.into())),
             "--help" => self.question = Some(Question::Help),
             "--version" => self.question = Some(Question::Version),

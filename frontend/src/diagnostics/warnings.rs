@@ -1,5 +1,7 @@
 //! Every warning group, declared once: clang's name, its default, and the wider groups that contain it.
 
+use serde::{Deserialize, Serialize};
+
 /// What a group does when no flag or pragma names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Default {
@@ -12,7 +14,7 @@ pub(super) enum Default {
 macro_rules! warnings {
     ($($variant:ident $name:literal $default:ident [$($parent:literal)*])*) => {
         /// A group of warnings that one `-W` flag controls.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         pub enum Warning { $($variant),* }
 
         impl Warning {

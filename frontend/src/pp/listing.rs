@@ -7,6 +7,8 @@ use std::{
     sync::Arc,
 };
 
+use serde::{Deserialize, Serialize};
+
 use super::{
     Mode, Preprocessor, Record,
     expand::push_escaped,
@@ -23,7 +25,7 @@ use crate::{
 };
 
 /// What `-E` prints.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Listing {
     #[default]
     WithLineMarkers,

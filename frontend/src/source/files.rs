@@ -8,6 +8,7 @@ use std::{
 };
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The shared, immutable bytes of a file: owned, mapped or built in.
 #[derive(Clone)]
@@ -34,6 +35,18 @@ impl PartialEq for SourceBytes {
 }
 
 impl Eq for SourceBytes {}
+
+impl Serialize for SourceBytes {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (**self).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for SourceBytes {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Vec::<u8>::deserialize(deserializer).map(Self::new)
+    }
+}
 
 impl fmt::Debug for SourceBytes {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -75,7 +88,7 @@ impl FileSystem for MemoryFileSystem {
 }
 
 /// A path whose contents, or absence, the compilation depends on. Bundled headers are not among them.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dependency {
     pub path: PathBuf,
     pub exists: bool,

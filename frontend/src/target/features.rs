@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::Arch;
 
 struct Row {
@@ -168,7 +170,7 @@ impl Feature {
 }
 
 /// A set of features.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Features([u64; 2]);
 
 impl Features {

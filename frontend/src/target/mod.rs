@@ -5,6 +5,8 @@ mod features;
 mod macros;
 mod select;
 
+use serde::{Deserialize, Serialize};
+
 pub use features::{Feature, Features};
 pub use macros::predefined_macros;
 pub use select::suggestion;
@@ -12,7 +14,7 @@ pub use select::suggestion;
 /// The release of clang that vcc presents itself as. Libraries choose their code paths by it.
 pub const CLANG_VERSION: &str = "18.1.8";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Arch {
     X86_64,
     AArch64,
@@ -21,7 +23,7 @@ pub enum Arch {
 }
 
 /// How 32-bit ARM passes floating-point values. Every other architecture is `Hard`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum FloatAbi {
     Hard,
     SoftFp,
@@ -34,7 +36,7 @@ pub enum LongDouble {
     Binary128,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Target {
     pub arch: Arch,
     pub big_endian: bool,
