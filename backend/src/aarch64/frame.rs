@@ -4,6 +4,7 @@
 
 use smallvec::SmallVec;
 use vcc_lowering::ir::Convention;
+use vcc_lowering::options::ReturnSigning;
 
 use super::access::{Access, Family, Update, load_form, store_form};
 use super::constants::load_integer;
@@ -11,11 +12,20 @@ use super::forms::{self, FORMS};
 use super::registers::{BASE_POINTER, FRAME_POINTER, LINK, SCRATCH, STACK_POINTER, ZERO, saved_vector_class};
 use crate::code::UnwindStep;
 use crate::cpu::Expansion;
-use crate::frame::{Base, Frame, FrameAddress, FrameShape, PROBE_INTERVAL, SaveArea};
+use crate::frame::{
+    Frame, FrameAddress, FrameRegisters, FrameShape, PROBE_INTERVAL, SaveArea, StackPointer, allocate_slots,
+    release_slots,
+};
 use crate::mir::{Bank, FormId, Function, Inst, Opcode, Operand, Reg, RegClass, Slot, Units};
 
 const DWARF_FIRST_VECTOR: u16 = 64;
 const DWARF_VECTOR_GRANULES: u8 = 46;
+const FRAME_REGISTERS: FrameRegisters =
+    FrameRegisters { stack: STACK_POINTER, frame: FRAME_POINTER, base: BASE_POINTER };
+/// The condition `ne`.
+const NOT_EQUAL: i64 = 1;
+/// The longest vector is this many times 128 bits.
+const MOST_VECTOR_SCALE: u64 = 16;
 
 /// One or two registers that are saved together, and their distance from the bottom of the save area.
 type Save = (Reg, Option<Reg>, i64);
@@ -54,14 +64,8 @@ fn scalable_saves(saved: Units, convention: Convention) -> impl Iterator<Item = 
 pub fn save_area(function: &Function, shape: FrameShape, mut saved: Units) -> SaveArea {
     let convention = function.frame.convention;
     let scalable_bytes = scalable_saves(saved, convention).last().map_or(0, |(_, depth)| depth as u32);
-    // While the stack pointer moves by an unknown amount or in a loop, an unwinder needs the frame pointer.
-    let slot_bytes = function.slots.iter().map(|slot| match *slot {
-        Slot::Fixed { size, align } => size + u64::from(align),
-        Slot::Scalable { .. } => PROBE_INTERVAL,
-        _ => 0,
-    });
-    let has_record =
-        shape.has_calls || shape.frame_pointer || scalable_bytes > 0 || slot_bytes.sum::<u64>() >= PROBE_INTERVAL;
+    let is_scalable = scalable_bytes > 0 || function.slots.iter().any(|slot| matches!(slot, Slot::Scalable { .. }));
+    let has_record = shape.has_calls || shape.frame_pointer || is_scalable;
     if has_record {
         saved |= FRAME_POINTER.units() | LINK.units();
     }
@@ -76,26 +80,36 @@ fn dwarf_number(reg: Reg) -> u16 {
     u16::from(reg.number) + if reg.class.bank() == Bank::Vector { DWARF_FIRST_VECTOR } else { 0 }
 }
 
-fn frame_address_at(reg: Reg, offset: u64) -> UnwindStep {
+fn frame_address_at(reg: Reg, offset: i64) -> UnwindStep {
     UnwindStep::FrameAddress { register: dwarf_number(reg), offset: offset as u32 }
 }
 
-/// Saves or restores a pair. The lowest one also moves the stack pointer over the whole save area, if it can.
-fn transfer((first, second, offset): Save, form: FormId, area: i64, out: &mut Expansion) {
+/// The access that saves or restores a pair, and the one that also moves the stack pointer over the whole save area,
+/// if the pair is the lowest and an instruction reaches that far.
+fn transfer((first, second, offset): Save, form: FormId, area: i64) -> (Inst, Option<Inst>) {
     let access = Access { second, ..Access::new(form, first, STACK_POINTER, offset) };
     let (update, step) = if access.family.is_load { (Update::After, area) } else { (Update::Before, -area) };
-    let in_place = access.to_inst().expect("the save area is within reach");
-    match (Access { update, offset: step, ..access }).to_inst() {
-        _ if offset != 0 => out.push(in_place),
-        Some(updating) => out.push(updating),
-        None if access.family.is_load => {
-            out.push(in_place);
-            add_offset(STACK_POINTER, STACK_POINTER, step, out);
-        }
-        None => {
-            add_offset(STACK_POINTER, STACK_POINTER, step, out);
-            out.push(in_place);
-        }
+    let updating = (offset == 0).then(|| Access { update, offset: step, ..access }.to_inst());
+    (access.to_inst().expect("the save area is within reach"), updating.flatten())
+}
+
+/// Each register of the saves, with its distance from the bottom of the save area.
+fn saved_registers(saves: &[Save]) -> impl Iterator<Item = (Reg, i64)> {
+    saves.iter().flat_map(|&(first, second, offset)| {
+        [(first, offset)].into_iter().chain(second.map(|reg| (reg, offset + i64::from(reg.class.bytes(8)))))
+    })
+}
+
+/// An unwinder restores only what the base convention preserves.
+fn is_described(scalable: Reg) -> bool {
+    scalable.class == RegClass::ScalableVector && scalable.number < 16
+}
+
+/// Adds the code to the return address or checks it, by the form for the A or the B key, if this frame is to have one.
+fn toggle_signature(frame: &Frame, signing: Option<ReturnSigning>, by_key: [FormId; 2], out: &mut Expansion) {
+    if let Some(signing) = signing.filter(|signing| signing.in_leaves || frame.saves.saved.overlaps(LINK.units())) {
+        out.push(Inst::form(by_key[usize::from(signing.with_b_key)], []));
+        out.unwind(UnwindStep::ToggleSigned);
     }
 }
 
@@ -104,45 +118,45 @@ fn transfer_scalable(reg: Reg, depth: i64, form: FormId, out: &mut Expansion) {
     out.push(Inst::form(form, [reg.into(), FRAME_POINTER.into(), index.into()]));
 }
 
-pub fn prologue(frame: &Frame, convention: Convention, out: &mut Expansion) {
+pub fn prologue(frame: &Frame, convention: Convention, signing: Option<ReturnSigning>, out: &mut Expansion) {
+    toggle_signature(frame, signing, [forms::PACIASP, forms::PACIBSP], out);
     let (saves, bytes) = fixed_saves(frame.saves.saved, convention);
     let area = i64::from(bytes);
     for &save in &saves {
-        transfer(save, store_form(save.0.class), area, out);
+        let (in_place, updating) = transfer(save, store_form(save.0.class), area);
+        let is_stored = updating.is_some();
         if save.2 == 0 {
-            out.unwind(frame_address_at(STACK_POINTER, bytes.into()));
+            out.push(updating.unwrap_or_else(|| Sp::step(-area).0));
+            out.unwind(UnwindStep::FrameOffset(bytes));
         }
+        out.insts.extend((!is_stored).then_some(in_place));
     }
-    let has_record = frame.saves.frame_pointer.is_some();
-    if has_record {
+    if frame.saves.frame_pointer.is_some() {
         out.push(Inst::form(forms::MOV_FROM_SP, [FRAME_POINTER.into()]));
-        out.unwind(frame_address_at(FRAME_POINTER, bytes.into()));
+        out.unwind(frame_address_at(FRAME_POINTER, area));
     }
-    for &(first, second, offset) in &saves {
-        for (reg, position) in [(Some(first), offset), (second, offset + i64::from(first.class.bytes(8)))] {
-            let offset = (position - area) as i32;
-            reg.into_iter().for_each(|reg| out.unwind(UnwindStep::Saved { register: dwarf_number(reg), offset }));
-        }
+    for (reg, position) in saved_registers(&saves) {
+        out.unwind(UnwindStep::Saved { register: dwarf_number(reg), offset: (position - area) as i32 });
     }
 
-    add_scalable(STACK_POINTER, STACK_POINTER, -i64::from(frame.scalable_bytes), out);
+    allocate_scalable(frame, out);
     for (reg, depth) in scalable_saves(frame.saves.saved, convention) {
         transfer_scalable(reg, depth, store_form(reg.class), out);
-        if reg.class == RegClass::ScalableVector && reg.number < 16 {
+        if is_described(reg) {
             out.unwind(saved_scalable(reg, area, depth));
         }
     }
+    allocate_slots::<Sp>(frame, out);
+}
 
-    lower_stack(frame.fixed_bytes, out);
-    if frame.fixed_bytes > 0 && !has_record {
-        out.unwind(frame_address_at(STACK_POINTER, u64::from(bytes) + frame.fixed_bytes));
-    }
-    if let Some(alignment) = frame.shape.realign {
-        out.push(Inst::form(forms::MOV_FROM_SP, [SCRATCH.into()]));
-        out.push(Inst::form(forms::ALIGN_SP, [SCRATCH.into(), (-i64::from(alignment)).into()]));
-    }
-    if frame.shape.base_pointer() {
-        out.push(Inst::form(forms::MOV_FROM_SP, [BASE_POINTER.into()]));
+/// Probes are a page apart at the longest vector length.
+fn allocate_scalable(frame: &Frame, out: &mut Expansion) {
+    let mut rest = u64::from(frame.scalable_bytes);
+    while rest > 0 {
+        let step = if frame.probes_stack { rest.min(PROBE_INTERVAL / MOST_VECTOR_SCALE) } else { rest };
+        add_scalable(STACK_POINTER, STACK_POINTER, -step.cast_signed(), out);
+        out.insts.extend(frame.probes_stack.then(Sp::touch));
+        rest -= step;
     }
 }
 
@@ -160,44 +174,73 @@ fn saved_scalable(reg: Reg, area: i64, depth: i64) -> UnwindStep {
     UnwindStep::Encoded([&header[..], &below_saves, &below_vectors].concat().into())
 }
 
-/// Lowers the stack pointer, touching every page that it passes.
-fn lower_stack(bytes: u64, out: &mut Expansion) {
-    let pages = bytes / PROBE_INTERVAL;
-    if pages > 2 {
-        add_offset(SCRATCH, STACK_POINTER, -((pages * PROBE_INTERVAL) as i64), out);
-        out.push(Inst::form(forms::PROBE_STACK, []));
-    } else {
-        for _ in 0..pages {
-            add_offset(STACK_POINTER, STACK_POINTER, -(PROBE_INTERVAL as i64), out);
-            out.push(Inst::form(forms::STR_X, [ZERO.into(), STACK_POINTER.into(), Operand::Imm(0)]));
-        }
-    }
-    add_offset(STACK_POINTER, STACK_POINTER, -((bytes % PROBE_INTERVAL) as i64), out);
-}
-
-pub fn epilogue(frame: &Frame, convention: Convention, out: &mut Expansion) {
+pub fn epilogue(frame: &Frame, convention: Convention, signing: Option<ReturnSigning>, out: &mut Expansion) {
     let (saves, bytes) = fixed_saves(frame.saves.saved, convention);
+    let area = i64::from(bytes);
+    let restored = |reg| UnwindStep::Restored { register: dwarf_number(reg) };
     for (reg, depth) in scalable_saves(frame.saves.saved, convention) {
         transfer_scalable(reg, depth, load_form(reg.class), out);
+        if is_described(reg) {
+            out.unwind(restored(reg));
+        }
     }
     let has_moved =
         frame.fixed_bytes > 0 || frame.scalable_bytes > 0 || frame.shape.dynamic || frame.shape.realign.is_some();
-    if has_moved && frame.saves.frame_pointer.is_some() {
-        out.push(Inst::form(forms::MOV_TO_SP, [FRAME_POINTER.into()]));
+    if frame.saves.frame_pointer.is_none() {
+        release_slots::<Sp>(frame, out);
     } else if has_moved {
-        add_offset(STACK_POINTER, STACK_POINTER, frame.fixed_bytes as i64, out);
-        out.unwind(frame_address_at(STACK_POINTER, bytes.into()));
+        out.push(Inst::form(forms::MOV_TO_SP, [FRAME_POINTER.into()]));
     }
     for &save in saves.iter().rev() {
-        transfer(save, load_form(save.0.class), bytes.into(), out);
+        match transfer(save, load_form(save.0.class), area) {
+            (_, Some(updating)) => out.push(updating),
+            (in_place, None) if save.2 == 0 => {
+                out.unwind(frame_address_at(STACK_POINTER, area));
+                out.insts.extend([in_place, Sp::step(area).0]);
+            }
+            (in_place, None) => out.push(in_place),
+        }
     }
     if !saves.is_empty() {
         out.unwind(frame_address_at(STACK_POINTER, 0));
     }
-    let scalable = scalable_saves(frame.saves.saved, convention).map(|(reg, _)| reg);
-    let described = scalable.filter(|reg| reg.class == RegClass::ScalableVector && reg.number < 16);
-    for reg in saves.iter().flat_map(|&(first, second, _)| [Some(first), second]).flatten().chain(described) {
-        out.unwind(UnwindStep::Restored { register: dwarf_number(reg) });
+    saved_registers(&saves).for_each(|(reg, _)| out.unwind(restored(reg)));
+    toggle_signature(frame, signing, [forms::AUTIASP, forms::AUTIBSP], out);
+}
+
+struct Sp;
+
+impl StackPointer for Sp {
+    const DWARF_NUMBER: u16 = STACK_POINTER.number as u16;
+    const LIMIT_DWARF_NUMBER: u16 = SCRATCH.number as u16;
+    const MOST_UNTOUCHED: u64 = 1024;
+
+    fn step(bytes: i64) -> (Inst, i64) {
+        let distance = if bytes.abs() > 0xfff { bytes.abs().min(0xff_ffff) & !0xfff } else { bytes.abs() };
+        let form = if bytes < 0 { forms::SUB_X_IMMEDIATE } else { forms::ADD_X_IMMEDIATE };
+        (Inst::form(form, [STACK_POINTER.into(), STACK_POINTER.into(), distance.into()]), distance * bytes.signum())
+    }
+
+    fn touch() -> Inst {
+        Inst::form(forms::STR_X, [ZERO.into(), STACK_POINTER.into(), Operand::Imm(0)])
+    }
+
+    fn set_limit(bytes_below: u64, out: &mut Expansion) {
+        add_offset(SCRATCH, STACK_POINTER, -bytes_below.cast_signed(), out);
+    }
+
+    fn branch_unless_at_limit(label: Operand, out: &mut Expansion) {
+        out.push(Inst::form(forms::CMP_SP, [SCRATCH.into()]));
+        out.push(Inst::form(forms::B_COND, [NOT_EQUAL.into(), label]));
+    }
+
+    fn round_down(alignment: u32, out: &mut Expansion) {
+        out.push(Inst::form(forms::MOV_FROM_SP, [SCRATCH.into()]));
+        out.push(Inst::form(forms::ALIGN_SP, [SCRATCH.into(), (-i64::from(alignment)).into()]));
+    }
+
+    fn set_base_pointer() -> Inst {
+        Inst::form(forms::MOV_FROM_SP, [BASE_POINTER.into()])
     }
 }
 
@@ -233,15 +276,10 @@ fn add_scalable(to: Reg, mut from: Reg, bytes: i64, out: &mut Expansion) {
 /// Replaces a `Slot` operand, which an offset of zero follows, by a register and an offset that the instruction reaches.
 pub fn resolve_slot(mut inst: Inst, frame: &Frame, out: &mut Expansion) {
     let slots = inst.operands.iter().enumerate().find_map(|(index, operand)| match *operand {
-        Operand::Slot { slot, offset } => Some((index, frame.address(slot, offset))),
+        Operand::Slot { slot, offset } => Some((index, frame.address(slot, offset, FRAME_REGISTERS))),
         _ => None,
     });
     let (index, FrameAddress { base, offset, scalable }) = slots.expect("the instruction names a slot");
-    let base = match base {
-        Base::StackPointer => STACK_POINTER,
-        Base::FramePointer => FRAME_POINTER,
-        Base::BasePointer => BASE_POINTER,
-    };
     let compute = |to: Reg, offset: i64, out: &mut Expansion| {
         let start = if offset == 0 && scalable != 0 { base } else { to };
         if start == to {

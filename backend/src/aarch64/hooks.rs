@@ -3,7 +3,7 @@
 use vcc_lowering::ir::{self, BinaryOp, Op, Type, ValueId};
 
 use super::forms;
-use super::registers::{FRAME_POINTER, STACK_POINTER};
+use super::registers::{FRAME_POINTER, LINK, STACK_POINTER};
 use crate::inputs;
 use crate::mir::{FormId, Inst, Kind, Operand, Slot};
 use crate::select::{Input, Selector};
@@ -104,10 +104,16 @@ pub fn dynamic_alloc(selector: &mut Selector, inst: &ir::Inst) -> bool {
     true
 }
 
-/// Reads the frame record.
+/// Reads the frame record. Only the link register can have its authentication code stripped on every CPU.
 pub fn return_address(selector: &mut Selector, inst: &ir::Inst) -> bool {
     selector.mir.frame.frame_pointer = true;
-    let address = selector.emit(forms::LDR_X, inputs![FRAME_POINTER, 8]);
+    let address = if selector.options.code.hardening.return_signing.is_some() {
+        selector.push(Inst::form(forms::LDR_X, [LINK.into(), FRAME_POINTER.into(), Operand::Imm(8)]));
+        selector.push(Inst::form(forms::XPACLRI, []));
+        selector.emit(forms::MOV_X, inputs![LINK])
+    } else {
+        selector.emit(forms::LDR_X, inputs![FRAME_POINTER, 8])
+    };
     selector.define(inst.result(), address);
     true
 }

@@ -14,15 +14,17 @@ mod sve;
 
 crate::include_forms!("aarch64");
 
+use vcc_lowering::ir::Convention;
+use vcc_lowering::options::Hardening;
+
 use self::forms::FORMS;
 pub use self::select::select;
 use crate::CodegenError;
 use crate::code::CodeBuffer;
-use crate::cpu::{CpuTarget, Expansion, RegisterFile};
+use crate::cpu::{Arrival, CpuTarget, Expansion, RegisterFile};
 use crate::emit::{Code, emit_function};
-use crate::frame::{Frame, FrameShape, SaveArea};
-use crate::mir::{Constraint, Function, Inst, Opcode, Operand, Reg, RegClass, Slot, SlotId, Units, Virtual};
-use vcc_lowering::ir::Convention;
+use crate::frame::{Frame, FrameShape, SaveArea, fixed_slot_bytes};
+use crate::mir::{Constraint, Function, Inst, Opcode, Operand, Reg, RegClass, SlotId, Units, Virtual};
 
 pub fn emit(function: Function, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
     if competes_for_scratch(&function) {
@@ -30,7 +32,11 @@ pub fn emit(function: Function, buffer: &mut CodeBuffer) -> Result<(), CodegenEr
             "an asm operand cannot be in x16 in a function with pooled constants, SVE values or a large frame",
         ));
     }
-    let cpu = AArch64 { convention: function.frame.convention, may_merge_accesses: !function.has_volatile_access };
+    let cpu = AArch64 {
+        convention: function.frame.convention,
+        hardening: function.frame.hardening,
+        may_merge_accesses: !function.has_volatile_access,
+    };
     emit_function(function, &cpu, buffer)
 }
 
@@ -42,17 +48,17 @@ fn competes_for_scratch(function: &Function) -> bool {
     let is_scratch = |(_, operand): (_, Virtual)| {
         operand.class == RegClass::General && operand.constraint == Constraint::Fixed(registers::SCRATCH.number)
     };
-    let slot_bytes = function.slots.iter().map(|slot| if let Slot::Fixed { size, .. } = slot { *size } else { 0 });
     !function.inline_asm.is_empty()
         && operands().any(is_scratch)
         && (!function.constants.is_empty()
             || function.frame.dynamic
-            || slot_bytes.sum::<u64>() > ALWAYS_IN_REACH
+            || fixed_slot_bytes(function) > ALWAYS_IN_REACH
             || operands().any(|(_, operand)| operand.class.is_scalable()))
 }
 
 struct AArch64 {
     convention: Convention,
+    hardening: Hardening,
     may_merge_accesses: bool,
 }
 
@@ -92,11 +98,11 @@ impl CpuTarget for AArch64 {
     }
 
     fn prologue(&self, frame: &Frame, out: &mut Expansion) {
-        frame::prologue(frame, self.convention, out);
+        frame::prologue(frame, self.convention, self.hardening.return_signing, out);
     }
 
     fn epilogue(&self, frame: &Frame, exit: Inst, out: &mut Expansion) {
-        frame::epilogue(frame, self.convention, out);
+        frame::epilogue(frame, self.convention, self.hardening.return_signing, out);
         out.push(exit);
     }
 
@@ -115,6 +121,11 @@ impl CpuTarget for AArch64 {
         }
     }
 
+    fn landing_pad(&self, arrival: Arrival) -> Option<Inst> {
+        let form = if arrival == Arrival::Call { forms::BTI_C } else { forms::BTI_J };
+        self.hardening.landing_pads.then(|| Inst::form(form, []))
+    }
+
     fn invert_branch(&self, branch: &mut Inst) -> bool {
         FORMS.invert_branch(branch)
     }
@@ -125,6 +136,13 @@ impl CpuTarget for AArch64 {
     }
 
     fn encode(&self, code: &Code, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
-        code.write(buffer, |inst, buffer| FORMS.write(inst, code, buffer))
+        // A call may also land on the instruction that signs the return address.
+        let opcode = |index: usize| code.insts.get(index).map(|inst| inst.opcode);
+        let mut skips_next = opcode(0) == Some(Opcode::Form(forms::BTI_C))
+            && matches!(opcode(1), Some(Opcode::Form(forms::PACIASP | forms::PACIBSP)));
+        code.write(
+            buffer,
+            |inst, buffer| if std::mem::take(&mut skips_next) { Ok(()) } else { FORMS.write(inst, code, buffer) },
+        )
     }
 }

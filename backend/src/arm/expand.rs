@@ -3,8 +3,9 @@
 use super::codecs::rotated_parts;
 use super::forms::{self, FORMS};
 use super::{BASE_POINTER, FRAME_POINTER, SCRATCH, STACK_POINTER, atomics, inst};
+use crate::code::UnwindStep;
 use crate::cpu::Expansion;
-use crate::frame::{Base, Frame};
+use crate::frame::{Frame, FrameRegisters};
 use crate::mir::{FormId, Inst, Opcode, Operand, Reg, RegClass};
 
 /// Sets `to` to `from + offset`, leaving the flags and every other register alone.
@@ -47,13 +48,17 @@ fn halves(quad: Reg) -> [Reg; 2] {
 /// The register and offset for a slot or register operand, and the immediate after it.
 fn address(operands: &[Operand], frame: &Frame) -> (Reg, i64) {
     let Operand::Slot { slot, offset } = operands[0] else { return (operands[0].reg(), operands[1].imm()) };
-    let address = frame.address(slot, offset);
-    let base = match address.base {
-        Base::StackPointer => STACK_POINTER,
-        Base::FramePointer => FRAME_POINTER,
-        Base::BasePointer => BASE_POINTER,
-    };
-    (base, address.offset + operands[1].imm())
+    let registers = FrameRegisters { stack: STACK_POINTER, frame: FRAME_POINTER, base: BASE_POINTER };
+    let address = frame.address(slot, offset, registers);
+    (address.base, address.offset + operands[1].imm())
+}
+
+/// Pushes or pops r0 and r1, which leaves the stack pointer `below_frame` bytes lower than the prologue did.
+fn move_borrowed(form: FormId, below_frame: u32, frame: &Frame, out: &mut Expansion) {
+    out.push(inst!(form, 0b11));
+    if !frame.shape.frame_pointer {
+        out.unwind(UnwindStep::FrameOffset(frame.saves.bytes + frame.fixed_bytes as u32 + below_frame));
+    }
 }
 
 /// Appends a load, store or prefetch, whose last two operands are its address.
@@ -68,7 +73,7 @@ fn access(form: FormId, mut inst: Inst, frame: &Frame, has_scratch: bool, out: &
             _ if has_scratch => SCRATCH,
             first => {
                 // The frame is larger than was foreseen, so a register is borrowed for the moment.
-                out.push(inst!(forms::PUSH, 0b11));
+                move_borrowed(forms::PUSH, 8, frame, out);
                 offset += if base == STACK_POINTER { 8 } else { 0 };
                 *borrowed.insert(Reg::general((first == Reg::general(0).into()).into()))
             }
@@ -90,6 +95,6 @@ fn access(form: FormId, mut inst: Inst, frame: &Frame, has_scratch: bool, out: &
         out.push(inst);
     }
     if borrowed.is_some() {
-        out.push(inst!(forms::POP, 0b11));
+        move_borrowed(forms::POP, 0, frame, out);
     }
 }

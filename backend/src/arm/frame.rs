@@ -5,17 +5,18 @@
 
 use vcc_lowering::target::{Feature, Target};
 
+use super::codecs::rotated_parts;
 use super::expand::{self, add_offset};
 use super::forms::{self, FORMS};
 use super::{
     BASE_POINTER, FRAME_POINTER, LINK, NOT_EQUAL, PROGRAM_COUNTER, SCRATCH, STACK_POINTER, inst, literals, peephole,
 };
 use crate::CodegenError;
-use crate::code::CodeBuffer;
+use crate::code::{ArmUnwindStep, CodeBuffer, UnwindStep};
 use crate::cpu::{CpuTarget, Expansion, RegisterFile};
 use crate::emit::Code;
-use crate::frame::{Frame, FrameShape, PROBE_INTERVAL, SaveArea};
-use crate::mir::{Constraint, FormId, Function, Inst, Opcode, Operand, Reg, RegClass, Slot, SlotId, Units};
+use crate::frame::{Frame, FrameShape, SaveArea, StackPointer, allocate_slots, fixed_slot_bytes, release_slots};
+use crate::mir::{Constraint, FormId, Function, Inst, Opcode, Operand, Reg, RegClass, SlotId, Units};
 
 /// r4 to r11, `lr` and d8 to d15.
 const CALLEE_SAVED: Units = Units::of(RegClass::General, 0x4ff0).union(Units::of(RegClass::Double, 0xff00));
@@ -43,8 +44,7 @@ impl Cpu {
     pub fn new(function: &Function, target: &Target) -> Cpu {
         const VFP_REACH: u64 = 1000;
         const MANY_VECTORS: usize = 300;
-        let sizes = function.slots.iter().map(|slot| if let Slot::Fixed { size, .. } = slot { *size } else { 0 });
-        let bytes = sizes.fold(function.frame.outgoing_bytes.into(), u64::saturating_add);
+        let bytes = fixed_slot_bytes(function).saturating_add(function.frame.outgoing_bytes.into());
         let operands = function.blocks.iter().flat_map(|block| &block.insts).flat_map(Inst::virtuals);
         let (mut vectors, mut names_scratch) = (0, false);
         for (_, operand) in operands {
@@ -72,6 +72,64 @@ fn save_lists(saved: Units) -> (i64, i64) {
     let general = saved.registers(RegClass::General, 16).map(|reg| 1 << reg.number).sum();
     let mut doubles = saved.registers(RegClass::Double, 16).map(|reg| i64::from(reg.number));
     (general, doubles.next().map_or(0, |first| first + 32 * (1 + doubles.count() as i64)))
+}
+
+fn dwarf_number(reg: Reg) -> u16 {
+    u16::from(reg.number) + if reg.class == RegClass::Double { 256 } else { 0 }
+}
+
+/// Says that the saved registers of `class` have been pushed, so that the stack pointer is `depth` below the CFA.
+fn describe_push(frame: &Frame, class: RegClass, depth: u32, out: &mut Expansion) {
+    if class == RegClass::General || !frame.shape.frame_pointer {
+        out.unwind(UnwindStep::FrameOffset(depth));
+    }
+    for (reg, index) in frame.saves.saved.registers(class, 16).zip(0..) {
+        let offset = (index * class.bytes(4)).cast_signed() - depth.cast_signed();
+        out.unwind(UnwindStep::Saved { register: dwarf_number(reg), offset });
+    }
+}
+
+/// Says that the saved registers of `class` have been popped, so that the stack pointer is `depth` below the CFA.
+fn describe_pop(frame: &Frame, class: RegClass, depth: u32, out: &mut Expansion) {
+    out.unwind(UnwindStep::FrameAddress { register: Sp::DWARF_NUMBER, offset: depth });
+    for reg in frame.saves.saved.registers(class, 16) {
+        out.unwind(UnwindStep::Restored { register: dwarf_number(reg) });
+    }
+}
+
+struct Sp;
+
+impl StackPointer for Sp {
+    const DWARF_NUMBER: u16 = STACK_POINTER.number as u16;
+    const LIMIT_DWARF_NUMBER: u16 = SCRATCH.number as u16;
+    const MOST_UNTOUCHED: u64 = 1024;
+
+    fn step(bytes: i64) -> (Inst, i64) {
+        let distance = rotated_parts(bytes.unsigned_abs() as u32).next().unwrap_or(0);
+        let form = if bytes < 0 { forms::SUB_IMMEDIATE } else { forms::ADD_IMMEDIATE };
+        (inst!(form, STACK_POINTER, STACK_POINTER, distance), distance * bytes.signum())
+    }
+
+    fn touch() -> Inst {
+        inst!(forms::STR_BASE, SCRATCH, STACK_POINTER)
+    }
+
+    fn set_limit(bytes_below: u64, out: &mut Expansion) {
+        add_offset(SCRATCH, STACK_POINTER, -bytes_below.cast_signed(), out);
+    }
+
+    fn branch_unless_at_limit(label: Operand, out: &mut Expansion) {
+        out.push(inst!(forms::CMP_REGISTER, STACK_POINTER, SCRATCH));
+        out.push(inst!(forms::B_IF, NOT_EQUAL, label));
+    }
+
+    fn round_down(alignment: u32, out: &mut Expansion) {
+        out.push(inst!(forms::BFC, STACK_POINTER, STACK_POINTER, 0, i64::from(alignment.trailing_zeros())));
+    }
+
+    fn set_base_pointer() -> Inst {
+        inst!(forms::MOV_REGISTER, BASE_POINTER, STACK_POINTER)
+    }
 }
 
 impl CpuTarget for Cpu {
@@ -135,56 +193,59 @@ impl CpuTarget for Cpu {
 
     fn prologue(&self, frame: &Frame, out: &mut Expansion) {
         let (general, doubles) = save_lists(frame.saves.saved);
-        if self.pushed_argument_bytes != 0 {
+        let (arguments, general_bytes) = (self.pushed_argument_bytes, 4 * general.count_ones());
+        if arguments != 0 {
             out.push(inst!(forms::PUSH, 0b1111));
+            out.unwind(UnwindStep::Arm(ArmUnwindStep::Pad(arguments)));
+            out.unwind(UnwindStep::FrameOffset(arguments));
         }
         if general != 0 {
             out.push(inst!(forms::PUSH, general));
+            out.unwind(UnwindStep::Arm(ArmUnwindStep::Save(general as u16)));
+            describe_push(frame, RegClass::General, arguments + general_bytes, out);
         }
-        if frame.shape.frame_pointer {
-            add_offset(FRAME_POINTER, STACK_POINTER, 4 * i64::from(general.count_ones()) - 8, out);
+        if let Some(offset) = frame.saves.frame_pointer {
+            add_offset(FRAME_POINTER, STACK_POINTER, (general_bytes - 8).into(), out);
+            out.unwind(UnwindStep::Arm(ArmUnwindStep::SetFramePointer(general_bytes - 8)));
+            out.unwind(UnwindStep::FrameAddress { register: dwarf_number(FRAME_POINTER), offset });
         }
         if doubles != 0 {
             out.push(inst!(forms::VPUSH, doubles));
+            let (first, count) = ((doubles % 32) as u8, (doubles / 32) as u8);
+            out.unwind(UnwindStep::Arm(ArmUnwindStep::SaveDoubles { first, count }));
+            describe_push(frame, RegClass::Double, frame.saves.bytes, out);
         }
-        let pages = (frame.fixed_bytes / PROBE_INTERVAL) as i64;
-        if pages != 0 {
-            let next_page = out.new_label();
-            out.push(inst!(forms::MOV_WORD, SCRATCH, pages & 0xffff, pages >> 16));
-            out.place(next_page);
-            out.push(inst!(forms::SUB_IMMEDIATE, STACK_POINTER, STACK_POINTER, PROBE_INTERVAL as i64));
-            out.push(inst!(forms::STR_BASE, SCRATCH, STACK_POINTER));
-            out.push(inst!(forms::SUBS_IMMEDIATE, SCRATCH, SCRATCH, 1));
-            out.push(inst!(forms::B_IF, NOT_EQUAL, next_page));
-        }
-        add_offset(STACK_POINTER, STACK_POINTER, -((frame.fixed_bytes % PROBE_INTERVAL) as i64), out);
-        if let Some(alignment) = frame.shape.realign {
-            out.push(inst!(forms::BFC, STACK_POINTER, STACK_POINTER, 0, i64::from(alignment.trailing_zeros())));
-        }
-        if frame.shape.base_pointer() {
-            out.push(inst!(forms::MOV_REGISTER, BASE_POINTER, STACK_POINTER));
+        allocate_slots::<Sp>(frame, out);
+        if frame.fixed_bytes != 0 && !frame.shape.frame_pointer {
+            out.unwind(UnwindStep::Arm(ArmUnwindStep::Pad(frame.fixed_bytes as u32)));
         }
     }
 
     fn epilogue(&self, frame: &Frame, exit: Inst, out: &mut Expansion) {
         let (general, doubles) = save_lists(frame.saves.saved);
+        let arguments = self.pushed_argument_bytes;
         match frame.saves.frame_pointer.filter(|_| frame.shape.dynamic || frame.shape.realign.is_some()) {
             Some(depth) => {
                 add_offset(STACK_POINTER, FRAME_POINTER, i64::from(depth) - i64::from(frame.saves.bytes), out)
             }
-            None => add_offset(STACK_POINTER, STACK_POINTER, frame.fixed_bytes as i64, out),
+            None => release_slots::<Sp>(frame, out),
         }
         if doubles != 0 {
             out.push(inst!(forms::VPOP, doubles));
+            describe_pop(frame, RegClass::Double, arguments + 4 * general.count_ones(), out);
         }
-        if general != 0 && self.pushed_argument_bytes == 0 && exit.opcode == Opcode::Form(forms::RET) {
+        if general != 0 && arguments == 0 && exit.opcode == Opcode::Form(forms::RET) {
             let returning = general ^ (1 << LINK.number | 1 << PROGRAM_COUNTER.number);
             return out.push(inst!(forms::POP, returning).with_kind(exit.kind));
         }
         if general != 0 {
             out.push(inst!(forms::POP, general));
+            describe_pop(frame, RegClass::General, arguments, out);
         }
-        add_offset(STACK_POINTER, STACK_POINTER, self.pushed_argument_bytes.into(), out);
+        if arguments != 0 {
+            out.push(Sp::step(arguments.into()).0);
+            out.unwind(UnwindStep::FrameOffset(0));
+        }
         out.push(exit);
     }
 

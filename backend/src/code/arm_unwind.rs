@@ -55,7 +55,7 @@ pub(super) fn encode<'a>(steps: impl DoubleEndedIterator<Item = &'a UnwindStep> 
             SaveDoubles { first, count } => out.extend([POP_DOUBLES, first << 4 | (count - 1)]),
             Pad(0) | SetFramePointer(_) => {}
             Pad(bytes @ ..=0x100) => out.push((bytes / 4 - 1) as u8),
-            Pad(bytes @ ..=0x200) => out.extend([0x3f, ((bytes - 0x104) / 4) as u8]),
+            Pad(bytes @ ..=0x200) => out.extend([((bytes - 0x104) / 4) as u8, 0x3f]),
             Pad(bytes) => put(&mut out, RAISE_STACK_FAR, &[(bytes - 0x204) / 4]),
         }
     }

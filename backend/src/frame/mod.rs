@@ -5,20 +5,30 @@
 //! save area: return address, callee-saved registers    <- the frame pointer is inside
 //! scalable saves, then scalable slots
 //! padding, if the frame is realigned
-//! fixed slots, the smallest lowest
+//! the stack protector's guard, then arrays and other slots that might overflow
+//! the other fixed slots, the smallest lowest
 //! outgoing arguments                                   <- stack pointer after the prologue; base pointer
 //! dynamic allocations, with the outgoing arguments moved below them
 //! ```
 
 mod placement;
+mod stack;
 
 use index_vec::IndexVec;
+use vcc_lowering::ir::Exposure;
 
 pub use self::placement::Frameless;
-use crate::mir::{Function, Inst, RegClass, Slot, SlotId, Units};
+pub use self::stack::{StackPointer, allocate_slots, release_slots};
+use crate::mir::{Function, Inst, Reg, RegClass, Slot, SlotId, Units};
 
 /// The prologue must touch the stack at least once in this many bytes, so that it cannot step over a guard page.
 pub const PROBE_INTERVAL: u64 = 4096;
+
+/// The size of the slots that are neither scalable nor the caller's, without padding.
+pub fn fixed_slot_bytes(function: &Function) -> u64 {
+    let sizes = function.slots.iter().map(|slot| if let Slot::Fixed { size, .. } = slot { *size } else { 0 });
+    sizes.fold(0, u64::saturating_add)
+}
 
 /// What is known about a frame before registers are allocated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,16 +102,24 @@ pub struct SaveArea {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Base {
+enum Base {
     StackPointer,
     FramePointer,
     BasePointer,
 }
 
+/// The registers from which a CPU reaches its frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FrameRegisters {
+    pub stack: Reg,
+    pub frame: Reg,
+    pub base: Reg,
+}
+
 /// `base + offset`, plus `scalable` bytes per 128 bits of vector length.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct FrameAddress {
-    pub base: Base,
+pub struct FrameAddress<B = Reg> {
+    pub base: B,
     pub offset: i64,
     pub scalable: i64,
 }
@@ -114,7 +132,9 @@ pub struct Frame {
     pub scalable_bytes: u32,
     /// How much further the prologue lowers the stack pointer, before realigning it.
     pub fixed_bytes: u64,
-    addresses: IndexVec<SlotId, FrameAddress>,
+    /// `-fstack-clash-protection`.
+    pub probes_stack: bool,
+    addresses: IndexVec<SlotId, FrameAddress<Base>>,
 }
 
 impl Frame {
@@ -125,10 +145,13 @@ impl Frame {
         // Small slots go nearest the stack pointer, where short offsets reach them. Scalable vectors go above
         // predicates, which keeps both at multiples of their own size.
         let mut order: Vec<SlotId> = function.slots.indices().collect();
-        order.sort_by_key(|&slot| match function.slots[slot] {
-            Slot::Fixed { size, .. } => size,
-            Slot::Scalable { size } => u64::from(size % 16 != 0),
-            _ => 0,
+        let exposure = |slot| function.exposures.get(slot).copied().unwrap_or(Exposure::None);
+        order.sort_by_key(|&slot: &SlotId| match function.slots[slot] {
+            Slot::Fixed { size, .. } => (exposure(slot), size),
+            Slot::Scalable { size } if exposure(slot) != Exposure::Guard => {
+                (Exposure::None, 1 + u64::from(size % 16 != 0))
+            }
+            _ => (Exposure::None, 0),
         });
         let mut positions = index_vec::index_vec![0; function.slots.len()];
         let mut fixed_bytes = outgoing_bytes;
@@ -153,18 +176,24 @@ impl Frame {
         }
 
         let scalable_bytes = scalable_bytes.next_multiple_of(16);
-        let mut frame = Frame { shape, saves, scalable_bytes, fixed_bytes, addresses: IndexVec::new() };
+        let probes_stack = function.frame.hardening.probes_stack;
+        let mut frame = Frame { shape, saves, scalable_bytes, fixed_bytes, probes_stack, addresses: IndexVec::new() };
         frame.addresses =
             function.slots.iter().zip(positions).map(|(slot, position)| frame.locate(*slot, position as i64)).collect();
         frame
     }
 
-    pub fn address(&self, slot: SlotId, offset: i32) -> FrameAddress {
+    pub fn address(&self, slot: SlotId, offset: i32, registers: FrameRegisters) -> FrameAddress {
         let address = self.addresses[slot];
-        FrameAddress { offset: address.offset + i64::from(offset), ..address }
+        let base = match address.base {
+            Base::StackPointer => registers.stack,
+            Base::FramePointer => registers.frame,
+            Base::BasePointer => registers.base,
+        };
+        FrameAddress { base, offset: address.offset + i64::from(offset), scalable: address.scalable }
     }
 
-    fn locate(&self, slot: Slot, position: i64) -> FrameAddress {
+    fn locate(&self, slot: Slot, position: i64) -> FrameAddress<Base> {
         let from = |base, offset| FrameAddress { base, offset, scalable: 0 };
         let below_cfa = |offset: i64, scalable: i64| match self.saves.frame_pointer {
             Some(depth) => FrameAddress { base: Base::FramePointer, offset: i64::from(depth) - offset, scalable },

@@ -8,9 +8,11 @@ use super::forms::*;
 use super::{BASE_POINTER, CALLEE_SAVED, GENERAL, R11, RBP, RSP, VECTOR, X86, peephole};
 use crate::CodegenError;
 use crate::code::{CodeBuffer, UnwindStep};
-use crate::cpu::{CpuTarget, Expansion, RegisterFile};
+use crate::cpu::{Arrival, CpuTarget, Expansion, RegisterFile};
 use crate::emit::Code;
-use crate::frame::{Base, Frame, FrameShape, PROBE_INTERVAL, SaveArea};
+use crate::frame::{
+    Frame, FrameRegisters, FrameShape, PROBE_INTERVAL, SaveArea, StackPointer, allocate_slots, release_slots,
+};
 use crate::mir::{FormId, Function, Inst, Opcode, Operand, Reg, RegClass, SlotId, Units};
 
 /// Registers that need no REX prefix come first, and those that instructions insist on last among them.
@@ -19,8 +21,9 @@ const ORDER: &[u8] = &[
     32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47,
 ];
 
-/// The conditions `b` and `ne`.
-const BELOW: i64 = 2;
+const FRAME_REGISTERS: FrameRegisters = FrameRegisters { stack: RSP, frame: RBP, base: BASE_POINTER };
+
+/// The condition `ne`.
 const NOT_EQUAL: i64 = 5;
 
 pub(super) struct Emitter<'a> {
@@ -64,9 +67,38 @@ fn update(form: FormId, value: i64, reg: Reg) -> Inst {
     Inst::form(form, [value.into(), reg.into(), reg.into()])
 }
 
-fn lower_by_a_page(out: &mut Expansion) {
-    out.push(update(SUB_Q_IMM, PROBE_INTERVAL as i64, RSP));
-    out.push(Inst::form(OR_Q_IMM_M, [Operand::Imm(0)].into_iter().chain(memory(RSP, 0))));
+struct Rsp;
+
+impl StackPointer for Rsp {
+    const DWARF_NUMBER: u16 = 7;
+    const LIMIT_DWARF_NUMBER: u16 = R11.number as u16;
+    /// A call touches the word below.
+    const MOST_UNTOUCHED: u64 = PROBE_INTERVAL - 8;
+
+    fn step(bytes: i64) -> (Inst, i64) {
+        (update(if bytes < 0 { SUB_Q_IMM } else { ADD_Q_IMM }, bytes.abs(), RSP), bytes)
+    }
+
+    fn touch() -> Inst {
+        Inst::form(OR_Q_IMM_M, [Operand::Imm(0)].into_iter().chain(memory(RSP, 0)))
+    }
+
+    fn set_limit(bytes_below: u64, out: &mut Expansion) {
+        out.push(load_effective(R11, RSP, -bytes_below.cast_signed()));
+    }
+
+    fn branch_unless_at_limit(label: Operand, out: &mut Expansion) {
+        out.push(Inst::form(CMP_Q, [R11.into(), RSP.into()]));
+        out.push(Inst::form(JUMP_IF, [NOT_EQUAL.into(), label]));
+    }
+
+    fn round_down(alignment: u32, out: &mut Expansion) {
+        out.push(update(AND_Q_IMM, -i64::from(alignment), RSP));
+    }
+
+    fn set_base_pointer() -> Inst {
+        Inst::form(MOV_Q, [RSP.into(), BASE_POINTER.into()])
+    }
 }
 
 fn dwarf(reg: Reg) -> u16 {
@@ -135,7 +167,7 @@ impl CpuTarget for Emitter<'_> {
             out.push(Inst::form(PUSH, [reg.into()]));
             depth += 8;
             if !has_frame_pointer || reg == RBP {
-                frame_address_is(RSP, depth, out);
+                out.unwind(UnwindStep::FrameOffset(depth as u32));
             }
             out.unwind(UnwindStep::Saved { register: dwarf(reg), offset: -(depth as i32) });
             if has_frame_pointer && reg == RBP {
@@ -143,33 +175,7 @@ impl CpuTarget for Emitter<'_> {
                 frame_address_is(RBP, depth, out);
             }
         }
-
-        let mut bytes = frame.fixed_bytes;
-        if bytes > PROBE_INTERVAL {
-            let probed = bytes - bytes % PROBE_INTERVAL;
-            out.push(load_effective(R11, RSP, -(probed as i64)));
-            if !has_frame_pointer {
-                frame_address_is(R11, depth + probed, out);
-            }
-            let again = out.new_label();
-            out.place(again);
-            lower_by_a_page(out);
-            out.push(Inst::form(CMP_Q, [R11.into(), RSP.into()]));
-            out.push(Inst::form(JUMP_IF, [NOT_EQUAL.into(), again]));
-            bytes -= probed;
-        }
-        if bytes > 0 {
-            out.push(update(SUB_Q_IMM, bytes as i64, RSP));
-        }
-        if frame.fixed_bytes > 0 && !has_frame_pointer {
-            frame_address_is(RSP, depth + frame.fixed_bytes, out);
-        }
-        if let Some(alignment) = frame.shape.realign {
-            out.push(update(AND_Q_IMM, -i64::from(alignment), RSP));
-        }
-        if frame.shape.base_pointer() {
-            out.push(self.copy(BASE_POINTER, RSP));
-        }
+        allocate_slots::<Rsp>(frame, out);
     }
 
     fn epilogue(&self, frame: &Frame, exit: Inst, out: &mut Expansion) {
@@ -177,16 +183,15 @@ impl CpuTarget for Emitter<'_> {
         let mut depth = u64::from(frame.saves.bytes);
         if frame.shape.dynamic || frame.shape.realign.is_some() {
             out.push(if depth == 16 { self.copy(RSP, RBP) } else { load_effective(RSP, RBP, 16 - depth as i64) });
-        } else if frame.fixed_bytes > 0 {
-            out.push(update(ADD_Q_IMM, frame.fixed_bytes as i64, RSP));
-            if !has_frame_pointer {
-                frame_address_is(RSP, depth, out);
-            }
+        } else {
+            release_slots::<Rsp>(frame, out);
         }
         for reg in pushed(frame).rev().chain(has_frame_pointer.then_some(RBP)) {
             out.push(Inst::form(POP, [reg.into()]));
             depth -= 8;
-            if !has_frame_pointer || reg == RBP {
+            if !has_frame_pointer {
+                out.unwind(UnwindStep::FrameOffset(depth as u32));
+            } else if reg == RBP {
                 frame_address_is(RSP, depth, out);
             }
         }
@@ -196,17 +201,17 @@ impl CpuTarget for Emitter<'_> {
     fn expand(&self, mut inst: Inst, frame: &Frame, out: &mut Expansion) {
         match inst.opcode {
             Opcode::Jump => return out.push(Inst::form(JUMP, [inst.operands[0]])),
-            Opcode::Expand(form) if form == ALLOCATE.0 => return allocate(inst.operands[0].reg(), frame, out),
+            // The stack pointer stays as aligned as the prologue left it, for the sake of outgoing arguments.
+            Opcode::Expand(form) if form == ALLOCATE.0 => {
+                out.push(Inst::form(SUB_Q, [inst.operands[0], RSP.into(), RSP.into()]));
+                return frame.shape.realign.into_iter().for_each(|alignment| Rsp::round_down(alignment, out));
+            }
             _ => {}
         }
         for index in 0..inst.operands.len() {
             if let Operand::Slot { slot, offset } = inst.operands[index] {
-                let address = frame.address(slot, offset);
-                inst.operands[index] = Operand::Reg(match address.base {
-                    Base::StackPointer => RSP,
-                    Base::FramePointer => RBP,
-                    Base::BasePointer => BASE_POINTER,
-                });
+                let address = frame.address(slot, offset, FRAME_REGISTERS);
+                inst.operands[index] = address.base.into();
                 match &mut inst.operands[index + 3] {
                     Operand::Imm(displacement) | Operand::Symbol { addend: displacement, .. } => {
                         *displacement += address.offset
@@ -216,6 +221,12 @@ impl CpuTarget for Emitter<'_> {
             }
         }
         out.push(inst);
+    }
+
+    /// A jump through a table is `notrack`.
+    fn landing_pad(&self, arrival: Arrival) -> Option<Inst> {
+        let is_checked = self.cpu.options.code.hardening.landing_pads && arrival != Arrival::JumpTable;
+        is_checked.then(|| Inst::form(ENDBR64, []))
     }
 
     fn invert_branch(&self, branch: &mut Inst) -> bool {
@@ -231,21 +242,5 @@ impl CpuTarget for Emitter<'_> {
 
     fn encode(&self, code: &Code, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
         code.write(buffer, |inst, buffer| FORMS.write(inst, code, buffer))
-    }
-}
-
-/// Lowers the stack pointer by `bytes`, which it destroys, and keeps it as aligned as the prologue left it.
-fn allocate(bytes: Reg, frame: &Frame, out: &mut Expansion) {
-    let (again, rest) = (out.new_label(), out.new_label());
-    out.place(again);
-    out.push(Inst::form(CMP_Q_IMM, [Operand::Imm(PROBE_INTERVAL as i64), bytes.into()]));
-    out.push(Inst::form(JUMP_IF, [BELOW.into(), rest]));
-    lower_by_a_page(out);
-    out.push(update(SUB_Q_IMM, PROBE_INTERVAL as i64, bytes));
-    out.push(Inst::form(JUMP, [again]));
-    out.place(rest);
-    out.push(Inst::form(SUB_Q, [bytes.into(), RSP.into(), RSP.into()]));
-    if let Some(alignment) = frame.shape.realign {
-        out.push(update(AND_Q_IMM, -i64::from(alignment), RSP));
     }
 }

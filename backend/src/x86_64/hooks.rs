@@ -59,7 +59,7 @@ pub(super) fn dynamic_allocation(selector: &mut Selector, inst: &Inst) -> bool {
     let align = i64::from(align.max(16));
     let padded = selector.emit(forms::ADD_Q_IMM, inputs![align - 1, inst.args[0]]);
     let bytes = selector.emit(forms::AND_Q_IMM, inputs![-16, padded]);
-    selector.emit(forms::ALLOCATE, inputs![bytes]);
+    selector.emit_to(forms::ALLOCATE, &[], inputs![bytes]);
     let start = Operand::Slot { slot: selector.mir.slots.push(Slot::Dynamic), offset: align as i32 - 16 };
     let mut address = selector.emit(forms::LEA_Q, &Address::of_slot(start).inputs());
     // It names the stack pointer as it is now, so it cannot be repeated later.

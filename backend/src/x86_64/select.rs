@@ -115,7 +115,9 @@ impl SelectTarget for X86<'_> {
         let start = selector.before_loops(|selector| selector.emit(forms::LEA_SYMBOL, inputs![table]));
         let distance = selector.emit(forms::MOVSLQ_M, inputs![start, index, 4, 0]);
         let target = selector.emit(forms::ADD_Q, inputs![start, distance]);
-        selector.emit_to(forms::JUMP_THROUGH_TABLE, &[], inputs![target, table]);
+        let is_tracked = self.options.code.hardening.landing_pads;
+        let jump = if is_tracked { forms::UNTRACKED_JUMP_THROUGH_TABLE } else { forms::JUMP_THROUGH_TABLE };
+        selector.emit_to(jump, &[], inputs![target, table]);
     }
 
     fn indirect_jump(&self, selector: &mut Selector, address: VReg) {

@@ -1,6 +1,7 @@
 // <unwind.h> walks from a callback through vcc's frames to main.
 // RUN: %execute-x86_64 %s
 // RUN: %execute-aarch64 %s
+// RUN: %execute-arm -funwind-tables %s
 
 #include <unwind.h>
 
