@@ -3,6 +3,7 @@
 mod asm;
 mod calls;
 mod convention;
+mod hardening;
 mod instructions;
 mod intrinsics;
 mod printer;
@@ -64,7 +65,7 @@ pub fn write_module(
         text += &called.remove(&symbol.name).unwrap_or_else(|| declaration(symbol, "void", ""));
     }
     text.extend(called.into_iter().filter(|(name, _)| name.starts_with("llvm.")).map(|(_, declaration)| declaration));
-    Ok(text)
+    Ok(text + &hardening::module_flags(options))
 }
 
 /// Declares a symbol that the module does not define. The result and parameters are a function's.

@@ -72,7 +72,7 @@ pub fn print_function(function: &Function, options: &Options, lines: LineNumbers
         };
         printer.statement(format_args!("%{id} = alloca {ty}, align {}", slot.align));
     }
-    let mut text = printer.heading()?;
+    let mut text = printer.heading(options)?;
     // Blocks follow their dominators, so every name is settled before it is used, except by a phi node.
     let mut bodies = Vec::new();
     for (id, block) in function.blocks.iter_enumerated() {
@@ -144,7 +144,7 @@ impl<'a> Printer<'a> {
         values.iter().map(|&value| self.operand(value)).collect()
     }
 
-    fn heading(&mut self) -> Printed<String> {
+    fn heading(&mut self, options: &Options) -> Printed<String> {
         let Function { symbol, signature, attributes, .. } = self.function;
         let values = &self.function.blocks[Function::ENTRY].params;
         let mut params = Vec::new();
@@ -166,7 +166,10 @@ impl<'a> Printer<'a> {
         });
         traits += &match self.target.arch {
             Arch::Nvptx64 => format!(" convergent nounwind \"target-cpu\"=\"sm_{}\"", self.target.compute_capability),
-            arch => format!(" nounwind \"target-features\"=\"{}\"", features(attributes.features, arch)),
+            arch => {
+                let defences = super::hardening::function_attributes(attributes, options);
+                format!("{defences} \"target-features\"=\"{}\"", features(attributes.features, arch))
+            }
         };
         traits.extend(attributes.placement.section.map(|name| format!(" section {}", quoted(name.as_bytes()))));
         traits.extend(attributes.align.map(|align| format!(" align {align}")));

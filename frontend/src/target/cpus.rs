@@ -37,18 +37,27 @@ const AARCH64: Table = &[
     ("armv8.6-a armv8.7-a armv8.8-a armv8.9-a", "armv8.5-a v8.6a bf16 i8mm"),
     ("armv9-a", "armv8.5-a v9a sve2"),
     ("armv9.1-a armv9.2-a armv9.3-a", "armv9-a armv8.6-a"),
-    ("armv9.4-a armv9.5-a", "armv9.3-a sve2p1"),
+    ("armv9.4-a armv9.5-a armv9.6-a", "armv9.3-a sve2p1"),
     ("cortex-a35 cortex-a53 cortex-a57 cortex-a72 cortex-a73", "armv8-a crc aes sha2"),
     ("cortex-a55 cortex-a75 cortex-a76 cortex-a77 cortex-a78", "armv8.2-a aes sha2 fp16 dotprod rcpc"),
-    ("cortex-x1 neoverse-n1", "cortex-a76"),
+    ("cortex-a65 cortex-a76ae cortex-a78ae cortex-a78c cortex-x1 cortex-x1c neoverse-e1 neoverse-n1", "cortex-a76"),
+    ("thunderx2t99", "armv8.1-a aes sha2"),
+    ("tsv110", "armv8.2-a aes sha2 fp16fml dotprod fcma"),
+    ("ampere1", "armv8.6-a aes sha3 fp16"),
+    ("ampere1a ampere1b", "ampere1 sm4"),
     ("a64fx", "armv8.2-a aes sha2 sve fcma"),
-    ("neoverse-v1", "armv8.4-a aes sha3 sm4 sve fp16fml bf16 i8mm"),
+    ("neoverse-v1 neoverse-512tvb", "armv8.4-a aes sha3 sm4 sve fp16fml bf16 i8mm"),
     ("cortex-a510 cortex-a710 cortex-a715 cortex-x2 cortex-x3", "armv9-a sve2-bitperm fp16fml bf16 i8mm"),
-    ("neoverse-n2 neoverse-v2", "cortex-a710"),
-    ("cortex-a520 cortex-a720 cortex-x4 neoverse-n3 neoverse-v3", "cortex-a710 armv9.2-a"),
+    ("neoverse-n2 neoverse-v2 cobalt-100", "cortex-a710"),
+    ("grace", "neoverse-v2 sve2-aes sve2-sha3 sve2-sm4"),
+    ("cortex-a520 cortex-a720 cortex-a725 cortex-x4 cortex-x925 neoverse-n3 neoverse-v3", "cortex-a710 armv9.2-a"),
     ("apple-m1", "armv8.4-a aes sha3 fp16fml frintts"),
-    ("apple-m2 apple-m3", "apple-m1 armv8.6-a"),
+    ("apple-m2 apple-m3 apple-m4", "apple-m1 armv8.6-a"),
 ];
+
+/// Extensions that may be named, but whose instructions vcc neither chooses nor has intrinsics for.
+pub(super) const AARCH64_UNUSED: &str =
+    "bti cssc flagm gcs hbc jscvt ls64 lse128 memtag mops pauth pmuv3 predres profile ras rcpc3 rng sb ssbs wfxt";
 
 const ARM: Table = &[
     ("armv7-a armv7 generic", "vfp3"),

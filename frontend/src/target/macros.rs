@@ -282,7 +282,10 @@ impl Macros {
             self.list("__aarch64__ __AARCH64EL__ __AARCH64_CMODEL_SMALL__ __ARM_64BIT_STATE __ARM_ARCH_ISA_A64");
             self.list("__ARM_PCS_AAPCS64 __ARM_ALIGN_MAX_STACK_PWR=4 __ARM_FP=0xE __ARM_NEON_FP=0xE");
             self.list("__ARM_FEATURE_DIV __ARM_FEATURE_IDIV __ARM_FEATURE_FMA __FP_FAST_FMA __FP_FAST_FMAF");
-            self.list("__ARM_FEATURE_NUMERIC_MAXMIN __ARM_FEATURE_DIRECTED_ROUNDING");
+            self.list("__ARM_FEATURE_NUMERIC_MAXMIN __ARM_FEATURE_DIRECTED_ROUNDING __ARM_NEON_SVE_BRIDGE");
+            self.list_if(has(Feature::V83), "__ARM_FEATURE_PAUTH");
+            self.list_if(has(Feature::V85), "__ARM_FEATURE_BTI");
+            self.list_if(has(Feature::Bf16), "__ARM_BF16_FORMAT_ALTERNATIVE __ARM_FEATURE_BF16_SCALAR_ARITHMETIC");
             self.list_if(has(Feature::Sve), "__ARM_FEATURE_SVE_VECTOR_OPERATORS=2");
             self.list_if(has(Feature::Sve) && has(Feature::Bf16), "__ARM_FEATURE_SVE_BF16");
             self.list_if(has(Feature::Sve) && has(Feature::I8mm), "__ARM_FEATURE_SVE_MATMUL_INT8");

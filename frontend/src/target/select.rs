@@ -134,6 +134,7 @@ impl Target {
             "fullfp16" if is_arm => &[Fp16],
             "fp16" if is_arm && enabled && self.has(V84) && !self.has(V9) => &[Fp16Fml],
             "fp" | "fp-armv8" if self.arch == Arch::AArch64 && enabled => &[],
+            _ if self.arch == Arch::AArch64 && cpus::AARCH64_UNUSED.split(' ').any(|unused| unused == name) => &[],
             "sve-aes" if self.arch == Arch::AArch64 => &[Sve2Aes],
             "sve-sha3" if self.arch == Arch::AArch64 => &[Sve2Sha3],
             "sve-sm4" if self.arch == Arch::AArch64 => &[Sve2Sm4],

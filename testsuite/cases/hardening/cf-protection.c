@@ -1,6 +1,6 @@
 // Every place that a tracked indirect branch reaches starts with endbr64, and the object says so.
 // RUN: %execute-x86_64 -fcf-protection %s
-// RUN: %vcc -O2 -fcf-protection=full -c %s -o %t.o && llvm-objdump -d --no-show-raw-insn -r %t.o | FileCheck %s
+// RUN: %vcc -O2 -fcf-protection=full -c %s -o %t.o && objdump -d --no-show-raw-insn -r %t.o | FileCheck %s
 // RUN: for kind in "" =full =branch =return =none; do \
 // RUN:   facts() { $1 -fcf-protection$kind -E -dM %s | grep __CET__; $1 -fcf-protection$kind -c $2 -o - | llvm-readelf -n - | grep feature; }; \
 // RUN:   echo '#include <cet.h>' > marked.S; %vcc -fcf-protection$kind -S %s -o text.s; \

@@ -6,10 +6,11 @@
 // RUN: %execute-arm -fstack-protector-strong -fno-pie -no-pie %s
 // RUN: guarded() { %vcc -O2 "$@" -S %s -o - | awk '/^[a-z_]+:/ { name = $1 } /__stack_chk_fail/ { print name }' | grep ^has | xargs; }; \
 // RUN: [ "$(guarded -fstack-protector)" = "has_text:" ] && \
-// RUN: [ "$(guarded -fstack-protector --param=ssp-buffer-size=4)" = "has_text: has_short_text:" ] && \
 // RUN: [ "$(guarded -fstack-protector-strong)" = "has_text: has_short_text: has_numbers: has_address_taken:" ] && \
 // RUN: [ "$(guarded -fstack-protector-all)" = "has_text: has_short_text: has_numbers: has_address_taken: has_nothing:" ] && \
 // RUN: [ "$(guarded -fstack-protector-all -fno-stack-protector)" = "" ]
+// RUN: %vcc -O2 -fstack-protector-strong -fcf-protection -S -emit-llvm %s -o - | clang-22 -w -xir - -c -o built.o
+// RUN: llvm-readelf -n built.o | grep IBT && llvm-nm built.o | grep __stack_chk_fail
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>

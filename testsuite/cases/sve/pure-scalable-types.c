@@ -1,6 +1,7 @@
 // Structures and arrays of fixed-length SVE vectors and predicates cross calls in Z and P registers while these last.
 // RUN: %interoperate-aarch64 -march=armv8.2-a+sve -msve-vector-bits=128 %s
 // RUN: %interoperate-aarch64 -march=armv8.2-a+sve -msve-vector-bits=512 %s
+// RUN: %execute-aarch64 -march=armv8.2-a+sve -msve-vector-bits=128 %s
 // RUN: for half in CALLER:CALLEE CALLEE:CALLER; do \
 // RUN:   flags="--target=aarch64-linux-gnu -march=armv8.2-a+sve -msve-vector-bits=256 -O2"; \
 // RUN:   %vcc $flags -D${half%%:*}_ONLY -S -emit-llvm %s -o half.ll && clang-22 $flags -w -c half.ll && \
@@ -23,14 +24,25 @@ RECORD(eight_vectors, doubles a[2][4];)
 RECORD(nine_vectors, ints a[9];)
 RECORD(four_masks, mask a[4];)
 RECORD(five_masks, mask a[5];)
+// clang 22 looks for a vector after a predicate at the wrong offset, unless its size is its alignment.
+#if __ARM_FEATURE_SVE_BITS == 512
+RECORD(mixed, ints a; doubles c; mask b[3]; mask d;)
+#else
 RECORD(mixed, ints a; mask b[3]; doubles c; mask d;)
-RECORD(nested, one_mask a; struct {} nothing; one_vector b[2];)
-RECORD(every_register, mask a[4]; ints b[8];)
+#endif
+RECORD(nested, one_vector b[2]; struct {} nothing; one_mask a;)
+RECORD(every_register, ints b[8]; mask a[4];)
 RECORD(with_scalar, ints a; int b;)
 RECORD(with_neon, ints a; int32x4_t b;)
 typedef union { ints a; doubles b; } either;
 
-#define TYPES(X) X(ints) X(mask) X(one_vector) X(one_mask) X(eight_vectors) X(nine_vectors) X(four_masks) X(five_masks) \
+// clang cannot pass a lone fixed-length vector through `...`.
+#if defined CALLER_ONLY || defined CALLEE_ONLY
+#define LONE(X)
+#else
+#define LONE(X) X(ints) X(mask)
+#endif
+#define TYPES(X) LONE(X) X(one_vector) X(one_mask) X(eight_vectors) X(nine_vectors) X(four_masks) X(five_masks) \
   X(mixed) X(nested) X(every_register) X(with_scalar) X(with_neon) X(either)
 
 // The later arguments take the registers that an earlier one was too large for.
@@ -72,8 +84,8 @@ static void fill(void *object, size_t size) {
     passed += (got = unnamed_##T((T){}, sent, 8.0), is_same); \
     return passed != 3 || svaddv(pg, kept) != 1 + 2; \
   }
-CHECK(ints, SAME_WHOLE)
-CHECK(mask, SAME_WHOLE)
+#define CHECK_WHOLE(T) CHECK(T, SAME_WHOLE)
+LONE(CHECK_WHOLE)
 CHECK(one_vector, SAME_WHOLE)
 CHECK(one_mask, SAME_WHOLE)
 CHECK(eight_vectors, SAME_WHOLE)

@@ -253,6 +253,7 @@ impl Checker<'_> {
                 "second argument to 'va_arg' is of promotable type {ty}; {consequence} {passed}"
             );
         }
+        let passed = self.passed_type(passed);
         let value = self.make(ExprKind::Builtin(Builtin::VaArg, vec![address.id]), passed, span);
         Ok(self.convert(value, ty))
     }
