@@ -3,7 +3,7 @@
 use crate::arithmetic::{evaluate, number};
 use crate::form::FoldedLoad;
 use crate::kinds::ImmediateKind;
-use crate::records::{ANY_TYPE, NONE, Node, NodeTag, OperandTag, VARIABLE_LIMIT};
+use crate::records::{ANY_TYPE, NONE, Node, NodeTag, OperandTag, VARIABLE_LIMIT, operation, traits};
 use crate::tables::{PendingPattern, Tables};
 use crate::tree::{Tree, type_code};
 
@@ -156,7 +156,8 @@ impl<'a> Left<'a> {
                 NodeTag::Pool => tables.operation("pool")?,
                 _ => tables.operation("constant")?,
             };
-            pattern.record.ty = key_type(tree);
+            pattern.ty = key_type(tree);
+            [pattern.record.first_demand, pattern.record.second_demand] = demands(&nodes);
             pattern.record.weight = self.weight;
             pattern.record.score = self.weight + nodes.iter().map(|node| node.tag.score()).sum::<i16>();
             pattern.record.condition = self.condition;
@@ -180,6 +181,33 @@ fn key_type(tree: &Tree) -> u16 {
         _ => tree.children.iter().find_map(ty),
     };
     key.unwrap_or(ANY_TYPE)
+}
+
+/// The traits without which the first two arguments of the root cannot match.
+fn demands(nodes: &[Node]) -> [u32; 2] {
+    let mut demands = [0; 2];
+    if !matches!(nodes[0].tag, NodeTag::Operation | NodeTag::Shuffle) {
+        return demands;
+    }
+    let mut next = 1;
+    for demand in demands.iter_mut().take(nodes[0].arity.into()) {
+        let child = nodes[next];
+        *demand = match child.tag {
+            NodeTag::Value | NodeTag::TiedValue | NodeTag::Any | NodeTag::At => 0,
+            NodeTag::Operation => traits::of_operation(child.value),
+            NodeTag::Shuffle => traits::of_operation(operation("shuffle")),
+            NodeTag::FoldedLoad | NodeTag::AlignedFoldedLoad => traits::IN_MEMORY,
+            _ => traits::CONSTANT,
+        };
+        if child.ty != ANY_TYPE {
+            *demand |= traits::of_type(child.ty);
+        }
+        let mut unread = 1;
+        while unread > 0 {
+            (unread, next) = (unread - 1 + nodes[next].arity, next + 1);
+        }
+    }
+    demands
 }
 
 struct Compiler<'a> {

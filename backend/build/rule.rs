@@ -97,7 +97,7 @@ fn pending(steps: &[Step], needs: u16, tables: &mut Tables) -> PendingPattern {
     let record =
         Pattern { needs, steps: tables.steps.len() as u32, step_count: steps.len() as u8, ..Pattern::default() };
     tables.steps.extend_from_slice(steps);
-    PendingPattern { record, operation: 0, is_exchanged: false }
+    PendingPattern { record, operation: 0, ty: 0, is_exchanged: false }
 }
 
 fn step(tag: StepTag, subject: u16, results: u8, arguments: &[Argument], tables: &mut Tables) -> Step {

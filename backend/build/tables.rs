@@ -9,7 +9,7 @@ use std::rc::Rc;
 use std::{fs, io};
 
 use crate::kinds::Kinds;
-use crate::records::{self, ArmPiece, FormRecord, Node, Pattern, Step, X86Encoding};
+use crate::records::{self, ArmPiece, FormRecord, Node, Pattern, PatternGroup, Step, X86Encoding};
 use crate::rule::KnownForm;
 
 pub trait Stored {
@@ -81,6 +81,7 @@ fn stored(list: &[impl Stored]) -> Vec<u8> {
 pub struct PendingPattern {
     pub record: Pattern,
     pub operation: u16,
+    pub ty: u16,
     /// Made by exchanging operands, so it yields to a pattern that was written that way.
     pub is_exchanged: bool,
 }
@@ -128,7 +129,7 @@ impl Tables {
     }
 
     pub fn write(mut self, cpu: &str, arch: &str, folder: &Path) -> io::Result<()> {
-        let (patterns, first_patterns) = self.sorted_patterns();
+        let (patterns, groups, first_groups) = self.sorted_patterns();
         let (operation_names, operation_index) = self.target_operations();
         let sections = [
             ("forms", stored(&self.forms)),
@@ -137,7 +138,8 @@ impl Tables {
             ("arm_pieces", stored(&self.arm_pieces)),
             ("x86_encodings", stored(&self.x86_encodings)),
             ("patterns", stored(&patterns)),
-            ("first_patterns", stored(&first_patterns)),
+            ("groups", stored(&groups)),
+            ("first_groups", stored(&first_groups)),
             ("nodes", stored(&self.nodes)),
             ("steps", stored(&self.steps)),
             ("arguments", self.arguments.bytes),
@@ -171,22 +173,29 @@ impl Tables {
         write_if_changed(&folder.join(format!("{cpu}.rs")), rust.as_bytes())
     }
 
-    /// The patterns in the order in which the matcher tries them, and where those of each operation start.
-    fn sorted_patterns(&mut self) -> (Vec<Pattern>, Vec<u32>) {
+    /// The patterns in the order in which the matcher tries them, their groups, and where each operation's start.
+    fn sorted_patterns(&mut self) -> (Vec<Pattern>, Vec<PatternGroup>, Vec<u32>) {
         let operation_count = self.operations.items.len().max(usize::from(records::operation("other")) + 1);
-        let mut groups = vec![Vec::new(); operation_count];
+        let mut by_operation = vec![Vec::new(); operation_count];
         for (pattern, &order) in self.patterns.iter().zip(&self.order) {
-            let record = pattern.record;
-            groups[usize::from(pattern.operation)]
-                .push(((record.ty, Reverse(record.score), pattern.is_exchanged, order), record));
+            by_operation[usize::from(pattern.operation)].push((pattern, order));
         }
-        let (mut patterns, mut starts) = (Vec::new(), vec![0]);
-        for mut group in groups {
-            group.sort_by_key(|&(key, _)| key);
-            patterns.extend(group.into_iter().map(|(_, record)| record));
-            starts.push(patterns.len() as u32);
+        let (mut patterns, mut groups, mut starts) = (Vec::new(), Vec::new(), vec![0]);
+        for mut list in by_operation {
+            list.sort_by_key(|&(pattern, order)| {
+                (pattern.ty, Reverse(pattern.record.score), pattern.is_exchanged, order)
+            });
+            for group in list.chunk_by(|(left, _), (right, _)| left.ty == right.ty) {
+                groups.push(PatternGroup {
+                    ty: group[0].0.ty,
+                    first: patterns.len() as u32,
+                    count: group.len() as u16,
+                });
+                patterns.extend(group.iter().map(|(pattern, _)| pattern.record));
+            }
+            starts.push(groups.len() as u32);
         }
-        (patterns, starts)
+        (patterns, groups, starts)
     }
 
     /// The names of the target operations in order, and for each its start, end and code.

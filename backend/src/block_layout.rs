@@ -4,7 +4,7 @@ use index_vec::{IndexVec, index_vec};
 
 use crate::cpu::CpuTarget;
 use crate::frame::Frameless;
-use crate::mir::{BlockId, Cfg, Function, Inst, Kind, Opcode, Operand};
+use crate::mir::{Block, BlockId, Cfg, Function, Inst, Kind, Opcode, Operand};
 
 /// A block of at most this many instructions that ends the function or jumps indirectly replaces each jump to it.
 const DUPLICATED_LENGTH: usize = 2;
@@ -17,14 +17,18 @@ pub fn lay_out(
     target: &dyn CpuTarget,
     exits_are_short: bool,
 ) -> Vec<BlockId> {
-    let is_skipped = skip_empty_blocks(function);
+    let is_optimized = function.is_optimized;
+    // Without optimisation, a `break` or a `goto` keeps its own jump for a debugger to stop at.
+    let is_skipped = if is_optimized { skip_empty_blocks(function) } else { index_vec![false; function.blocks.len()] };
     let mut order: Vec<BlockId> =
         function.blocks.indices().filter(|&block| !is_skipped[block] && !cfg.cold[block]).collect();
     rotate_loops(function, cfg, &mut order);
     order.extend(function.blocks.indices().filter(|&block| !is_skipped[block] && cfg.cold[block]));
     // The prologue's unwind steps hold for everything after it.
     let entrance = frameless.entrance();
-    order.sort_by_key(|&block| (!frameless.contains(block), block != entrance));
+    if entrance != Function::ENTRY {
+        order.sort_by_key(|&block| (!frameless.contains(block), block != entrance));
+    }
 
     for (position, &block) in order.iter().enumerate() {
         let next = order.get(position + 1).copied();
@@ -40,17 +44,26 @@ pub fn lay_out(
             }
         }
         let destination = jump.target().expect("a jump has a target");
-        let tail = &function.blocks[destination].insts;
-        let ends = |last: &Inst| last.kind == Kind::IndirectJump || last.kind == Kind::Exit && exits_are_short;
-        let is_short =
-            tail.len() <= DUPLICATED_LENGTH && tail.iter().all(|inst| matches!(inst.opcode, Opcode::Form(_)));
         if Some(destination) == next {
             continue;
         }
-        let ending = if is_short && tail.last().is_some_and(ends) { tail.clone() } else { vec![jump] };
-        function.blocks[block].insts.extend(ending);
+        let tail = &function.blocks[destination].insts;
+        let ends = |last: &Inst| last.kind == Kind::IndirectJump || last.kind == Kind::Exit && exits_are_short;
+        let is_short =
+            || tail.len() <= DUPLICATED_LENGTH && tail.iter().all(|inst| matches!(inst.opcode, Opcode::Form(_)));
+        if is_optimized && is_short() && tail.last().is_some_and(ends) {
+            let copy = tail.clone();
+            function.blocks[block].insts.extend(copy);
+        } else {
+            function.blocks[block].insts.push(jump);
+        }
     }
     order
+}
+
+/// The instructions of a laid-out block among which its branch and its jump are.
+pub fn ending(block: &Block) -> &[Inst] {
+    &block.insts[block.insts.len().saturating_sub(1 + DUPLICATED_LENGTH)..]
 }
 
 /// Redirects every edge past blocks that only jump, and says which blocks those are.

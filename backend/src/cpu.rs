@@ -111,6 +111,9 @@ pub trait CpuTarget {
     /// Improves a block's final instructions, for instance by pairing loads.
     fn combine(&self, _insts: &mut Vec<Inst>) {}
 
+    /// Adds what a block's final instructions need at every level of optimisation.
+    fn complete(&self, _insts: &mut Vec<Inst>) {}
+
     /// Prints and encodes the function, through `Code::write`.
     fn encode(&self, code: &Code, buffer: &mut CodeBuffer) -> Result<(), CodegenError>;
 }

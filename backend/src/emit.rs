@@ -1,11 +1,12 @@
 //! Takes selected machine IR to bytes: allocation, the frame, block order, expansion and encoding.
 
 use index_vec::{IndexVec, index_vec};
+use vcc_lowering::ir;
 
 use crate::code::{CodeBuffer, Label, Referent, UnwindStep};
-use crate::cpu::{Arrival, CpuTarget, Expansion};
+use crate::cpu::{Arrival, CpuTarget, Expansion, RegisterFile};
 use crate::frame::{Frame, FrameShape, Frameless, PROBE_INTERVAL};
-use crate::mir::{Block, BlockId, Cfg, Function, Inst, Kind, Opcode, Operand, UnwindId};
+use crate::mir::{Block, BlockId, Cfg, Function, Inst, Kind, Opcode, Operand, Units, UnwindId};
 use crate::{CodegenError, block_layout, regalloc};
 
 /// Every target can reach this far from a register with a 32-bit offset, with room for what lies above.
@@ -27,9 +28,7 @@ pub fn emit_function(
     target: &dyn CpuTarget,
     buffer: &mut CodeBuffer,
 ) -> Result<(), CodegenError> {
-    let mut cfg = Cfg::normalize(&mut function);
     let shape = FrameShape::of(&function, target.stack_alignment());
-    let mut frameless = Frameless::choose(&mut function, &mut cfg, shape);
     let first_spill = function.slots.next_idx();
     if clobbers_frame_register(&function, shape, target) {
         return Err(CodegenError::new(
@@ -39,7 +38,7 @@ pub fn emit_function(
     let may_realign = shape.may_realign_for_spills(&function)
         && !clobbers_frame_register(&function, shape.with_aligned_spills(), target);
     let registers = target.register_file(&function, if may_realign { shape.with_aligned_spills() } else { shape });
-    let written = regalloc::allocate(&mut function, &cfg, &frameless, target, &registers)?;
+    let (cfg, mut frameless, written) = allocate(&mut function, shape, target, &registers)?;
     let shape = if may_realign { shape.align_spills(&mut function.slots[first_spill..].raw) } else { shape };
     let saves = target.save_area(&function, shape, written & registers.callee_saved);
     let frame = Frame::new(&function, shape, saves, target.stack_alignment());
@@ -62,9 +61,9 @@ pub fn emit_function(
     let order = block_layout::lay_out(&mut function, &cfg, &frameless, target, prologue.is_empty());
     let mut insts = Vec::with_capacity(function.blocks.iter().map(|block| block.insts.len() + 1).sum::<usize>() + 16);
     insts.extend(target.landing_pad(Arrival::Call));
-    let mut labels = block_labels(&function, &cfg, &order, target);
+    let entrances = Entrances::new(&function, &cfg, &order, target);
     for (position, &block) in order.iter().enumerate() {
-        insts.append(&mut labels[block]);
+        entrances.place(block, target, &mut insts);
         for inst in std::mem::take(&mut function.blocks[block].insts) {
             match inst.opcode {
                 Opcode::Prologue => out.insts.append(&mut prologue),
@@ -72,11 +71,34 @@ pub fn emit_function(
                 _ => expand(inst, position + 1 == order.len(), &frame, target, &mut out),
             }
         }
-        target.combine(&mut out.insts);
+        if function.is_optimized {
+            target.combine(&mut out.insts);
+        }
+        target.complete(&mut out.insts);
         insts.append(&mut out.insts);
         insts.extend(tables[block].map(|table| Inst::new(Opcode::Label, [Operand::JumpTable(table)])));
     }
     target.encode(&Code { function, insts, unwind: out.unwind, local_label_count: out.label_count }, buffer)
+}
+
+/// Assigns registers. Returns the control flow, the blocks that may go without a frame, and the units written.
+fn allocate(
+    function: &mut Function,
+    shape: FrameShape,
+    target: &dyn CpuTarget,
+    registers: &RegisterFile,
+) -> Result<(Cfg, Frameless, Units), CodegenError> {
+    if !function.is_optimized {
+        let cfg = Cfg::without_estimates(function);
+        if let Some(written) = regalloc::allocate_locally(function, target, registers) {
+            return Ok((cfg, Frameless::default(), written));
+        }
+    }
+    let mut cfg = Cfg::normalize(function);
+    let frameless =
+        if function.is_optimized { Frameless::choose(function, &mut cfg, shape) } else { Frameless::default() };
+    let written = regalloc::allocate(function, &cfg, &frameless, target, registers)?;
+    Ok((cfg, frameless, written))
 }
 
 /// Whether inline assembly destroys a frame or base pointer that `shape` needs.
@@ -87,38 +109,56 @@ fn clobbers_frame_register(function: &Function, shape: FrameShape, target: &dyn 
         && function.clobbers.iter().any(|clobbers| clobbers.whole.overlaps(allocatable(plain) & !allocatable(shape)))
 }
 
-/// The labels and any landing pad to place before each block: none if it is only fallen into.
-fn block_labels(
-    function: &Function,
-    cfg: &Cfg,
-    order: &[BlockId],
-    target: &dyn CpuTarget,
-) -> IndexVec<BlockId, Vec<Inst>> {
-    let mut labels: IndexVec<BlockId, Vec<Inst>> = index_vec![Vec::new(); function.blocks.len()];
-    let insts = order.iter().flat_map(|&block| function.blocks[block].insts.iter());
-    let listed = function.jump_tables.iter().flatten().chain(&function.address_taken).copied();
-    for block in insts.filter_map(Inst::target).chain(listed) {
-        labels[block].resize(1, Inst::new(Opcode::Label, [Operand::Block(block)]));
-    }
-    if let Some(alignment) = target.loop_alignment() {
+/// How control reaches a block, other than by falling into it.
+#[derive(Clone, Copy, Default)]
+struct Entrance {
+    has_label: bool,
+    alignment: Option<u32>,
+    arrival: Option<Arrival>,
+}
+
+struct Entrances {
+    blocks: IndexVec<BlockId, Entrance>,
+    /// The labels whose addresses are taken, in order of their blocks.
+    addresses: Vec<(BlockId, ir::LabelId)>,
+}
+
+impl Entrances {
+    fn new(function: &Function, cfg: &Cfg, order: &[BlockId], target: &dyn CpuTarget) -> Entrances {
+        let mut blocks = index_vec![Entrance::default(); function.blocks.len()];
+        let ends = order.iter().flat_map(|&block| block_layout::ending(&function.blocks[block]));
+        ends.filter_map(Inst::target).for_each(|block| blocks[block].has_label = true);
+        let computed = function.address_taken.iter().map(|&block| (block, Arrival::Jump));
+        let listed = function.jump_tables.iter().flatten().map(|&block| (block, Arrival::JumpTable));
+        for (block, arrival) in computed.chain(listed) {
+            blocks[block] = Entrance { has_label: true, alignment: None, arrival: Some(arrival) };
+        }
         let mut wants_alignment = index_vec![false; cfg.loops.len()];
         cfg.innermost_loops().for_each(|id| wants_alignment[id] = true);
         for &block in order.iter().filter(|&&block| !cfg.cold[block]) {
             if cfg.loop_of[block].is_some_and(|id| std::mem::take(&mut wants_alignment[id])) {
-                labels[block].iter_mut().for_each(|label| label.operands.push(Operand::Imm(alignment.into())));
+                blocks[block].alignment = target.loop_alignment();
             }
         }
+        let mut addresses: Vec<_> =
+            function.address_taken.iter_enumerated().map(|(label, &block)| (block, label)).collect();
+        addresses.sort_unstable();
+        Entrances { blocks, addresses }
     }
-    for (label, &block) in function.address_taken.iter_enumerated() {
-        labels[block].push(Inst::new(Opcode::Label, [Operand::BlockAddress(label)]));
-    }
-    let listed = function.jump_tables.iter().flatten().map(|&block| (block, Arrival::JumpTable));
-    for (block, arrival) in listed.chain(function.address_taken.iter().map(|&block| (block, Arrival::Jump))) {
-        if labels[block].last().is_some_and(|last| last.opcode == Opcode::Label) {
-            labels[block].extend(target.landing_pad(arrival));
+
+    /// Appends the block's labels and any landing pad.
+    fn place(&self, block: BlockId, target: &dyn CpuTarget, insts: &mut Vec<Inst>) {
+        let Entrance { has_label: true, alignment, arrival } = self.blocks[block] else { return };
+        let alignment = alignment.map(|bytes| Operand::Imm(bytes.into()));
+        insts.push(Inst::new(Opcode::Label, [Operand::Block(block)].into_iter().chain(alignment)));
+        let addresses = &self.addresses[self.addresses.partition_point(|&(other, _)| other < block)..];
+        for &(_, label) in addresses.iter().take_while(|&&(other, _)| other == block) {
+            insts.push(Inst::new(Opcode::Label, [Operand::BlockAddress(label)]));
+        }
+        if let Some(pad) = arrival.and_then(|arrival| target.landing_pad(arrival)) {
+            insts.push(pad);
         }
     }
-    labels
 }
 
 fn expand(inst: Inst, is_in_last_block: bool, frame: &Frame, target: &dyn CpuTarget, out: &mut Expansion) {

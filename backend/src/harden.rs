@@ -1,7 +1,6 @@
 //! The defences that are spelt out in IR just before it is legalised: the stack protector's guard, and the probes of
 //! dynamic allocations. Nothing optimises the IR afterwards, so no check can be merged or removed.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use index_vec::{IndexVec, index_vec};
@@ -15,31 +14,26 @@ use vcc_lowering::{Options, name};
 
 use crate::frame::PROBE_INTERVAL;
 
-pub fn harden<'a>(function: &'a Function, options: &Options) -> Cow<'a, Function> {
+pub fn harden(function: &mut Function, options: &Options) {
     let hardening = options.code.hardening;
     let level = if function.attributes.no_stack_protector { StackProtector::None } else { hardening.stack_protector };
-    let mut function = Cow::Borrowed(function);
     if level == StackProtector::None && !hardening.probes_stack {
-        return function;
+        return;
     }
     let is_dynamic = function.listed_insts().any(|inst| matches!(inst.op, Op::DynamicAlloc { .. }));
     if level >= StackProtector::Strong {
-        for slot in slots_with_address_taken(&function) {
-            let exposure = &mut function.to_mut().slots[slot].exposure;
+        for slot in slots_with_address_taken(function) {
+            let exposure = &mut function.slots[slot].exposure;
             *exposure = Exposure::AddressTaken.max(*exposure);
         }
     }
     let is_exposed = is_dynamic || function.slots.iter().any(|slot| slot.exposure != Exposure::None);
     if level == StackProtector::All || level != StackProtector::None && is_exposed {
-        guard_frame(function.to_mut(), options);
+        guard_frame(function, options);
     }
     if hardening.probes_stack && is_dynamic {
-        probe_allocations(function.to_mut(), Type::pointer(&options.target));
+        probe_allocations(function, Type::pointer(&options.target));
     }
-    if let Cow::Owned(function) = &mut function {
-        function.compact();
-    }
-    function
 }
 
 fn volatile(word: Type) -> Access {

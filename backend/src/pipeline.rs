@@ -17,41 +17,43 @@ pub struct SelectedFunction {
     code: mir::Function,
 }
 
-pub fn select(function: &ir::Function, options: &Options) -> Result<SelectedFunction, CodegenError> {
-    let function = &*crate::harden::harden(function, options);
+pub fn select(mut function: ir::Function, options: &Options) -> Result<SelectedFunction, CodegenError> {
+    crate::harden::harden(&mut function, options);
+    let (symbol, attributes) = (function.symbol, function.attributes);
     let code = match options.target.arch {
         Arch::AArch64 => crate::aarch64::select(function, options)?,
         Arch::Arm => crate::arm::select(function, options)?,
         Arch::X86_64 => x86_64::select(function, options)?,
         _ => return Err(no_machine_code(&options.target)),
     };
-    Ok(SelectedFunction { symbol: function.symbol, attributes: function.attributes, code })
+    Ok(SelectedFunction { symbol, attributes, code })
 }
 
 pub fn emit(
-    function: &SelectedFunction,
+    function: SelectedFunction,
     options: &Options,
     with_listing: bool,
 ) -> Result<CompiledFunction, CodegenError> {
     let SelectedFunction { symbol, attributes, code } = function;
+    let variant_convention = matches!(code.frame.convention, Convention::AArch64Vector | Convention::Sve);
     let target = Target { features: attributes.features, ..options.target };
     let mut buffer =
         CodeBuffer::new(symbol.name, target.arch, target.big_endian, UnwindTables::of(options), with_listing);
     match target.arch {
-        Arch::AArch64 => crate::aarch64::emit(code.clone(), &mut buffer)?,
-        Arch::Arm => crate::arm::emit(code.clone(), &target, &mut buffer)?,
-        Arch::X86_64 => x86_64::emit(code.clone(), target.features, options, &mut buffer)?,
+        Arch::AArch64 => crate::aarch64::emit(code, &mut buffer)?,
+        Arch::Arm => crate::arm::emit(code, &target, &mut buffer)?,
+        Arch::X86_64 => x86_64::emit(code, target.features, options, &mut buffer)?,
         _ => return Err(no_machine_code(&target)),
     }
     let emitted = buffer.finish()?;
     let is_compact = attributes.cold || options.code.optimization == Optimization::Size;
     let natural_alignment = if target.arch == Arch::X86_64 && !is_compact { 16 } else { 4 };
     Ok(CompiledFunction {
-        symbol: *symbol,
+        symbol,
         section: attributes.placement.section,
         alignment: attributes.align.unwrap_or(1).max(natural_alignment).max(emitted.alignment),
         features: attributes.features,
-        variant_convention: matches!(code.frame.convention, Convention::AArch64Vector | Convention::Sve),
+        variant_convention,
         emitted,
     })
 }

@@ -38,7 +38,7 @@ pub fn select_instructions(
     function: Function,
 ) -> Handoff<Result<Arc<SelectedFunction>, CodegenError>> {
     Handoff::new(db, function, |db, function| {
-        pipeline::select(&*code_of(db, function)?, function.unit(db).options(db)).map(Arc::new)
+        pipeline::select(Arc::unwrap_or_clone(code_of(db, function)?), function.unit(db).options(db)).map(Arc::new)
     })
 }
 
@@ -59,8 +59,8 @@ pub fn emit_function_text(db: &dyn Database, function: Function) -> Result<Arc<C
 }
 
 fn emit(db: &dyn Database, function: Function, format: Format) -> Result<Arc<CompiledFunction>, CodegenError> {
-    let selected = select_instructions(db, function).take(db)?;
-    pipeline::emit(&selected, function.unit(db).options(db), format == Format::Assembly).map(Arc::new)
+    let selected = Arc::unwrap_or_clone(select_instructions(db, function).take(db)?);
+    pipeline::emit(selected, function.unit(db).options(db), format == Format::Assembly).map(Arc::new)
 }
 
 #[salsa::tracked]

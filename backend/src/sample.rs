@@ -57,7 +57,7 @@ fn compile(intrinsic: IntrinsicId, target: &Target, trial: u8) -> Result<Vec<Str
         let text = ptx::print_function(&function, &options, &|_, _| 0)?.text;
         text.split_once('{').map_or(text.clone(), |(_, body)| body.into())
     } else {
-        let compiled = pipeline::emit(&pipeline::select(&function, &options)?, &options, true)?;
+        let compiled = pipeline::emit(pipeline::select(function, &options)?, &options, true)?;
         String::from_utf8_lossy(&compiled.emitted.listing.unwrap_or_default().text).into_owned()
     };
     let indented = text.lines().filter(|line| line.starts_with([' ', '\t'])).map(|line| line.trim().replace('\t', " "));

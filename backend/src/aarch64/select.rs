@@ -12,7 +12,7 @@ use crate::mir::{self, Inst, Kind, Operand, Operands, RegClass, VReg};
 use crate::select::{Call, SelectTarget, Selector, select_function, selects};
 use crate::{CodegenError, inputs};
 
-pub fn select(function: &ir::Function, options: &Options) -> Result<mir::Function, CodegenError> {
+pub fn select(function: ir::Function, options: &Options) -> Result<mir::Function, CodegenError> {
     let target = Selection { options };
     select_function(legalize(function, options, &target)?, options, &target)
 }

@@ -42,7 +42,7 @@ const PROGRAM_COUNTER: Reg = Reg::general(15);
 const EQUAL: i64 = 0;
 const NOT_EQUAL: i64 = 1;
 
-pub fn select(function: &ir::Function, options: &Options) -> Result<mir::Function, CodegenError> {
+pub fn select(function: ir::Function, options: &Options) -> Result<mir::Function, CodegenError> {
     let machine = legal::Legality { options, features: function.attributes.features };
     let mut legal = legalize::legalize(function, options, &machine)?;
     prepare::prepare(&mut legal, options.target.big_endian);

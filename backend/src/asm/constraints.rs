@@ -261,7 +261,7 @@ fn constrain(
     match (choose_registers(forms, asm, constraint, ty), constraint) {
         (Some((bank, numbers)), _) if bank == operand.class.bank() => Ok(match numbers.count_ones() {
             1 => operand.fixed(numbers.trailing_zeros() as u8),
-            _ => operand.constrained(Constraint::Allowed(numbers)),
+            _ => operand.constrained(Constraint::allowing(numbers)),
         }),
         (None, AsmConstraint::Register(name)) => Err(format!("unknown register name '{name}' in asm")),
         (None, AsmConstraint::Letters(letters)) => {

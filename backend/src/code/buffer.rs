@@ -100,6 +100,14 @@ impl CodeBuffer {
         self.emitted.code.extend_from_slice(bytes);
     }
 
+    /// Appends the first `count` of `bytes`, which is quicker than copying a slice of that length.
+    #[inline]
+    pub fn put_prefix(&mut self, bytes: [u8; 16], count: usize) {
+        let code = &mut self.emitted.code;
+        code.extend_from_slice(&bytes);
+        code.truncate(code.len() - bytes.len() + count);
+    }
+
     pub fn put_u8(&mut self, byte: u8) {
         self.emitted.code.push(byte);
     }

@@ -14,6 +14,40 @@ const COMMUTATIVE_INTEGER_OPCODES: [u8; 26] = [
     0xEF, 0xDA, 0xEA, 0xDE, 0xEE, 0xE0, 0xE3,
 ];
 
+/// The bytes of one instruction, which are at most fifteen, on their way to the buffer.
+struct Bytes<'a> {
+    buffer: &'a mut CodeBuffer,
+    /// The first is lowest.
+    pending: u128,
+    count: u8,
+}
+
+impl Bytes<'_> {
+    /// Appends the low `count` bytes of a number.
+    fn put(&mut self, number: u64, count: u8) {
+        self.pending |= (u128::from(number) & ((1 << (8 * count)) - 1)) << (8 * self.count);
+        self.count += count;
+    }
+
+    fn put_u8(&mut self, byte: u8) {
+        self.put(byte.into(), 1);
+    }
+
+    /// Leaves the buffer at the next byte.
+    fn flush(&mut self) -> &mut CodeBuffer {
+        self.buffer.put_prefix(self.pending.to_le_bytes(), self.count.into());
+        (self.pending, self.count) = (0, 0);
+        self.buffer
+    }
+
+    /// Makes the next field refer to `operand`, less `bias`.
+    fn refer(&mut self, kind: FixupKind, operand: Operand, bias: i64, resolve: Resolver) {
+        let buffer = self.flush();
+        let (referent, offset) = resolve(operand, buffer);
+        buffer.fixup(kind, referent, offset - bias);
+    }
+}
+
 /// A memory operand after allocation. A symbolic displacement without registers is relative to `rip`.
 pub(super) struct Address {
     base: Option<u8>,
@@ -26,7 +60,7 @@ pub(super) struct Address {
 impl Address {
     /// From the base, index, scale and displacement that `operands` starts with.
     pub(super) fn new(operands: &[Operand]) -> Address {
-        let register = |operand: Operand| (operand != Operand::None).then(|| operand.reg());
+        let register = |operand: Operand| (!matches!(operand, Operand::None)).then(|| operand.reg());
         let (base, index) = (register(operands[0]).map(|reg| reg.number), register(operands[1]));
         let fixup =
             if base.is_none() && index.is_none() { FixupKind::X86Relative32 } else { FixupKind::X86Absolute32Signed };
@@ -59,7 +93,7 @@ impl Address {
     }
 
     /// Puts ModRM, SIB and the displacement. `trailing` bytes of the instruction follow them.
-    fn encode(&self, reg: u8, trailing: u8, resolve: Resolver, buffer: &mut CodeBuffer) {
+    fn encode(&self, reg: u8, trailing: u8, resolve: Resolver, bytes: &mut Bytes) {
         let mode = match (self.base, self.displacement) {
             (None, _) => 0,
             // With mode 0, rbp and r13 would mean that there is no base.
@@ -71,23 +105,18 @@ impl Address {
         if self.index.is_some() || base == 4 || (self.base.is_none() && !self.is_relative()) {
             let (scale, index) =
                 self.index.map_or((0, 4), |index| (self.scale.trailing_zeros() as u8, index.number & 7));
-            buffer.put(&[mode << 6 | (reg & 7) << 3 | 4, scale << 6 | index << 3 | base]);
+            bytes.put_u8(mode << 6 | (reg & 7) << 3 | 4);
+            bytes.put_u8(scale << 6 | index << 3 | base);
         } else {
-            buffer.put_u8(mode << 6 | (reg & 7) << 3 | base);
+            bytes.put_u8(mode << 6 | (reg & 7) << 3 | base);
         }
         match self.displacement {
             Operand::Imm(displacement) => {
-                let size = if self.base.is_none() { 4 } else { [0, 1, 4][usize::from(mode)] };
-                buffer.put(&displacement.to_le_bytes()[..size]);
+                bytes.put(displacement as u64, if self.base.is_none() { 4 } else { [0, 1, 4][usize::from(mode)] });
             }
             symbol => {
-                let (referent, offset) = resolve(symbol, buffer);
-                buffer.fixup(
-                    self.fixup,
-                    referent,
-                    offset - if self.is_relative() { 4 + i64::from(trailing) } else { 0 },
-                );
-                buffer.put_u32(0);
+                bytes.refer(self.fixup, symbol, if self.is_relative() { 4 + i64::from(trailing) } else { 0 }, resolve);
+                bytes.put(0, 4);
             }
         }
     }
@@ -166,6 +195,7 @@ impl FormSet {
                 record.tag == OperandTag::Register && self.register_kind(record.kind).name(4) == Some("%spl")
             }
         };
+        let mut bytes = Bytes { buffer, pending: 0, count: 0 };
         for encoding in self.x86_encodings.slice(record.bits, record.bits_count).iter() {
             let encoding = self.shortest(form, encoding, fields);
             let rm =
@@ -188,24 +218,21 @@ impl FormSet {
             }
 
             let extensions = (reg >> 3) << 2 | (index >> 3) << 1 | base >> 3;
-            let mut opcode = encoding.opcode.to_le_bytes();
-            let opcode = &mut opcode[..encoding.opcode_length.into()];
-            opcode[opcode.len() - 1] += added;
+            let opcode = encoding.opcode + (u32::from(added) << (8 * (encoding.opcode_length - 1)));
             if encoding.vex == 0 {
-                let prefixes = encoding.prefixes.to_le_bytes();
-                buffer.put(&prefixes[..prefixes.iter().take_while(|&&prefix| prefix != 0).count()]);
+                bytes.put(encoding.prefixes.into(), 4 - encoding.prefixes.leading_zeros() as u8 / 8);
                 let rex = encoding.wide << 3 | extensions;
-                if rex != 0 || [encoding.reg, encoding.rm, encoding.added_to_opcode].into_iter().any(needs_rex) {
-                    buffer.put_u8(0x40 | rex);
-                }
-                buffer.put(opcode);
+                let has_rex =
+                    rex != 0 || [encoding.reg, encoding.rm, encoding.added_to_opcode].into_iter().any(needs_rex);
+                bytes.put(u64::from(0x40 | rex), has_rex.into());
+                bytes.put(opcode.into(), encoding.opcode_length);
             } else {
-                put_vex(&encoding, opcode, extensions, field(encoding.vvvv), buffer);
+                put_vex(&encoding, opcode, extensions, field(encoding.vvvv), &mut bytes);
             }
 
             match &address {
-                Some(address) => address.encode(reg, encoding.immediate_bytes, resolve, buffer),
-                None if rm.is_some() => buffer.put_u8(0xC0 | (reg & 7) << 3 | base & 7),
+                Some(address) => address.encode(reg, encoding.immediate_bytes, resolve, &mut bytes),
+                None if rm.is_some() => bytes.put_u8(0xC0 | (reg & 7) << 3 | base & 7),
                 None => {}
             }
             if encoding.immediate != NONE {
@@ -213,33 +240,31 @@ impl FormSet {
                 let record = records.get(index);
                 if matches!(record.tag, OperandTag::Label | OperandTag::Symbol) {
                     let kind = self.fixups[usize::from(record.kind)];
-                    let (referent, offset) = resolve(operands[index], buffer);
-                    buffer.fixup(
-                        kind,
-                        referent,
-                        offset - if kind.is_distance() { encoding.immediate_bytes.into() } else { 0 },
-                    );
+                    let bias = if kind.is_distance() { encoding.immediate_bytes.into() } else { 0 };
+                    bytes.refer(kind, operands[index], bias, resolve);
                 }
                 let value = fields[index] << if record.tag == OperandTag::Register { 4 } else { 0 };
-                buffer.put(&value.to_le_bytes()[..encoding.immediate_bytes.into()]);
+                bytes.put(value as u64, encoding.immediate_bytes);
             }
+            bytes.flush();
         }
     }
 }
 
 /// Puts the VEX prefix, which takes in the opcode's escape bytes, and then the rest of the opcode.
-fn put_vex(encoding: &X86Encoding, opcode: &[u8], extensions: u8, vvvv: u8, buffer: &mut CodeBuffer) {
-    let (map, opcode) = match opcode {
-        [0x0F, 0x38, rest @ ..] => (2, rest),
-        [0x0F, 0x3A, rest @ ..] => (3, rest),
-        _ => (1, &opcode[1..]),
+fn put_vex(encoding: &X86Encoding, opcode: u32, extensions: u8, vvvv: u8, bytes: &mut Bytes) {
+    let (map, escapes) = match opcode.to_le_bytes() {
+        [0x0F, 0x38, ..] => (2, 2),
+        [0x0F, 0x3A, ..] => (3, 2),
+        _ => (1, 1),
     };
     let prefix = [0, 0x66, 0xF3, 0xF2].iter().position(|&prefix| prefix == encoding.prefixes).unwrap_or(0) as u8;
     let last = (!vvvv & 15) << 3 | (encoding.vex - 1) << 2 | prefix;
-    if map == 1 && encoding.wide == 0 && extensions & 3 == 0 {
-        buffer.put(&[0xC5, (!extensions & 4) << 5 | last]);
+    let vex: &[u8] = if map == 1 && encoding.wide == 0 && extensions & 3 == 0 {
+        &[0xC5, (!extensions & 4) << 5 | last]
     } else {
-        buffer.put(&[0xC4, (!extensions & 7) << 5 | map, encoding.wide << 7 | last]);
-    }
-    buffer.put(opcode);
+        &[0xC4, (!extensions & 7) << 5 | map, encoding.wide << 7 | last]
+    };
+    vex.iter().for_each(|&byte| bytes.put_u8(byte));
+    bytes.put((opcode >> (8 * escapes)).into(), encoding.opcode_length - escapes);
 }

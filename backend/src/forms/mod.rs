@@ -53,7 +53,7 @@ use vcc_lowering::target::Arch;
 
 pub use self::encode::Resolver;
 pub use self::kinds::{Codec, Configuration, ImmediateKind, Needs, RegisterKind};
-use self::records::{Argument, ArmPiece, FormRecord, Node, Pattern, Step, X86Encoding};
+use self::records::{Argument, ArmPiece, FormRecord, Node, Pattern, PatternGroup, Step, X86Encoding};
 pub use self::records::{Direction, OperandRecord, OperandTag, Property};
 use crate::code::FixupKind;
 use crate::mir::{FormId, Inst, Opcode, Operand};
@@ -122,7 +122,7 @@ impl<T: Record> Table<T> {
     }
 
     #[inline]
-    pub fn iter(&self) -> impl Iterator<Item = T> + use<T> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = T> + use<T> {
         self.0.chunks_exact(T::SIZE).map(T::read)
     }
 }
@@ -142,8 +142,9 @@ pub struct FormSet {
     pub(crate) arm_pieces: Table<ArmPiece>,
     pub(crate) x86_encodings: Table<X86Encoding>,
     pub(crate) patterns: Table<Pattern>,
-    /// For each operation, the index of its first pattern.
-    pub(crate) first_patterns: Table<u32>,
+    pub(crate) groups: Table<PatternGroup>,
+    /// For each operation, the index of its first group.
+    pub(crate) first_groups: Table<u32>,
     pub(crate) nodes: Table<Node>,
     pub(crate) steps: Table<Step>,
     pub(crate) arguments: Table<Argument>,
@@ -176,6 +177,7 @@ impl FormSet {
         self.operands.slice(record.operands, record.operand_count)
     }
 
+    #[inline]
     pub fn has(&self, form: FormId, property: Property) -> bool {
         self.record(form).properties >> property as u16 & 1 != 0
     }
@@ -228,6 +230,16 @@ impl FormSet {
         let Some(index) = self.operands(form).iter().position(is_condition) else { return false };
         branch.operands[index] = Operand::Imm(branch.operands[index].imm() ^ 1);
         true
+    }
+
+    /// The patterns of an operation that are for this type alone, and those that are for any.
+    #[inline]
+    pub(crate) fn pattern_groups(&self, operation: u16, ty: u16) -> [Option<PatternGroup>; 2] {
+        let start = |operation: u16| self.first_groups.get(operation.into());
+        let groups = self.groups.slice(start(operation), (start(operation + 1) - start(operation)) as usize);
+        let exact =
+            groups.iter().find(|group| group.ty >= ty).filter(|group| group.ty == ty && ty != records::ANY_TYPE);
+        [exact, groups.iter().next_back().filter(|group| group.ty == records::ANY_TYPE)]
     }
 
     /// The code under which patterns know a target operation.

@@ -41,6 +41,23 @@ pub const PREDICATE_SHAPE: u16 = 0x801;
 pub const COUNTER_SHAPE: u16 = 0x802;
 pub const ANY_TYPE: u16 = u16::MAX;
 
+/// What can be told of a value at a glance, as bits. A pattern lists those that it demands of its root's first two
+/// arguments, so that one test rules out most patterns. Several types, and several operations, share each bit.
+pub mod traits {
+    pub const CONSTANT: u32 = 1;
+    /// It may be what x86 memory stands for.
+    pub const IN_MEMORY: u32 = 2;
+
+    pub const fn of_type(ty: u16) -> u32 {
+        1 << (2 + ty % 8)
+    }
+
+    /// For the operation that computes it. Every target operation counts as `other`.
+    pub fn of_operation(code: u16) -> u32 {
+        1 << (10 + code.min(const { super::operation("other") }) % 22)
+    }
+}
+
 /// In a field that holds an index: there is none.
 pub const NONE: u8 = u8::MAX;
 
@@ -133,9 +150,14 @@ records! {
         immediate_bytes: u8,
     }
 
-    /// Sorted by operation, then type, then falling score.
+    /// The patterns of one operation and type. An operation's groups are in the order of their types.
+    PatternGroup { ty: u16, first: u32, count: u16, }
+
+    /// Each group is in order of falling score.
     Pattern {
-        ty: u16,
+        /// The `traits` of the root's first and second arguments.
+        first_demand: u32,
+        second_demand: u32,
         /// The most that a match can score, `weight` included.
         score: i16,
         weight: i16,

@@ -60,9 +60,8 @@ impl FrameShape {
     /// Whether to keep the registers of a realigned frame free in case a 256-bit register is spilled, which would cross
     /// a cache line every other time at the stack's own alignment. Inline assembly keeps its claim to the base pointer.
     pub fn may_realign_for_spills(self, function: &Function) -> bool {
-        let mut operands = function.blocks.iter().flat_map(|block| &block.insts).flat_map(Inst::virtuals);
         (!self.dynamic || self.base_pointer() || function.inline_asm.is_empty())
-            && operands.any(|(_, operand)| operand.class == RegClass::Vector256)
+            && function.uses_class(RegClass::Vector256)
     }
 
     /// The shape once a 256-bit register is spilled.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 use vcc_lowering::ir::{
     Access, CastOp, Function, Location, Op, Param, Role, Scalar, Signature, Terminator, Type, ValueId, Values, Variadic,
 };
@@ -21,9 +21,11 @@ fn plain(ty: Type, location: Location) -> Param {
 impl Legalizer<'_> {
     /// The type in which a parameter travels, before it is split.
     fn carrier(&self, param: &Param) -> Type {
+        if param.ty.lane().is_pointer() {
+            return self.word;
+        }
         let bytes = param.ty.fixed_size().unwrap_or(0) as u32;
         match param.location {
-            _ if param.ty.lane().is_pointer() => self.word,
             _ if param.ty == Type::BOOL || bytes < 4 && matches!(param.role, Role::SignExtend | Role::ZeroExtend) => {
                 Type::I32
             }
@@ -36,19 +38,18 @@ impl Legalizer<'_> {
         }
     }
 
-    /// The legal parameters that carry one, in the order of [`Legalizer::push_leaves`].
-    fn pieces(&self, param: &Param) -> SmallVec<[Param; 2]> {
-        let mut pieces = SmallVec::new();
+    /// Appends the legal parameters that carry one, in the order of [`Legalizer::push_leaves`].
+    fn push_parameter(&self, param: &Param, pieces: &mut Vec<Param>) {
+        let start = pieces.len();
         if !matches!(param.role, Role::ByValue { .. }) {
-            self.push_pieces(self.carrier(param), param.location, &mut pieces);
+            self.push_pieces(self.carrier(param), param.location, pieces);
         }
-        if let ([piece], Role::ResultAddress { .. } | Role::TupleStart(_)) = (&mut pieces[..], param.role) {
+        if let ([piece], Role::ResultAddress { .. } | Role::TupleStart(_)) = (&mut pieces[start..], param.role) {
             piece.role = param.role;
         }
-        pieces
     }
 
-    fn push_pieces(&self, ty: Type, location: Location, pieces: &mut SmallVec<[Param; 2]>) {
+    fn push_pieces(&self, ty: Type, location: Location, pieces: &mut Vec<Param>) {
         if !self.is_split(ty) {
             return pieces.push(plain(ty, location));
         }
@@ -71,7 +72,11 @@ impl Legalizer<'_> {
     }
 
     fn legal_signature(&self, signature: &Signature) -> Signature {
-        let split = |params: &[Param]| params.iter().flat_map(|param| self.pieces(param)).collect::<Vec<_>>();
+        let split = |params: &[Param]| {
+            let mut pieces = Vec::with_capacity(params.len());
+            params.iter().for_each(|param| self.push_parameter(param, &mut pieces));
+            pieces
+        };
         let variadic = signature.variadic.map(|used| {
             let named = &signature.params[..signature.params.len().min(used.named_params as usize)];
             Variadic { named_params: split(named).len() as u32, ..used }
@@ -133,10 +138,12 @@ impl Legalizer<'_> {
 
     pub fn call(&mut self, signature: &Signature, callee: ValueId, args: &[ValueId]) -> Values {
         let mut leaves = smallvec![callee];
-        let (copied, passed): (Vec<_>, Vec<_>) =
-            signature.params.iter().zip(args).partition(|(param, _)| matches!(param.role, Role::ByValue { .. }));
-        passed.into_iter().for_each(|(param, &arg)| self.send(param, arg, &mut leaves));
-        for (param, &source) in copied {
+        for (param, &arg) in signature.params.iter().zip(args) {
+            if !matches!(param.role, Role::ByValue { .. }) {
+                self.send(param, arg, &mut leaves);
+            }
+        }
+        for (param, &source) in signature.params.iter().zip(args) {
             if let (Role::ByValue { size, align }, Location::Stack(offset)) = (param.role, param.location) {
                 let (stack, bytes) = (self.value(Op::StackSave, &[], self.word), self.int(self.word, size));
                 let destination = self.offset_address(stack, offset.into());

@@ -60,6 +60,7 @@ mod wide;
 use vcc_lowering::Options;
 use vcc_lowering::ir::{Cfg, Cursor, Function, InstId, Type, Values, debug_verify};
 use vcc_lowering::opt::remove_dead_code;
+use vcc_lowering::options::Optimization;
 
 use crate::CodegenError;
 
@@ -81,11 +82,15 @@ pub trait Machine {
 }
 
 /// Fails on an operation that the machine can perform in no way, such as a `Target` operation that it lacks.
-pub fn legalize(function: &Function, options: &Options, machine: &dyn Machine) -> Result<Function, CodegenError> {
-    let mut function = rewriter::Legalizer::new(function.clone(), options, machine).run()?;
+pub fn legalize(function: Function, options: &Options, machine: &dyn Machine) -> Result<Function, CodegenError> {
+    let mut function = rewriter::Legalizer::new(function, options, machine).run()?;
     let cfg = Cfg::new(&function);
-    remove_dead_code(&mut function, &cfg);
-    layout::lay_out(&mut function, &cfg);
+    if options.code.optimization == Optimization::None {
+        layout::arrange(&mut function, &cfg.order);
+    } else {
+        remove_dead_code(&mut function, &cfg);
+        layout::lay_out(&mut function, &cfg);
+    }
     debug_verify(&function, "legalisation");
     Ok(function)
 }

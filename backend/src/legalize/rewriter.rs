@@ -66,6 +66,11 @@ impl From<Option<ValueId>> for Outcome {
     }
 }
 
+fn is_required_binary(op: BinaryOp) -> bool {
+    use BinaryOp::*;
+    matches!(op, Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr)
+}
+
 impl<'a> Legalizer<'a> {
     pub fn new(function: Function, options: &Options, machine: &'a dyn Machine) -> Legalizer<'a> {
         Legalizer {
@@ -128,11 +133,28 @@ impl<'a> Legalizer<'a> {
         if matches!(inst.op, Op::PtrAdd) {
             inst.op = Op::Binary(BinaryOp::Add);
         }
-        if let Some(values) = self.legalize(id) {
+        if self.depth == 0 && self.is_plain(id) {
+            self.place(id);
+        } else if let Some(values) = self.legalize(id) {
             self.function.insts[id]
                 .results()
                 .zip(values)
                 .for_each(|(result, value)| self.replacements.set(result, value));
+        }
+    }
+
+    /// A quick test for the commonest instructions that stay as they are: scalar accesses and arithmetic on words.
+    fn is_plain(&self, id: InstId) -> bool {
+        let inst = &self.function.insts[id];
+        let fits = |value| matches!(self.ty(value), Type::Scalar(_)) && !self.is_wide(self.ty(value));
+        let is_word = |value| [Type::I32, self.word].contains(&self.ty(value));
+        match inst.op {
+            Op::Load(_) => fits(inst.result()),
+            Op::Store(_) => fits(inst.args[1]),
+            Op::Binary(op) => is_required_binary(op) && is_word(inst.args[0]) && is_word(inst.args[1]),
+            Op::IntCompare(_) => is_word(inst.args[0]),
+            Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt) => is_word(inst.args[0]) && is_word(inst.result()),
+            _ => false,
         }
     }
 
@@ -223,10 +245,10 @@ impl<'a> Legalizer<'a> {
 
     /// Whether this is one of the operations that every machine selects.
     fn is_required(&self, op: &Op, args: &[ValueId], types: &[Type]) -> bool {
-        use BinaryOp::*;
         let is_int = |ty: Type| ty.is_scalar() && ty.lane().is_int();
         match op {
-            Op::Binary(Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr) | Op::Select => is_int(types[0]),
+            Op::Binary(op) => is_required_binary(*op) && is_int(types[0]),
+            Op::Select => is_int(types[0]),
             Op::IntCompare(_) | Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt) => is_int(self.ty(args[0])),
             Op::Cast(CastOp::Bitcast) => {
                 let (from, to) = (self.ty(args[0]), types[0]);

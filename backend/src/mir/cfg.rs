@@ -117,6 +117,20 @@ impl Cfg {
         cfg
     }
 
+    /// The edges alone, as if no block were cold or in a loop. The blocks keep their order, and no edge is split.
+    pub fn without_estimates(function: &mut Function) -> Cfg {
+        end_blocks_at_branches(function);
+        let (successors, count) = (function.successors(), function.blocks.len());
+        Cfg {
+            predecessors: reverse(&successors, successors.indices()),
+            successors,
+            loops: IndexVec::new(),
+            loop_of: index_vec![None; count],
+            frequency: index_vec![1.0; count],
+            cold: index_vec![false; count],
+        }
+    }
+
     /// The loops that hold `block`, innermost first.
     pub fn loops_around(&self, block: BlockId) -> impl Iterator<Item = LoopId> + '_ {
         std::iter::successors(self.loop_of[block], |&inner| self.loops[inner].parent)

@@ -72,7 +72,8 @@ pub struct Inst {
     pub operands: Operands,
 }
 
-pub type Operands = SmallVec<[Operand; 4]>;
+/// Six are enough for an x86 instruction that combines memory into a register.
+pub type Operands = SmallVec<[Operand; 6]>;
 
 impl Inst {
     pub fn new(opcode: Opcode, operands: impl IntoIterator<Item = Operand>) -> Inst {
@@ -198,8 +199,8 @@ pub enum Role {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Constraint {
-    /// Any register of the operand's class whose number is a set bit.
-    Allowed(u32),
+    /// Any register of the operand's class that has one of these numbers.
+    Allowed(Numbers),
     /// The register with this number.
     Fixed(u8),
     /// For a result: the same register as the input with this operand index, whose constraint then governs both.
@@ -211,7 +212,24 @@ pub enum Constraint {
 }
 
 impl Constraint {
-    pub const ANY: Constraint = Constraint::Allowed(u32::MAX);
+    pub const ANY: Constraint = Constraint::allowing(u32::MAX);
+
+    /// Allows the registers whose numbers are the set bits.
+    pub const fn allowing(bits: u32) -> Constraint {
+        Constraint::Allowed(Numbers(bits.to_le_bytes()))
+    }
+}
+
+/// A set of register numbers. It is stored unaligned, which makes an [`Operand`] two words rather than three.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Numbers([u8; 4]);
+
+const _: () = assert!(size_of::<Operand>() <= 16);
+
+impl Numbers {
+    pub fn bits(self) -> u32 {
+        u32::from_le_bytes(self.0)
+    }
 }
 
 /// An occurrence of a virtual register in an instruction.

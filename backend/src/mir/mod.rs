@@ -26,7 +26,7 @@ use vcc_lowering::ir;
 use vcc_lowering::options::Hardening;
 
 pub use self::cfg::{Cfg, Loop, LoopId};
-pub use self::inst::{Constraint, Inst, Kind, Opcode, Operand, Operands, Role, Virtual};
+pub use self::inst::{Constraint, Inst, Kind, Numbers, Opcode, Operand, Operands, Role, Virtual};
 pub use self::register::{Bank, Clobbers, Reg, RegClass, Units};
 pub use self::trace::Trace;
 
@@ -152,7 +152,11 @@ pub struct Function {
     /// Some load or store must keep its size and its place, so none may be merged with another.
     pub has_volatile_access: bool,
     pub trace: Option<Arc<Trace>>,
+    /// Whether time is to be spent on good code.
+    pub is_optimized: bool,
     vreg_count: u32,
+    /// The classes of the virtual registers, as bits.
+    classes: u16,
 }
 
 impl Function {
@@ -160,11 +164,23 @@ impl Function {
 
     pub fn new_vreg(&mut self, class: RegClass) -> VReg {
         self.vreg_count += 1;
+        self.classes |= 1 << class as u16;
         VReg((self.vreg_count - 1) << 4 | class as u32)
     }
 
     pub fn vreg_count(&self) -> usize {
         self.vreg_count as usize
+    }
+
+    /// Whether a virtual register of this class has been made.
+    pub fn has_class(&self, class: RegClass) -> bool {
+        self.classes >> class as u16 & 1 != 0
+    }
+
+    /// Whether some operand names a register of this class.
+    pub fn uses_class(&self, class: RegClass) -> bool {
+        let mut operands = self.blocks.iter().flat_map(|block| &block.insts).flat_map(Inst::virtuals);
+        self.has_class(class) && operands.any(|(_, operand)| operand.class == class)
     }
 
     pub fn new_block(&mut self) -> BlockId {

@@ -6,6 +6,8 @@
 use std::fmt;
 use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
 
+use vcc_lowering::ir::Convention;
+
 /// A set of registers between which a plain move is possible.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Bank {
@@ -150,6 +152,11 @@ pub struct Units(pub u128);
 
 impl Units {
     pub const EMPTY: Units = Units(0);
+    pub const COUNT: usize = u128::BITS as usize;
+
+    pub const fn one(unit: u8) -> Units {
+        Units(1 << unit)
+    }
 
     /// The units of the registers of `class` whose numbers are the set bits of `numbers`.
     pub const fn of(class: RegClass, numbers: u32) -> Units {
@@ -232,5 +239,10 @@ pub struct Clobbers {
 impl Clobbers {
     pub const fn whole(whole: Units) -> Clobbers {
         Clobbers { whole, upper: Units::EMPTY }
+    }
+
+    /// The units that count as written in a function of this convention. Only the C one may lose upper halves.
+    pub fn written(self, convention: Convention) -> Units {
+        if convention == Convention::C { self.whole } else { self.whole | self.upper }
     }
 }

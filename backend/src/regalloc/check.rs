@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::parallel::{Location, Move, Source};
-use super::problem::Problem;
-use super::resolve::Solution;
+use super::solution::{Solution, numbered};
+use crate::cpu::RegisterFile;
 use crate::mir::{BlockId, Constraint, Function, Inst, Kind, Opcode, Operand, Reg, RegClass, Role, Units, Virtual};
 
 /// One unit of a virtual register, of which this much is intact.
@@ -72,67 +72,92 @@ impl State {
 
 struct Checker<'a> {
     function: &'a Function,
-    problem: &'a Problem<'a>,
+    registers: &'a RegisterFile,
     solution: &'a Solution,
+    /// The class of each virtual register that an instruction defines, unless that is `Opcode::Undefined`.
+    classes: Vec<Option<RegClass>>,
     /// Whether each virtual register comes from `Opcode::Undefined`.
     undefined: Vec<bool>,
+    /// For each block, the number of its first instruction and the index of its first virtual operand.
+    starts: IndexVec<BlockId, (u32, usize)>,
 }
 
 /// Panics unless every operand is in a register that meets its constraint and, if it is read, holds its value.
-pub(super) fn check(function: &Function, problem: &Problem, solution: &Solution) {
-    let mut undefined = vec![false; function.vreg_count()];
-    for inst in function.blocks.iter().flat_map(|block| &block.insts).filter(|inst| inst.opcode == Opcode::Undefined) {
-        inst.virtuals().for_each(|(_, result)| undefined[result.vreg.index()] = true);
-    }
-    let checker = Checker { function, problem, solution, undefined };
+pub(super) fn check(function: &Function, registers: &RegisterFile, solution: &Solution) {
+    let checker = Checker::new(function, registers, solution);
     let mut entries: IndexVec<BlockId, Option<State>> = index_vec![None; function.blocks.len()];
     entries[Function::ENTRY] = Some(State::default());
     let mut pending = std::collections::BTreeSet::from([Function::ENTRY]);
     while let Some(block) = pending.pop_first() {
-        let mut state = entries[block].clone().expect("a pending block has been reached");
-        checker.run_block(block, &mut state);
-        for &successor in &problem.cfg.successors[block] {
+        let state = entries[block].clone().expect("a pending block has been reached");
+        checker.run_block(block, state, |successor, state| {
             let changed = match &mut entries[successor] {
-                Some(entry) => entry.meet(&state),
+                Some(entry) => entry.meet(state),
                 unreached => unreached.replace(state.clone()).is_none(),
             };
             if changed {
                 pending.insert(successor);
             }
-        }
+        });
     }
 }
 
-impl Checker<'_> {
-    fn run_block(&self, block: BlockId, state: &mut State) {
-        let numbers = self.problem.insts_of(block);
-        let moves = &self.solution.moves;
-        let mut moves = moves[moves.partition_point(|(inst, _)| *inst < numbers.start)..].iter().peekable();
-        let mut site = self.problem.sites.raw.partition_point(|site| site.inst < numbers.start);
-        for (number, inst) in numbers.zip(&self.function.blocks[block].insts) {
-            while let Some((_, step)) = moves.next_if(|(before, _)| *before == number) {
-                self.run_move(*step, state);
+impl<'a> Checker<'a> {
+    fn new(function: &'a Function, registers: &'a RegisterFile, solution: &'a Solution) -> Self {
+        let (mut classes, mut undefined) = (vec![None; function.vreg_count()], vec![false; function.vreg_count()]);
+        let (mut starts, mut number, mut site) = (IndexVec::new(), 0, 0);
+        for block in &function.blocks {
+            starts.push((number, site));
+            for inst in numbered(block) {
+                for (_, result) in inst.virtuals().filter(|(_, operand)| operand.is_def()) {
+                    undefined[result.vreg.index()] = inst.opcode == Opcode::Undefined;
+                    classes[result.vreg.index()] = (inst.opcode != Opcode::Undefined).then_some(result.vreg.class());
+                }
+                (number, site) = (number + 1, site + inst.virtuals().count());
             }
-            let registers = &self.solution.registers.raw[site..site + inst.virtuals().count()];
+        }
+        Checker { function, registers, solution, classes, undefined, starts }
+    }
+
+    /// Calls `leave` with the state on each edge out of the block.
+    fn run_block(&self, id: BlockId, mut state: State, mut leave: impl FnMut(BlockId, &State)) {
+        let (block, (first, mut site)) = (&self.function.blocks[id], self.starts[id]);
+        let moves = &self.solution.moves;
+        let mut moves = moves[moves.partition_point(|(inst, _)| *inst < first)..].iter().peekable();
+        for (number, inst) in (first..).zip(numbered(block)) {
+            while let Some((_, step)) = moves.next_if(|(before, _)| *before == number) {
+                self.run_move(*step, &mut state);
+            }
+            let registers = &self.solution.registers[site..site + inst.virtuals().count()];
             site += registers.len();
+            let is_dropped = matches!(registers, [None]) && inst.virtuals().all(|(_, operand)| operand.is_def());
             if inst.opcode == Opcode::Jump {
-                self.pass_arguments(inst, state);
-            } else if !self.solution.dropped[number as usize] {
+                self.pass_arguments(inst, &mut state);
+            } else if !is_dropped {
                 let registers = registers.iter().map(|reg| reg.expect("an operand has a register"));
                 let operands: Vec<_> =
                     inst.virtuals().zip(registers).map(|((index, operand), reg)| (index, operand, reg)).collect();
-                if let Err(fault) = self.run_inst(inst, &operands, state) {
-                    panic!("register allocation is wrong in {block:?}: {fault}\n{inst:?}\n{operands:?}");
+                if let Err(fault) = self.run_inst(inst, &operands, &mut state) {
+                    panic!("register allocation is wrong in {id:?}: {fault}\n{inst:?}\n{operands:?}");
                 }
             }
+            inst.target().into_iter().for_each(|target| leave(target, &state));
         }
+        let last = block.insts.last().expect("a block is not empty");
+        let listed = match block.jump_table() {
+            _ if last.kind == Kind::IndirectJump => &self.function.address_taken.raw[..],
+            Some(table) => &self.function.jump_tables[table],
+            None => &[],
+        };
+        let otherwise = block.branch().and(last.target());
+        listed.iter().copied().chain(otherwise).for_each(|target| leave(target, &state));
     }
 
     fn run_move(&self, step: Move, state: &mut State) {
         let from = match step.from {
             Source::At(from) => from,
             Source::Recomputed(value) => {
-                let class = if self.undefined[value.index()] { step.class } else { self.problem.values[value].class };
+                let class = self.classes[value.index()].unwrap_or(step.class);
                 return state.define(step.to, value.index(), class);
             }
         };
@@ -174,12 +199,12 @@ impl Checker<'_> {
         let mut previous: [Option<Reg>; 2] = [None; 2];
         for &(index, operand, reg) in operands {
             let before = previous[usize::from(operand.is_def())].replace(reg);
-            let is_allocatable = self.problem.registers.allocatable.contains(reg.units());
+            let is_allocatable = self.registers.allocatable.contains(reg.units());
             let fits = match operand.constraint {
                 _ if inst.opcode == Opcode::Combine && index > 0 => {
                     reg.first_unit() == operands[0].2.first_unit() + (index as u8 - 1) * reg.class.width()
                 }
-                Constraint::Allowed(numbers) => is_allocatable && numbers >> reg.number & 1 != 0,
+                Constraint::Allowed(numbers) => is_allocatable && numbers.bits() >> reg.number & 1 != 0,
                 Constraint::Fixed(number) => reg.number == number,
                 Constraint::Follows(stride) => before.is_some_and(|before| before.number + stride == reg.number),
                 Constraint::Tied(tied) => operands.iter().any(|&(other, _, input)| {
@@ -207,7 +232,7 @@ impl Checker<'_> {
             }
         }
         if inst.kind == Kind::CallReturningTwice {
-            state.clobber(self.problem.registers.allocatable, Units::EMPTY);
+            state.clobber(self.registers.allocatable, Units::EMPTY);
         }
         for &(_, operand, reg) in operands.iter().filter(|(_, operand, _)| operand.is_def()) {
             state.define(Location::Unit(reg.first_unit() - operand.part), operand.vreg.index(), operand.vreg.class());

@@ -8,6 +8,8 @@
 //!    get temporaries that last one instruction and outrank everything else.
 //! 5. `resolve` finds the moves that connect the pieces, and `parallel` orders those that happen at once.
 //! 6. In debug builds, `check` proves that every operand receives its value.
+//!
+//! At `-O0`, `local` takes the place of steps 2 to 5 where it can. Either way the outcome is a `solution`.
 
 mod aliases;
 mod assign;
@@ -15,24 +17,23 @@ mod bundle;
 mod check;
 mod coalesce;
 mod liveness;
+mod local;
 mod occupancy;
 mod parallel;
 mod problem;
 mod region;
 mod resolve;
+mod solution;
 mod split;
 #[cfg(test)]
 mod tests;
 
-use index_vec::IndexVec;
-
-use self::parallel::{Location, Move, Source};
+use self::parallel::SpillSlots;
 use self::problem::Problem;
-use self::resolve::Solution;
 use crate::CodegenError;
 use crate::cpu::{CpuTarget, RegisterFile};
 use crate::frame::Frameless;
-use crate::mir::{Cfg, Function, Inst, Kind, Opcode, Operand, Reg, RegClass, Slot, SlotId, Units};
+use crate::mir::{Cfg, Function, Units};
 
 /// Replaces every virtual register of a normalised function by a physical one, and returns the units that it writes.
 pub fn allocate(
@@ -49,67 +50,24 @@ pub fn allocate(
     let assignment = assign::assign(&mut problem, groups, target.reuse_distance())?;
     let solution = resolve::resolve(&problem, function, assignment, target.stack_alignment());
     if cfg!(debug_assertions) {
-        check::check(function, &problem, &solution);
+        check::check(function, registers, &solution);
     }
-    rewrite(function, &problem, &solution, target);
+    solution.apply(function, &|value| problem.recipe(value), target);
     Ok(solution.written)
 }
 
-fn rewrite(function: &mut Function, problem: &Problem, solution: &Solution, target: &dyn CpuTarget) {
-    let mut moves = solution.moves.iter().peekable();
-    let mut sites = problem.sites.iter_enumerated().peekable();
-    for (id, block) in function.blocks.iter_mut_enumerated() {
-        let selected = std::mem::take(&mut block.insts);
-        let mut insts = Vec::with_capacity(selected.len() + 2);
-        block.params.clear();
-        let numbers = problem.insts_of(id);
-        for (number, mut inst) in (numbers.start..).zip(selected) {
-            if numbers.contains(&number) {
-                while let Some((_, step)) = moves.next_if(|(before, _)| *before == number) {
-                    let step = instruction_for(*step, problem, &function.slots, target);
-                    insts.extend(step.map(|step| Inst { origin: inst.origin, ..step }));
-                }
-                while let Some((id, site)) = sites.next_if(|(_, site)| site.inst == number) {
-                    inst.operands[site.operand as usize] = solution.registers[id].map_or(Operand::None, Operand::Reg);
-                }
-            }
-            match inst.opcode {
-                Opcode::Parameters | Opcode::Copy | Opcode::Combine | Opcode::Undefined | Opcode::Unreachable => {}
-                Opcode::Jump => insts.push(Inst { operands: inst.operands[..1].into(), ..inst }),
-                _ if inst.kind == Kind::Rematerializable && solution.dropped[number as usize] => {}
-                _ => insts.push(inst),
-            }
-        }
-        block.insts = insts;
+/// As [`allocate`], but quickly and block by block. The function need not be normalised. Returns `None`, having
+/// changed nothing that matters, if it needs the global allocator.
+pub fn allocate_locally(function: &mut Function, target: &dyn CpuTarget, registers: &RegisterFile) -> Option<Units> {
+    aliases::replace_copies(function);
+    let mut slots = function.slots.clone();
+    let spills =
+        SpillSlots { slots: &mut slots, word_bytes: registers.word_bytes, stack_alignment: target.stack_alignment() };
+    let solution = local::allocate(function, registers, spills)?;
+    function.slots = slots;
+    if cfg!(debug_assertions) {
+        check::check(function, registers, &solution);
     }
-}
-
-fn instruction_for(
-    step: Move,
-    problem: &Problem,
-    slots: &IndexVec<SlotId, Slot>,
-    target: &dyn CpuTarget,
-) -> Option<Inst> {
-    let reg = |unit| Reg::at_unit(step.class, unit);
-    Some(match (step.from, step.to) {
-        (Source::At(Location::Unit(from)), Location::Unit(to)) => target.copy(reg(to), reg(from)),
-        (Source::At(Location::Unit(from)), Location::Slot(slot, _)) => {
-            target.spill(slot, 0, reg(from)).with_kind(Kind::Spill)
-        }
-        (Source::At(Location::Slot(slot, part)), Location::Unit(to)) => {
-            // D registers are stored whole, so big-endian memory has the S halves of each the other way round.
-            let is_swapped = target.is_big_endian()
-                && step.class == RegClass::Single
-                && !matches!(slots[slot], Slot::Fixed { size: 4, .. });
-            target.reload(reg(to), slot, 4 * i32::from(part ^ u8::from(is_swapped))).with_kind(Kind::Reload)
-        }
-        (Source::Recomputed(value), Location::Unit(to)) => {
-            let mut inst = problem.recipe(value)?.clone();
-            let (index, result) = inst.virtuals().next().expect("a rematerialisable instruction has a result");
-            inst.operands[index] = Reg::at_unit(result.class, to).into();
-            inst
-        }
-        (Source::Recomputed(_), Location::Slot(..)) => return None,
-        (Source::At(Location::Slot(..)), Location::Slot(..)) => unreachable!("slots are copied through a register"),
-    })
+    solution.apply(function, &|_| None, target);
+    Some(solution.written)
 }

@@ -8,6 +8,7 @@ use index_vec::{IndexVec, index_vec};
 use smallvec::SmallVec;
 
 use super::occupancy::Reservations;
+use super::solution::numbered;
 use crate::CodegenError;
 use crate::cpu::RegisterFile;
 use crate::frame::Frameless;
@@ -168,7 +169,7 @@ impl<'a> Problem<'a> {
         let mut block_of = Vec::new();
         for (id, block) in function.blocks.iter_enumerated() {
             first_inst.push(block_of.len() as u32);
-            block_of.resize(block_of.len() + block.insts.len() - usize::from(block.branch().is_some()), id);
+            block_of.resize(block_of.len() + numbered(block).len(), id);
         }
         first_inst.push(block_of.len() as u32);
 
@@ -306,10 +307,7 @@ impl<'a> Problem<'a> {
                     let from = if matches!(inst.opcode, Opcode::InlineAsm(_)) { READ } else { WRITE };
                     self.reservations.reserve(number * POINTS + from..number * POINTS + LEAVE, clobbers.whole);
                     self.reservations.reserve_upper(number * POINTS + WRITE, clobbers.upper);
-                    self.written |= clobbers.whole;
-                    if function.frame.convention != vcc_lowering::ir::Convention::C {
-                        self.written |= clobbers.upper;
-                    }
+                    self.written |= clobbers.written(function.frame.convention);
                 }
                 _ => {}
             }
@@ -376,8 +374,8 @@ impl<'a> Problem<'a> {
         let mut allowed = self.usable(class);
         let mut place = Place::Held { holder: value, part };
         match constraint {
-            Constraint::Allowed(u32::MAX) | Constraint::Tied(_) | Constraint::Follows(_) => {}
-            Constraint::Allowed(numbers) => allowed &= first_units(class, numbers),
+            Constraint::ANY | Constraint::Tied(_) | Constraint::Follows(_) => {}
+            Constraint::Allowed(numbers) => allowed &= first_units(class, numbers.bits()),
             Constraint::Fixed(number) => place = Place::Fixed(Reg::new(class, number).first_unit()),
         }
         self.sites.push(Site {

@@ -13,17 +13,8 @@ use super::assign::Assignment;
 use super::bundle::Segment;
 use super::parallel::{Location, Move, Sequencer, Source, SpillSlots};
 use super::problem::{ENTER, LEAVE, POINTS, Place, Point, Problem, READ, Recovery, SiteId, ValueId, WRITE};
+use super::solution::Solution;
 use crate::mir::{Bank, BlockId, Function, Reg, RegClass, Role, SlotId, Units};
-
-pub(super) struct Solution {
-    /// `None` for a block argument, and for the result of a dropped instruction.
-    pub registers: IndexVec<SiteId, Option<Reg>>,
-    /// In order, each with the instruction that it precedes.
-    pub moves: Vec<(u32, Move)>,
-    /// For each instruction, whether its result is recomputed wherever it is needed.
-    pub dropped: Vec<bool>,
-    pub written: Units,
-}
 
 /// The parallel moves before one instruction, in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,8 +57,7 @@ pub(super) fn resolve(
         SpillSlots { slots: &mut function.slots, word_bytes: problem.registers.word_bytes, stack_alignment };
     let mut resolver = Resolver { problem, pieces, first_piece, slots: IndexVec::new(), moves: Vec::new() };
     resolver.slots = resolver.choose_slots(&membership, &mut slots);
-    let mut dropped = vec![false; problem.inst_count() as usize];
-    let registers = problem.sites.indices().map(|site| resolver.connect_site(site, &mut dropped)).collect();
+    let registers = problem.sites.indices().map(|site| resolver.connect_site(site)).collect();
     problem.values.indices().for_each(|value| resolver.connect_pieces(value));
 
     let mut moves = resolver.moves;
@@ -93,7 +83,7 @@ pub(super) fn resolve(
             usable & !(taken_at(before) | taken_at(after))
         });
     }
-    Solution { registers, moves: sequencer.ordered, dropped, written }
+    Solution { registers, moves: sequencer.ordered, written }
 }
 
 /// The points between which a parallel move happens.
@@ -201,7 +191,7 @@ impl Resolver<'_> {
     }
 
     /// Adds the move that a site needs, and returns the register that it names.
-    fn connect_site(&mut self, id: SiteId, dropped: &mut [bool]) -> Option<Reg> {
+    fn connect_site(&mut self, id: SiteId) -> Option<Reg> {
         let problem = self.problem;
         let site = &problem.sites[id];
         let (enter, class) = (site.inst * POINTS, problem.moved_class(site));
@@ -213,7 +203,6 @@ impl Resolver<'_> {
         }
         let Some(unit) = self.unit_of(id) else {
             assert!(site.role != Role::Use && problem.values[site.value].is_recomputed(), "{site:?} has no register");
-            dropped[site.inst as usize] = true;
             return None;
         };
         let is_in_place = site.demand_on(site.value).is_some();

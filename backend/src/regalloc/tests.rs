@@ -100,13 +100,16 @@ struct Builder<'a> {
     /// The registers whose definitions dominate the current point.
     available: Vec<VReg>,
     random: u64,
+    /// Whether to leave out tuples and calls that return twice.
+    is_simple: bool,
 }
 
 impl<'a> Builder<'a> {
     fn new(cpu: &'a Cpu, seed: u64) -> Self {
         let mut function = Function::default();
         let block = function.new_block();
-        Builder { cpu, function, block, available: Vec::new(), random: seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1 }
+        let random = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1;
+        Builder { cpu, function, block, available: Vec::new(), random, is_simple: false }
     }
 
     fn below(&mut self, limit: usize) -> usize {
@@ -241,13 +244,22 @@ impl<'a> Builder<'a> {
             3 => self.work([result.def().tied(1), first, second]),
             4 => self.work([
                 result.def(),
-                first.constrained(Constraint::Allowed(0x3)),
-                second.constrained(Constraint::Allowed(0xc)),
+                first.constrained(Constraint::allowing(0x3)),
+                second.constrained(Constraint::allowing(0xc)),
             ]),
             5 => self.work([result.def().tied(1), first.fixed(0), second.fixed(2)]),
             6 => {
-                let kind = if self.below(40) == 0 { Kind::CallReturningTwice } else { Kind::Call };
+                let kind = if self.below(40) == 0 && !self.is_simple { Kind::CallReturningTwice } else { Kind::Call };
                 self.call([result.def().fixed(0), first, first.fixed(1), second.fixed(0)], kind);
+            }
+            7 if self.is_simple => self.work([result.early_def().tied(1), first, first, second]),
+            8 if self.is_simple => {
+                let other = self.fresh(class);
+                self.work([result.def().tied(2), other.def().tied(3), first, first, second]);
+            }
+            9 if self.is_simple => {
+                let scratch = self.fresh(class);
+                self.work([result.def().fixed(0), scratch.early_def().fixed(2), first.fixed(0), second]);
             }
             7 => {
                 let members = self.pick_all(&vec![middle; length]);
@@ -307,6 +319,33 @@ fn random_functions_pass_the_checker() {
             assert!(function.blocks.iter().flat_map(|block| &block.insts).all(|inst| inst.virtuals().next().is_none()));
         }
     }
+}
+
+#[test]
+#[cfg_attr(not(debug_assertions), ignore = "the checker runs only in debug builds")]
+fn random_functions_pass_the_checker_when_allocated_locally() {
+    let accepted = (0..400).filter(|&seed| {
+        let mut builder = Builder { is_simple: true, ..Builder::new(&FLAT, seed) };
+        builder.random_code(3);
+        let live: Vec<VReg> = builder.available.iter().copied().step_by(3).collect();
+        super::allocate_locally(&mut builder.finish(&live), &FLAT, &FLAT.registers()).is_some()
+    });
+    // The rest pass a loop's parameter back to it.
+    assert!(accepted.count() > 100);
+}
+
+#[test]
+fn temporaries_stay_in_registers_when_allocated_locally() {
+    let mut builder = Builder::new(&FLAT, 0);
+    let terms: Vec<VReg> = (0..12).map(|_| builder.computed(RegClass::Vector128)).collect();
+    let sum = terms.into_iter().reduce(|sum, term| {
+        let next = builder.fresh(RegClass::Vector128);
+        builder.work([next.def().tied(1), sum.read(), term.read()]);
+        next
+    });
+    let mut function = builder.finish(sum.as_slice());
+    assert!(super::allocate_locally(&mut function, &FLAT, &FLAT.registers()).is_some());
+    assert_eq!(moves_in(&function, |_| true), 0);
 }
 
 #[test]

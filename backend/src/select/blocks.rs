@@ -49,7 +49,7 @@ pub fn select_function(
         here: nowhere,
         origin: ir::Origin::NONE,
         tested: None,
-        constants: Constants::new(function),
+        constants: Constants::new(function, options.code.optimization != Optimization::None),
         scratch_slot: None,
         out: Vec::new(),
         error: None,
@@ -98,6 +98,7 @@ fn empty_function(function: &ir::Function, outgoing: Option<ir::SlotId>, options
     mir.frame.frame_pointer = options.code.keep_frame_pointer;
     mir.exposures = function.slots.iter().map(|slot| slot.exposure).collect();
     mir.frame.hardening = options.code.hardening;
+    mir.is_optimized = options.code.optimization != Optimization::None;
     mir.frame.convention = function.signature.convention;
 
     let mut entries: IndexVec<ir::BlockId, u32> = index_vec![0; function.blocks.len()];

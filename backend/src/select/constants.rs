@@ -34,9 +34,10 @@ pub(super) struct Constants {
 }
 
 impl Constants {
-    pub fn new(function: &ir::Function) -> Constants {
+    pub fn new(function: &ir::Function, leaves_loops: bool) -> Constants {
         let mut blocks = function.blocks.iter_enumerated();
-        let has_loop = blocks.any(|(id, block)| block.terminator.successors().any(|successor| successor <= id));
+        let has_loop =
+            leaves_loops && blocks.any(|(id, block)| block.terminator.successors().any(|successor| successor <= id));
         Constants {
             homes: if has_loop { homes(function) } else { IndexVec::new() },
             pending: function.blocks.iter().map(|_| Vec::new()).collect(),

@@ -50,14 +50,19 @@ pub(super) enum Root<'a> {
     Branch(ValueId, crate::mir::BlockId),
 }
 
+impl Root<'_> {
+    fn arguments(&self) -> &[ValueId] {
+        match self {
+            Root::Inst(inst) => &inst.args,
+            Root::Branch(condition, _) => std::slice::from_ref(condition),
+            Root::Constant(_) | Root::Pool(_) => &[],
+        }
+    }
+}
+
 pub(super) type Variables = [Option<Input>; VARIABLE_LIMIT];
 
-pub(super) struct Match {
-    /// The pattern's index.
-    pub index: usize,
-    pub pattern: Pattern,
-    pub variables: Variables,
-}
+pub(super) const UNBOUND: Variables = [None; VARIABLE_LIMIT];
 
 #[derive(Clone, Copy)]
 pub(super) struct Matcher<'a> {
@@ -69,41 +74,61 @@ pub(super) struct Matcher<'a> {
 }
 
 impl Matcher<'_> {
-    /// The best match among the patterns that are not `declined`.
-    pub fn best(&self, root: Root, folding: &dyn Folding, declined: &[usize]) -> Option<Match> {
+    /// The best of the patterns that match and are not `declined`, with its index. Sets the `variables` that it binds.
+    pub fn best(
+        &self,
+        root: Root,
+        folding: &dyn Folding,
+        declined: &[usize],
+        variables: &mut Variables,
+    ) -> Option<(usize, Pattern)> {
         let (operation, ty) = self.key(root);
-        let start = |operation: u16| self.forms.first_patterns.get(operation.into()) as usize;
-        let (first, end) = (start(operation), start(operation + 1));
-        let mut best: Option<Match> = None;
-        let mut best_score = i16::MIN;
-        let mut walk = Walk { matcher: self, folding, variables: [None; VARIABLE_LIMIT], bound: 0, next: 0, score: 0 };
-        for ty in [ty, ANY_TYPE].into_iter().skip(usize::from(ty == ANY_TYPE)) {
-            for index in self.first_of_type(first, end, ty)..end {
-                let pattern = self.forms.patterns.get(index);
-                if pattern.ty != ty || pattern.score <= best_score {
+        let traits = |index: usize| root.arguments().get(index).map_or(u32::MAX, |&argument| self.traits(argument));
+        let (first, second) = (traits(0), traits(1));
+        let (mut best, mut best_score, mut last_walked) = (None, i16::MIN, 0);
+        let mut walk = Walk { matcher: self, folding, variables, bound: 0, next: 0, score: 0 };
+        for group in self.forms.pattern_groups(operation, ty) {
+            let Some(group) = group else { continue };
+            let patterns = self.forms.patterns.slice(group.first, group.count);
+            for (index, pattern) in (group.first as usize..).zip(patterns.iter()) {
+                if pattern.first_demand & !first | pattern.second_demand & !second != 0 {
+                    continue;
+                } else if pattern.score <= best_score {
                     break;
-                }
-                if !self.forms.needs[usize::from(pattern.needs)].is_met(&self.configuration)
+                } else if !self.forms.needs[usize::from(pattern.needs)].is_met(&self.configuration)
                     || declined.contains(&index)
                 {
                     continue;
                 }
-                (walk.next, walk.score, walk.bound) = (pattern.nodes as usize, pattern.weight, 0);
-                if walk.root(root) && walk.score > best_score && self.predicate_holds(pattern, root) {
-                    best_score = walk.score;
-                    best = Some(Match { index, pattern, variables: walk.variables });
+                last_walked = index;
+                if walk.pattern(pattern, root) && walk.score > best_score && self.predicate_holds(pattern, root) {
+                    (best, best_score) = (Some(index), walk.score);
+                    if walk.score == pattern.score {
+                        break;
+                    }
                 }
             }
         }
-        best
+        let (index, pattern) = best.map(|index| (index, self.forms.patterns.get(index)))?;
+        if last_walked != index {
+            walk.pattern(pattern, root);
+        }
+        Some((index, pattern))
     }
 
-    fn first_of_type(&self, mut low: usize, mut high: usize, ty: u16) -> usize {
-        while low < high {
-            let middle = (low + high) / 2;
-            if self.forms.patterns.get(middle).ty < ty { low = middle + 1 } else { high = middle }
-        }
-        low
+    fn traits(&self, value: ValueId) -> u32 {
+        let ir::Value { ty, definition } = self.function.values[value];
+        let source = match definition {
+            Definition::Param(_) => 0,
+            Definition::Constant(_) => traits::CONSTANT | traits::IN_MEMORY,
+            Definition::Result(inst) => match &self.function.insts[inst].op {
+                op @ (Op::Load(_) | Op::Cast(CastOp::Bitcast) | Op::Insert(0)) => {
+                    traits::of_operation(generic_operation(op)) | traits::IN_MEMORY
+                }
+                op => traits::of_operation(generic_operation(op)),
+            },
+        };
+        source | traits::of_type(type_code(ty))
     }
 
     fn predicate_holds(&self, pattern: Pattern, root: Root) -> bool {
@@ -131,48 +156,50 @@ impl Matcher<'_> {
     }
 
     fn operation(&self, op: &Op) -> u16 {
-        macro_rules! code {
-            ($name:literal) => {
-                const { operation($name) }
-            };
-        }
-        match op {
-            Op::Unary(op) => code!("neg") + *op as u16,
-            Op::Binary(op) => code!("add") + *op as u16,
-            Op::Cast(op) => code!("trunc") + *op as u16,
-            Op::IntCompare(condition) => code!("eq") + *condition as u16,
-            Op::FloatCompare(condition) => code!("foeq") + *condition as u16,
-            Op::AtomicUpdate(op, _) => code!("atomicexchange") + *op as u16,
-            Op::Fma => code!("fma"),
-            Op::Select => code!("select"),
-            Op::Splat => code!("splat"),
-            Op::Build => code!("build"),
-            Op::Extract(_) => code!("extract"),
-            Op::Insert(_) => code!("insert"),
-            Op::Shuffle(_) => code!("shuffle"),
-            Op::VectorScale => code!("vectorscale"),
-            Op::Load(_) => code!("load"),
-            Op::Store(_) => code!("store"),
-            Op::AtomicLoad(_) => code!("atomicload"),
-            Op::AtomicStore(_) => code!("atomicstore"),
-            Op::CompareExchange(_) => code!("compareexchange"),
-            Op::Fence(_) => code!("fence"),
-            Op::Prefetch { .. } => code!("prefetch"),
-            Op::DynamicAlloc { .. } => code!("dynamicalloc"),
-            Op::StackSave => code!("stacksave"),
-            Op::StackRestore => code!("stackrestore"),
-            Op::FrameAddress => code!("frameaddress"),
-            Op::ReturnAddress => code!("returnaddress"),
-            Op::ThreadPointer => code!("threadpointer"),
-            Op::Trap => code!("trap"),
-            Op::Target(name, _) => self
-                .target_operations
-                .get(name)
-                .copied()
-                .or_else(|| self.forms.target_operation(name))
-                .unwrap_or(code!("other")),
-            _ => code!("other"),
-        }
+        let Op::Target(name, _) = op else { return generic_operation(op) };
+        let code = self.target_operations.get(name).copied().or_else(|| self.forms.target_operation(name));
+        code.unwrap_or(const { operation("other") })
+    }
+}
+
+/// The code of an operation, where every target operation is `other`.
+#[inline]
+fn generic_operation(op: &Op) -> u16 {
+    macro_rules! code {
+        ($name:literal) => {
+            const { operation($name) }
+        };
+    }
+    match op {
+        Op::Unary(op) => code!("neg") + *op as u16,
+        Op::Binary(op) => code!("add") + *op as u16,
+        Op::Cast(op) => code!("trunc") + *op as u16,
+        Op::IntCompare(condition) => code!("eq") + *condition as u16,
+        Op::FloatCompare(condition) => code!("foeq") + *condition as u16,
+        Op::AtomicUpdate(op, _) => code!("atomicexchange") + *op as u16,
+        Op::Fma => code!("fma"),
+        Op::Select => code!("select"),
+        Op::Splat => code!("splat"),
+        Op::Build => code!("build"),
+        Op::Extract(_) => code!("extract"),
+        Op::Insert(_) => code!("insert"),
+        Op::Shuffle(_) => code!("shuffle"),
+        Op::VectorScale => code!("vectorscale"),
+        Op::Load(_) => code!("load"),
+        Op::Store(_) => code!("store"),
+        Op::AtomicLoad(_) => code!("atomicload"),
+        Op::AtomicStore(_) => code!("atomicstore"),
+        Op::CompareExchange(_) => code!("compareexchange"),
+        Op::Fence(_) => code!("fence"),
+        Op::Prefetch { .. } => code!("prefetch"),
+        Op::DynamicAlloc { .. } => code!("dynamicalloc"),
+        Op::StackSave => code!("stacksave"),
+        Op::StackRestore => code!("stackrestore"),
+        Op::FrameAddress => code!("frameaddress"),
+        Op::ReturnAddress => code!("returnaddress"),
+        Op::ThreadPointer => code!("threadpointer"),
+        Op::Trap => code!("trap"),
+        _ => code!("other"),
     }
 }
 
@@ -238,7 +265,7 @@ pub(super) fn is_cheap(function: &ir::Function, inst: &ir::Inst) -> bool {
 struct Walk<'a> {
     matcher: &'a Matcher<'a>,
     folding: &'a dyn Folding,
-    variables: Variables,
+    variables: &'a mut Variables,
     /// Which variables this attempt has set, as bits. The others hold what earlier attempts left.
     bound: u32,
     /// The index of the next node.
@@ -247,6 +274,7 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
+    #[inline(always)]
     fn take(&mut self) -> Node {
         let node = self.matcher.forms.nodes.get(self.next);
         self.next += 1;
@@ -263,7 +291,8 @@ impl Walk<'_> {
         true
     }
 
-    fn root(&mut self, root: Root) -> bool {
+    fn pattern(&mut self, pattern: Pattern, root: Root) -> bool {
+        (self.next, self.score, self.bound) = (pattern.nodes as usize, pattern.weight, 0);
         let node = self.take();
         match root {
             // The pattern was filed under its root's operation.

@@ -19,7 +19,7 @@ use vcc_lowering::ir::{self, CastOp, Definition, Effects, InstId, Op, Type, Valu
 pub use self::blocks::select_function;
 pub use self::calls::Call;
 use self::constants::Constants;
-use self::matcher::{Everything, Folding, Matcher, Root};
+use self::matcher::{Everything, Folding, Matcher, Root, UNBOUND};
 use crate::CodegenError;
 use crate::forms::{Configuration, FormSet};
 use crate::mir::{self, Inst, Opcode, Operand, Operands, Reg, RegClass, SlotId, VReg};
@@ -121,7 +121,8 @@ pub fn selects(forms: &'static FormSet, options: &Options, function: &ir::Functi
     }
     let configuration = Configuration::new(function.attributes.features, options);
     let matcher = Matcher { forms, configuration, function, target_operations: &FxHashMap::default() };
-    matcher.best(Root::Inst(&function.insts[inst]), &Everything(function), &[]).is_some()
+    let mut variables = UNBOUND;
+    matcher.best(Root::Inst(&function.insts[inst]), &Everything(function), &[], &mut variables).is_some()
 }
 
 /// Where an instruction is.

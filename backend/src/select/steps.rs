@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use vcc_lowering::ir::{self, CastOp, Constant, Definition, Op, Type, ValueId};
 
-use super::matcher::{Everything, Match, Root, Variables};
+use super::matcher::{Everything, Root, UNBOUND, Variables};
 use super::{Input, Selector};
 use crate::forms::records::{Argument, ArgumentTag, NONE, Placement, Step, StepTag};
 use crate::forms::{Direction, OperandRecord, OperandTag, Property};
@@ -92,7 +92,7 @@ impl Selector<'_> {
     fn constrain(&self, operand: Virtual, record: OperandRecord) -> Operand {
         let class = self.matcher.forms.register_kind(record.kind).class;
         let constraint = match record.placement {
-            Placement::Allowed => Constraint::Allowed(record.argument),
+            Placement::Allowed => Constraint::allowing(record.argument),
             Placement::Fixed => Constraint::Fixed(record.argument as u8),
             Placement::Tied => Constraint::Tied(record.argument as u8),
             Placement::Follows => Constraint::Follows(record.argument as u8),
@@ -163,10 +163,11 @@ impl Selector<'_> {
     /// Emits the best match, if there is one, and returns its condition.
     pub(super) fn select_root(&mut self, root: Root, results: &[VReg]) -> Option<u8> {
         let mut declined = SmallVec::<[usize; 4]>::new();
+        let mut variables = UNBOUND;
         loop {
-            let found = self.matcher.best(root, self, &declined);
-            let found = found.or_else(|| self.matcher.best(root, &Everything(self.ir), &declined))?;
-            let Match { index, pattern, mut variables } = found;
+            let found = self.matcher.best(root, self, &declined, &mut variables);
+            let (index, pattern) =
+                found.or_else(|| self.matcher.best(root, &Everything(self.ir), &declined, &mut variables))?;
             let steps = self.matcher.forms.steps.slice(pattern.steps, pattern.step_count);
             if steps.iter().all(|step| self.step(step, root, results, &mut variables)) {
                 return Some(pattern.condition);

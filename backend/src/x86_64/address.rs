@@ -1,6 +1,5 @@
 //! Fits the arithmetic that computes an address into `displacement(base, index, scale)`.
 
-use smallvec::SmallVec;
 use vcc_lowering::ir::{self, BinaryOp, Constant, Op, SymbolKind, ValueId};
 use vcc_lowering::options::Relocation;
 
@@ -19,9 +18,9 @@ pub(super) struct Address {
 }
 
 /// A sum of at most two values, one of them perhaps scaled, and a number.
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 struct Sum {
-    terms: SmallVec<[(ValueId, i64); 3]>,
+    terms: [Option<(ValueId, u8)>; 2],
     number: i64,
 }
 
@@ -38,12 +37,15 @@ impl Address {
     }
 
     pub(super) fn of(selector: &mut Selector, value: ValueId) -> Address {
+        if let Some(slot) = selector.frame_address(value) {
+            return Address::of_slot(slot);
+        }
         Sum::default().plus(selector, value, 0).expect("one term always fits").address(selector)
     }
 
     /// The address that is the sum of an addition's operands.
     pub(super) fn of_sum(selector: &mut Selector, addition: &ir::Inst) -> Address {
-        let plain = || Sum { terms: addition.args.iter().map(|&value| (value, 1)).collect(), number: 0 };
+        let plain = || Sum { terms: [0, 1].map(|index| Some((addition.args[index], 1))), number: 0 };
         Sum::default().plus_operands(selector, addition, 0).unwrap_or_else(plain).address(selector)
     }
 
@@ -66,7 +68,7 @@ impl Sum {
         let function = selector.ir;
         let number = function.as_signed(value).and_then(|number| self.number.checked_add(number as i64));
         if let Some(number) = number.filter(|number| (-DISPLACEMENT_LIMIT..DISPLACEMENT_LIMIT).contains(number)) {
-            return Some(Sum { number, ..self.clone() });
+            return Some(Sum { number, ..*self });
         }
         // What is in a register anyway is used as it is, so that its operands need not stay alive beside it.
         let inst = function.defining_inst(value).filter(|_| depth < 4 && !selector.is_needed(value));
@@ -89,17 +91,21 @@ impl Sum {
         self.plus(selector, left, depth).and_then(|sum| sum.plus(selector, right, depth)).or_else(whole_left)
     }
 
-    fn with(&self, value: ValueId, scale: i64) -> Option<Sum> {
-        let mut sum = self.clone();
-        sum.terms.push((value, scale));
-        (sum.terms.len() <= 2 && sum.terms.iter().filter(|term| term.1 > 1).count() <= 1).then_some(sum)
+    fn with(&self, value: ValueId, scale: u8) -> Option<Sum> {
+        let terms = match self.terms {
+            [None, _] => [Some((value, scale)), None],
+            [first @ Some((_, other)), None] if scale == 1 || other == 1 => [first, Some((value, scale))],
+            _ => return None,
+        };
+        Some(Sum { terms, ..*self })
     }
 
     fn address(mut self, selector: &mut Selector) -> Address {
         let mut address = Address { displacement: Operand::Imm(self.number), ..Address::ABSOLUTE };
         // Only position-dependent code can add registers to a symbol.
-        let allows_symbol = self.terms.len() == 1 || selector.options.code.relocation == Relocation::Static;
-        self.terms.retain(|&mut (value, scale)| {
+        let allows_symbol = self.terms[1].is_none() || selector.options.code.relocation == Relocation::Static;
+        for term in &mut self.terms {
+            let Some((value, scale)) = *term else { continue };
             match (selector.frame_address(value), selector.ir.as_constant(value), address.displacement) {
                 (Some(slot), ..) if scale == 1 && address.base == Operand::None => address.base = slot,
                 (_, Some(&Constant::Address(symbol, addend)), Operand::Imm(number))
@@ -107,16 +113,16 @@ impl Sum {
                 {
                     address.displacement = selector.mir.symbol_operand(symbol, addend + number);
                 }
-                _ => return true,
+                _ => continue,
             }
-            false
-        });
-        for (value, scale) in self.terms {
+            *term = None;
+        }
+        for (value, scale) in self.terms.into_iter().flatten() {
             let register = selector.register(value).read().into();
             if scale == 1 && address.base == Operand::None {
                 address.base = register;
             } else {
-                (address.index, address.scale) = (register, scale);
+                (address.index, address.scale) = (register, scale.into());
             }
         }
         address

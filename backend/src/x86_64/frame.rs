@@ -34,11 +34,7 @@ pub(super) struct Emitter<'a> {
 
 impl<'a> Emitter<'a> {
     pub(super) fn new(cpu: X86<'a>, function: &Function) -> Self {
-        let mut operands = function.blocks.iter().flat_map(|block| &block.insts).flat_map(Inst::virtuals);
-        Emitter {
-            uses_upper_halves: cpu.has_avx() && operands.any(|(_, operand)| operand.class == RegClass::Vector256),
-            cpu,
-        }
+        Emitter { uses_upper_halves: cpu.has_avx() && function.uses_class(RegClass::Vector256), cpu }
     }
 
     /// The forms that copy, store and load a whole register.
@@ -235,6 +231,9 @@ impl CpuTarget for Emitter<'_> {
 
     fn combine(&self, insts: &mut Vec<Inst>) {
         peephole::improve(insts);
+    }
+
+    fn complete(&self, insts: &mut Vec<Inst>) {
         if self.uses_upper_halves {
             peephole::clear_upper_halves(insts);
         }

@@ -45,7 +45,7 @@ impl X86<'_> {
     }
 }
 
-pub fn select(function: &ir::Function, options: &Options) -> Result<mir::Function, CodegenError> {
+pub fn select(function: ir::Function, options: &Options) -> Result<mir::Function, CodegenError> {
     let cpu = X86 { features: function.attributes.features, options };
     crate::select::select_function(legalize::legalize(function, options, &cpu)?, options, &cpu)
 }
