@@ -255,7 +255,7 @@ impl Checker<'_> {
         }
         let passed = self.passed_type(passed);
         let value = self.make(ExprKind::Builtin(Builtin::VaArg, vec![address.id]), passed, span);
-        Ok(self.convert(value, ty))
+        Ok(self.sve_conversion(value, ty).unwrap_or_else(|| self.convert(value, ty)))
     }
 }
 
