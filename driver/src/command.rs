@@ -1,18 +1,18 @@
 //! The `vcc` program: from arguments to an exit code.
 
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
 use vcc_frontend::diagnostics::Severity;
-use vcc_frontend::target::{CLANG_VERSION, Target};
+use vcc_frontend::target::Target;
 
-use crate::arguments::{self, Invocation, Question};
-use crate::describe::describe;
-use crate::output::{self, Mode};
+use crate::arguments::Invocation;
 use crate::project::Project;
+use crate::questions::{answer, commands, search_paths, version};
 use crate::render::{Presentation, unplaced};
-use crate::{Error, internal_error, printf_decoder, server, signals, watch};
+use crate::{Error, internal_error, signals, watch};
 
 /// Runs vcc as a program, given its name and its arguments.
 pub fn run(mut arguments: impl Iterator<Item = OsString>) -> ExitCode {
@@ -27,9 +27,9 @@ pub fn run(mut arguments: impl Iterator<Item = OsString>) -> ExitCode {
     ExitCode::FAILURE
 }
 
-/// A link named `aarch64-linux-gnu-vcc` implies its `--target`.
+/// A link named `aarch64-linux-gnu-vcc` or `aarch64-linux-gnu-cc` implies its `--target`.
 fn target_in_name(program: &Path) -> Option<OsString> {
-    let triple = program.file_name()?.to_str()?.strip_suffix("-vcc")?;
+    let (triple, _) = program.file_name()?.to_str()?.rsplit_once('-')?;
     Target::from_triple(triple).is_ok().then(|| format!("--target={triple}").into())
 }
 
@@ -39,6 +39,10 @@ fn execute(invocation: Invocation) -> Result<bool, Error> {
     if let Some(question) = &invocation.question {
         return answer(question, &invocation).map(|()| true);
     }
+    if let Some(shared) = &invocation.dry_run {
+        _ = io::stderr().write_all(&commands(&invocation, shared)?);
+        return Ok(true);
+    }
     if invocation.toolchain.verbose {
         eprint!("{}{}", version(&invocation), search_paths(&invocation));
     }
@@ -47,50 +51,4 @@ fn execute(invocation: Invocation) -> Result<bool, Error> {
     }
     // The process ends next, so freeing the memoized results would only cost time.
     std::mem::ManuallyDrop::new(Project::new(invocation)?).build_all()
-}
-
-fn answer(question: &Question, invocation: &Invocation) -> Result<(), Error> {
-    let toolchain = &invocation.toolchain;
-    let text = match question {
-        Question::DecodePrintf => return printf_decoder::run(invocation),
-        Question::ServerStatus => server::status()?,
-        Question::ServerStop => server::stop()?,
-        Question::Serve => match server::serve()? {},
-        Question::Describe(pattern) => describe(pattern, &invocation.options.target)?,
-        Question::SearchFolders => {
-            let folders: Vec<String> =
-                toolchain.library_folders().iter().map(|folder| folder.display().to_string()).collect();
-            format!("programs: =\nlibraries: ={}\n", folders.join(":"))
-        }
-        Question::Library(name) => format!("{}\n", toolchain.find_library(name).unwrap_or(name.into()).display()),
-        Question::Program(name) => format!("{}\n", toolchain.binutil(name).command.get_program().display()),
-        Question::Help => arguments::help(),
-        Question::Version => version(invocation),
-        Question::VersionNumber => format!("{CLANG_VERSION}\n"),
-        Question::Machine => format!("{}\n", invocation.options.target.multiarch()),
-    };
-    output::write(Path::new("-"), text.as_bytes(), Mode::Data)
-}
-
-/// Build systems take the first version number that they see.
-fn version(invocation: &Invocation) -> String {
-    let triple = invocation.options.target.multiarch();
-    format!(
-        "clang version {CLANG_VERSION} (vcc {})\nTarget: {triple}\nThread model: posix\n",
-        env!("CARGO_PKG_VERSION")
-    )
-}
-
-/// The include path, in the words that CMake and Meson look for.
-fn search_paths(invocation: &Invocation) -> String {
-    let paths = &invocation.options.preprocessor;
-    let lines = |folders: &[std::path::PathBuf]| {
-        folders.iter().map(|folder| format!(" {}\n", folder.display())).collect::<String>()
-    };
-    let angled =
-        [&paths.include_paths, &paths.system_paths, &paths.default_paths].map(|folders| lines(folders)).concat();
-    let quoted = lines(&paths.quote_paths);
-    format!(
-        "#include \"...\" search starts here:\n{quoted}#include <...> search starts here:\n{angled}End of search list.\n"
-    )
 }

@@ -16,6 +16,7 @@ mod monitor;
 mod output;
 mod printf_decoder;
 mod project;
+mod questions;
 mod render;
 mod server;
 mod signals;

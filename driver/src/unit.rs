@@ -19,9 +19,9 @@ use vcc_lowering::queries::{flatten_results, is_declared_inline, may_be_inlined,
 use crate::arguments::{Invocation, Source, SourceKind, Stage};
 use crate::database::{Database, Interrupt, Interrupted, Logging};
 use crate::files::Files;
-use crate::output::folder_of;
 use crate::render::unplaced;
 use crate::timing::{Step, Timings};
+use crate::toolchain::with_line_marker;
 use crate::{Error, internal_error};
 
 /// Syntax trees are dropped after this many functions are checked, so that the next ones reuse their memory.
@@ -156,23 +156,23 @@ impl Unit {
         outcome.is_text = match self.source.kind {
             SourceKind::Assembly => {
                 let text = files.read(&path).map_err(|error| Error::io("read", &path, &error));
-                outcome.record(text.map(|text| self.output = text.to_vec()));
+                outcome.record(text.map(|text| self.output = with_line_marker(&path, &text)));
                 true
             }
-            SourceKind::Preprocessable(language) if !self.memoizes(invocation) => {
-                let preprocessed = preprocess(files, &invocation.options_for(language), &path, invocation.listing);
+            SourceKind::Preprocessable(_) if !self.memoizes(invocation) => {
+                let preprocessed = preprocess(files, &invocation.options_for(&self.source), &path, invocation.listing);
                 (self.output, self.read, outcome.reports) =
                     (preprocessed.text, preprocessed.paths, preprocessed.reports);
                 true
             }
-            SourceKind::Preprocessable(language) => {
+            SourceKind::Preprocessable(_) => {
                 if let Some(Memory { db, engine, is_finished, timings, .. }) = &mut self.memory {
                     (timings.measure(Step::Skeleton, || engine.update(db, files, touched)) || !*is_finished)
                         .then_some(())?;
                 }
                 let memory = self.memory.get_or_insert_with(|| {
                     let (mut db, timings, options) =
-                        (Database::new(self.logging), Timings::default(), invocation.options_for(language));
+                        (Database::new(self.logging), Timings::default(), invocation.options_for(&self.source));
                     let engine = timings.measure(Step::Skeleton, || Engine::open(&mut db, files, &options, &path));
                     engine.unit().set_is_built_once(&mut db).with_durability(Durability::HIGH).to(files.may_map);
                     Memory {
@@ -196,13 +196,14 @@ impl Unit {
 
     /// Makes an object of the output, if one is wanted and the output is still text.
     pub fn assemble(&mut self, invocation: &Invocation, outcome: &mut Outcome) {
+        invocation.toolchain.explain_missing_header(&mut outcome.reports);
         if !outcome.is_text || !outcome.is_ok() || invocation.stage < Stage::Object {
             return;
         }
         let toolchain = &invocation.toolchain;
         let object = match toolchain.target.arch {
             Arch::Nvptx64 => toolchain.assemble_ptx(&self.output),
-            _ => toolchain.assemble(&self.output, folder_of(&self.source.path), &invocation.assembler_arguments),
+            _ => toolchain.assemble(&self.output, &self.source.path, &invocation.assembler_arguments),
         };
         outcome.record(object.map(|object| self.output = object).map_err(|error| match &outcome.beyond_tables {
             Some(cause) => Error::new(format!("{cause} needs the system's assembler, but {error}")),

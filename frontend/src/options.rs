@@ -74,6 +74,10 @@ pub struct PreprocessorOptions {
     /// The C library's folders, then those of `-idirafter`. They hold system headers.
     pub default_paths: Vec<PathBuf>,
     pub no_bundled_headers: bool,
+    /// `-undef`: nothing is predefined about the compiler or the machine.
+    pub only_standard_macros: bool,
+    /// `-MG`: a header that is not found is only noted as a dependency.
+    pub missing_headers_are_generated: bool,
     /// Applied in order, after the predefined macros.
     pub macros: Vec<MacroOption>,
     pub forced_includes: Vec<PathBuf>,

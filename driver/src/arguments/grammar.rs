@@ -2,7 +2,7 @@
 //!
 //! clang spells long options with one dash and never clusters short ones, so arguments are respelt before clap sees them.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use bstr::ByteSlice;
@@ -99,6 +99,8 @@ const GROUPS: &[(&str, &[Row])] = &[
             ("-idirafter", Value("DIR"), ""),
             ("-nostdinc", Nothing, ""),
             ("-nostdlibinc", Nothing, ""),
+            ("-nostdinc++", Nothing, ""),
+            ("-undef", Nothing, ""),
             ("-ansi", Nothing, ""),
             ("-w", Nothing, ""),
             ("-pedantic", Nothing, ""),
@@ -107,6 +109,7 @@ const GROUPS: &[(&str, &[Row])] = &[
             ("-MM", Nothing, ""),
             ("-MMD", Nothing, ""),
             ("-MP", Nothing, ""),
+            ("-MG", Nothing, ""),
             ("-MF", Value("FILE"), ""),
             ("-MT", Value("TARGET"), ""),
             ("-MQ", Value("TARGET"), ""),
@@ -135,7 +138,21 @@ const GROUPS: &[(&str, &[Row])] = &[
             ("-nostdlib", Nothing, ""),
             ("-nostartfiles", Nothing, ""),
             ("-nodefaultlibs", Nothing, ""),
+            ("-nolibc", Nothing, ""),
+            ("-static-pie", Nothing, ""),
+            ("-static-libgcc", Nothing, ""),
+            ("-shared-libgcc", Nothing, ""),
+            ("-rtlib", Value("NAME"), ""),
+            ("-r", Nothing, ""),
+            ("-T", Value("SCRIPT"), ""),
+            ("-z", Separate("KEYWORD"), ""),
+            ("-u", Separate("SYMBOL"), ""),
+            ("-e", Separate("SYMBOL"), ""),
+            ("-B", Value("DIR"), ""),
+            ("--ld-path", Value("FILE"), ""),
+            ("--gcc-toolchain", Value("DIR"), ""),
             ("-Xlinker", Value("ARGUMENT"), ""),
+            ("-Xassembler", Value("ARGUMENT"), ""),
         ],
     ),
     (
@@ -150,7 +167,17 @@ const GROUPS: &[(&str, &[Row])] = &[
             ),
             ("--version", Nothing, "Print the version"),
             ("-v", Nothing, "Print the version, the search paths and the commands that run"),
+            ("-###", Nothing, "Print the commands, and run none"),
+            ("--verbose", Nothing, ""),
+            ("--autocomplete", Value("PREFIX"), ""),
             ("-dumpmachine", Nothing, ""),
+            ("-dumpfullversion", Nothing, ""),
+            ("-print-effective-triple", Nothing, ""),
+            ("-print-resource-dir", Nothing, ""),
+            ("-print-sysroot", Nothing, ""),
+            ("-print-multi-lib", Nothing, ""),
+            ("-print-multi-directory", Nothing, ""),
+            ("-print-multi-os-directory", Nothing, ""),
             ("-dumpversion", Nothing, ""),
             ("-print-target-triple", Nothing, ""),
             ("-print-multiarch", Nothing, ""),
@@ -159,6 +186,9 @@ const GROUPS: &[(&str, &[Row])] = &[
             ("-print-file-name", Value("NAME"), ""),
             ("-print-prog-name", Value("NAME"), ""),
             ("-pipe", Nothing, ""),
+            ("-integrated-as", Nothing, ""),
+            ("-no-integrated-as", Nothing, ""),
+            ("-no-canonical-prefixes", Nothing, ""),
             ("-Qunused-arguments", Nothing, ""),
         ],
     ),
@@ -269,6 +299,33 @@ pub fn unknown(typed: &str, others: impl IntoIterator<Item = String>) -> Error {
     })
 }
 
+/// Whether an option's value usually follows it as a word of its own.
+fn stands_apart(spelling: &str, takes: Takes) -> bool {
+    let is_customary = spelling.len() == 2 || ["-i", "-M", "-X"].iter().any(|start| spelling.starts_with(start));
+    matches!(takes, Separate(_)) || matches!(takes, Value(_)) && is_customary
+}
+
+/// The arguments that give an option this value.
+pub fn spell(option: &str, value: &OsStr) -> Vec<OsString> {
+    let Some((_, &(_, takes, _))) = rows(true).find(|(_, row)| row.0 == option) else { return vec![value.into()] };
+    let joined = |joiner: &str| vec![OsString::from_iter([option.as_ref(), joiner.as_ref(), value])];
+    match takes {
+        Value(_) if ["-l", "-L", "-I", "-D", "-U"].contains(&option) && !value.is_empty() => joined(""),
+        _ if stands_apart(option, takes) => vec![option.into(), value.into()],
+        _ if option.len() == 2 || matches!(takes, Nothing) => joined(""),
+        _ => joined("="),
+    }
+}
+
+/// The start of each option that is worth completing, with its help.
+pub fn offered() -> impl Iterator<Item = (String, &'static str)> {
+    rows(false).map(|(_, row)| row).filter_map(|&(spelling, takes, help)| match takes {
+        Suffix(_) if spelling.len() == 2 => None,
+        Value(_) if !stands_apart(spelling, takes) => Some((format!("{spelling}="), help)),
+        _ => Some((spelling.into(), help)),
+    })
+}
+
 pub fn help() -> String {
     let mut text = String::from("An incremental C compiler for SIMD and GPU kernels.\n\nUsage: vcc [OPTIONS] FILES\n");
     for (heading, rows) in GROUPS {
@@ -276,13 +333,13 @@ pub fn help() -> String {
         for &(spelling, takes, help) in rows.iter().filter(|row| !row.2.is_empty()) {
             let usage = match takes {
                 Nothing => spelling.into(),
-                Value(name) if spelling.len() == 2 || spelling == "-include" => format!("{spelling} {name}"),
+                Value(name) if stands_apart(spelling, takes) => format!("{spelling} {name}"),
                 Value(name) => format!("{spelling}={name}"),
                 Separate(name) => format!("{spelling} {name}"),
                 Suffix(name) if name.starts_with('=') => format!("{spelling}[{name}]"),
                 Suffix(name) => format!("{spelling}<{}>", name.to_lowercase()),
             };
-            text += &format!("  {usage:24} {help}\n");
+            text += &format!("  {usage:23}  {help}\n");
         }
     }
     text

@@ -1,29 +1,34 @@
 //! Turns the command line into an [`Invocation`], or into the error that says what is wrong with it.
 
+mod complaints;
+mod completion;
 mod grammar;
 mod hardening;
+mod ignored;
 mod inputs;
+mod linking;
 mod response_files;
 mod settings;
 
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vcc_frontend::diagnostics::is_known_warning_flag;
 use vcc_frontend::options::{Contraction, Language, MacroOption};
 use vcc_frontend::target::{Arch, FloatAbi, Target};
 use vcc_frontend::{Listing, Options};
 
+pub use self::completion::completions;
 pub use self::grammar::help;
+use self::inputs::SourceType;
 pub use self::inputs::{Input, Source, SourceKind};
 use self::settings::choose;
 use crate::Error;
 use crate::depfile::{self, DepfileOptions};
-use crate::link::{LinkKind, LinkOptions};
+use crate::link::LinkOptions;
 use crate::render::Presentation;
-use crate::toolchain::Toolchain;
+use crate::toolchain::{Toolchain, bundled_header_folder};
 
 /// How far to take the sources. When several are asked for, the earliest wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -52,6 +57,12 @@ pub enum Question {
     Library(String),
     /// What this one of binutils is called for the target.
     Program(String),
+    ResourceFolder,
+    Sysroot,
+    /// One whose answer is always this.
+    Fixed(&'static str),
+    /// The options that start with this.
+    Completions(String),
     DecodePrintf,
     ServerStatus,
     ServerStop,
@@ -64,6 +75,9 @@ pub enum Question {
 pub struct Invocation {
     #[serde(skip)]
     pub question: Option<Question>,
+    /// With `-###`, the options that every source is compiled with.
+    #[serde(skip)]
+    pub dry_run: Option<Vec<OsString>>,
     pub stage: Stage,
     pub emit_llvm: bool,
     pub emit_ir: bool,
@@ -121,11 +135,12 @@ impl Invocation {
         let cc1 = arguments.first().is_some_and(|first| first == "-cc1");
         let uses = grammar::parse(&arguments[usize::from(cc1)..], cc1)?;
         let mut invocation = Invocation { arguments, ..Invocation::default() };
-        let mut forced_kind = None;
+        let mut forced_type = None;
         for (option, value) in &uses {
             match *option {
-                "-x" => forced_kind = inputs::kind_named(&value.to_string_lossy())?,
-                grammar::INPUT => invocation.add_input(value, forced_kind, cc1 || last(&uses, &["-E"]).is_some())?,
+                "-x" => forced_type = SourceType::named(&value.to_string_lossy())?,
+                grammar::INPUT => invocation.add_input(value, forced_type, cc1 || last(&uses, &["-E"]).is_some())?,
+                "-###" => invocation.dry_run = Some(linking::compiler_options(&uses)),
                 _ => invocation.apply(option, value)?,
             }
         }
@@ -136,6 +151,7 @@ impl Invocation {
         invocation.select_target(&uses)?;
         hardening::apply(&mut invocation.options.code.hardening, &uses, &invocation.options.target)?;
         invocation.add_default_paths(&uses);
+        invocation.complain(&uses)?;
         invocation.validate()?;
         Ok(invocation)
     }
@@ -144,16 +160,23 @@ impl Invocation {
         self.inputs.iter().filter_map(|input| if let Input::Source(source) = input { Some(source) } else { None })
     }
 
-    pub fn options_for(&self, language: Language) -> Options {
+    pub fn options_for(&self, source: &Source) -> Options {
         let mut options = self.options.clone();
-        options.language.language = language;
+        if let SourceKind::Preprocessable(language) = source.kind {
+            options.language.language = language;
+        }
+        if source.is_preprocessed {
+            // These are the predefined macros whose names a program may have taken for its own.
+            options.preprocessor.macros = ["linux", "unix"].map(|name| MacroOption::Undefine(name.into())).into();
+            options.preprocessor.forced_includes.clear();
+        }
         options
     }
 
-    fn add_input(&mut self, path: &OsStr, forced_kind: Option<SourceKind>, c_by_default: bool) -> Result<(), Error> {
-        let default = c_by_default.then_some(SourceKind::Preprocessable(Language::C));
-        self.inputs.push(match forced_kind.or(inputs::kind_by_extension(Path::new(path))).or(default) {
-            Some(kind) => Input::Source(Source { path: path.into(), kind }),
+    fn add_input(&mut self, path: &OsStr, forced_type: Option<SourceType>, c_by_default: bool) -> Result<(), Error> {
+        let source_type = forced_type.or(SourceType::by_extension(Path::new(path)));
+        self.inputs.push(match source_type.or(c_by_default.then_some(inputs::C)) {
+            Some(source_type) => Input::Source(Source::new(path.into(), source_type)),
             None if path == "-" => return Err(Error::new("-E or -x required when input is from standard input")),
             None => Input::Linker(path.into()),
         });
@@ -199,11 +222,15 @@ impl Invocation {
 
             "-std" => settings::apply_standard(&mut self.options.language, text)?,
             "-ansi" => settings::apply_standard(&mut self.options.language, "c89")?,
-            "-I" => preprocessor.include_paths.push(value.into()),
+            "-I" => {
+                preprocessor.include_paths.push(value.into());
+                self.assembler_arguments.extend(["-I".into(), value.into()]);
+            }
             "-iquote" => preprocessor.quote_paths.push(value.into()),
             "-isystem" => preprocessor.system_paths.push(value.into()),
             "-idirafter" => preprocessor.default_paths.push(value.into()),
             "-nostdinc" => preprocessor.no_bundled_headers = true,
+            "-undef" => preprocessor.only_standard_macros = true,
             "-include" => preprocessor.forced_includes.push(value.into()),
             "-D" => preprocessor.macros.push(MacroOption::Define(bytes)),
             "-U" => preprocessor.macros.push(MacroOption::Undefine(bytes)),
@@ -218,6 +245,7 @@ impl Invocation {
                 self.stop_at(if option.ends_with('D') { Stage::Link } else { Stage::Dependencies });
             }
             "-MP" => self.depfile.phony_targets = true,
+            "-MG" => preprocessor.missing_headers_are_generated = true,
             "-MF" => self.depfile.path = Some(value.into()),
             "-MT" => self.depfile.targets.push(bytes),
             "-MQ" => self.depfile.targets.push(depfile::quoted(Path::new(value))?),
@@ -238,17 +266,7 @@ impl Invocation {
                 choose("-g", text, &levels.map(|level| (level, ())))?;
             }
 
-            "-l" | "-L" => self.inputs.push(Input::Linker(OsString::from_vec([option.as_bytes(), &bytes].concat()))),
-            "-Xlinker" => self.inputs.push(Input::Linker(value.into())),
-            "-rdynamic" => self.inputs.push(Input::Linker("--export-dynamic".into())),
-            "-s" => self.inputs.push(Input::Linker("-s".into())),
-            "-shared" => self.link.kind = LinkKind::Shared,
-            "-static" => self.link.kind = LinkKind::Static,
-            "-pie" if self.link.kind == LinkKind::Fixed => self.link.kind = LinkKind::Pie,
-            "-no-pie" if self.link.kind == LinkKind::Pie => self.link.kind = LinkKind::Fixed,
-            "-nostartfiles" => self.link.no_start_files = true,
-            "-nodefaultlibs" => self.link.no_default_libraries = true,
-            "-nostdlib" => (self.link.no_start_files, self.link.no_default_libraries) = (true, true),
+            "-Xassembler" => self.assembler_arguments.push(value.into()),
             "-pthread" => {
                 self.link.threads = true;
                 preprocessor.macros.push(MacroOption::Define(b"_REENTRANT".into()));
@@ -261,15 +279,22 @@ impl Invocation {
             "--describe" => self.question = Some(Question::Describe(text.into())),
             "--help" => self.question = Some(Question::Help),
             "--version" => self.question = Some(Question::Version),
-            "-dumpversion" => self.question = Some(Question::VersionNumber),
-            "-dumpmachine" | "-print-target-triple" | "-print-multiarch" => self.question = Some(Question::Machine),
+            "--autocomplete" => self.question = Some(Question::Completions(text.into())),
+            "-dumpversion" | "-dumpfullversion" => self.question = Some(Question::VersionNumber),
+            "-dumpmachine" | "-print-target-triple" | "-print-effective-triple" | "-print-multiarch" => {
+                self.question = Some(Question::Machine)
+            }
+            "-print-resource-dir" => self.question = Some(Question::ResourceFolder),
+            "-print-sysroot" => self.question = Some(Question::Sysroot),
+            "-print-multi-lib" => self.question = Some(Question::Fixed(".;")),
+            "-print-multi-directory" | "-print-multi-os-directory" => self.question = Some(Question::Fixed(".")),
             "-print-search-dirs" => self.question = Some(Question::SearchFolders),
             "-print-libgcc-file-name" => self.question = Some(Question::Library("libgcc.a".into())),
             "-print-file-name" => self.question = Some(Question::Library(text.into())),
             "-print-prog-name" => self.question = Some(Question::Program(text.into())),
-            "-v" => self.toolchain.verbose = true,
-            // The rest choose the target, which is settled afterwards, or change nothing.
-            _ => {}
+            "-v" | "--verbose" => self.toolchain.verbose = true,
+            // The rest concern the linker, or choose the target, which is settled afterwards, or change nothing.
+            _ => self.apply_to_link(option, value)?,
         }
         Ok(())
     }
@@ -282,13 +307,27 @@ impl Invocation {
         match flag.as_bytes() {
             [b'l', b',', rest @ ..] => self.inputs.extend(list(rest).into_iter().map(Input::Linker)),
             [b'a', b',', rest @ ..] => self.assembler_arguments.extend(list(rest)),
-            [b'p', b',', b'-', b'D', rest @ ..] => self.apply("-D", OsStr::from_bytes(rest))?,
-            [b'p', b',', b'-', b'U', rest @ ..] => self.apply("-U", OsStr::from_bytes(rest))?,
-            [b'p', b',', ..] => return Err(grammar::unknown(&format!("-W{}", flag.display()), [])),
+            [b'p', b',', rest @ ..] => self.apply_to_preprocessor(list(rest))?,
             [] => self.options.warnings.flags.push("extra".into()),
             _ => self.options.warnings.flags.push(flag.to_string_lossy().into()),
         }
         Ok(())
+    }
+
+    /// Applies the words of `-Wp,`, where `-MD` and `-MMD` take the depfile's name.
+    fn apply_to_preprocessor(&mut self, mut words: Vec<OsString>) -> Result<(), Error> {
+        if let Some(position) = words.iter().position(|word| word == "-MD" || word == "-MMD") {
+            words.insert(position + 1, "-MF".into());
+        }
+        grammar::parse(&words, false)?.iter().try_for_each(|(option, value)| {
+            if !["-D", "-U", "-I", "-i", "-M"].iter().any(|start| option.starts_with(start)) {
+                return Err(Error::new(format!(
+                    "unsupported argument in '-Wp,{}'",
+                    words.join(",".as_ref()).display()
+                )));
+            }
+            self.apply(option, value)
+        })
     }
 
     /// The triple, then the processor, then the FPU, then single features, wherever each stands on the command line.
@@ -337,17 +376,30 @@ impl Invocation {
         Ok(())
     }
 
+    /// Adds the folders that the environment and the target's C library bring.
     fn add_default_paths(&mut self, uses: &Uses) {
+        let folders = |variable| {
+            let list = std::env::var_os(variable).filter(|list| !list.is_empty());
+            list.iter().flat_map(std::env::split_paths).collect::<Vec<_>>()
+        };
+        let paths = &mut self.options.preprocessor;
+        paths.include_paths.extend(folders("CPATH"));
+        paths.system_paths.extend(folders("C_INCLUDE_PATH"));
+        self.link.last_folders = folders("LIBRARY_PATH");
+        if paths.no_bundled_headers {
+            let bundled = bundled_header_folder();
+            paths.no_bundled_headers =
+                !paths.system_paths.contains(&bundled) && !paths.include_paths.contains(&bundled);
+        }
         if last(uses, &["-nostdinc", "-nostdlibinc"]).is_none() {
-            self.options.preprocessor.default_paths.splice(..0, self.toolchain.header_folders());
+            paths.default_paths.splice(..0, self.toolchain.header_folders());
         }
     }
 
     fn validate(&mut self) -> Result<(), Error> {
-        self.check_warning_flags()?;
         let refuse = |message: &str| Err(Error::new(message));
         let source_count = self.sources().count();
-        if self.question.is_some() || self.inputs.is_empty() && self.toolchain.verbose {
+        if self.question.is_some() || self.inputs.is_empty() && (self.toolchain.verbose || self.dry_run.is_some()) {
             self.question.get_or_insert(Question::Version);
             return Ok(());
         } else if self.run.is_some() && !self.watch {
@@ -358,6 +410,8 @@ impl Invocation {
             return refuse("no input files");
         } else if self.output.is_some() && source_count > 1 && ![Stage::Link, Stage::Check].contains(&self.stage) {
             return refuse("cannot specify -o when generating multiple output files");
+        } else if self.options.preprocessor.missing_headers_are_generated && self.stage != Stage::Dependencies {
+            return refuse("option '-MG' requires '-M' or '-MM'");
         } else if self.emit_llvm && self.stage > Stage::Assembly {
             return refuse("-emit-llvm needs -S: vcc writes LLVM IR only as text");
         } else if self.options.target.arch == Arch::Nvptx64 && self.stage == Stage::Link {
@@ -366,28 +420,6 @@ impl Invocation {
             return refuse("--watch cannot follow standard input");
         } else if self.watch && source_count == 0 {
             return refuse("--watch needs a source file");
-        }
-        Ok(())
-    }
-
-    /// Build systems probe for a warning by making an unknown one an error.
-    fn check_warning_flags(&mut self) -> Result<(), Error> {
-        let warnings = &self.options.warnings;
-        let last_of = |choices: &[&str]| warnings.flags.iter().rfind(|flag| choices.contains(&flag.as_str()));
-        let is_on = |flag: &String| !flag.starts_with("no-");
-        let is_error = last_of(&["error=unknown-warning-option", "no-error=unknown-warning-option"]);
-        let is_error = is_error.or(last_of(&["error", "no-error"])).is_some_and(is_on);
-        if warnings.suppress_all || !last_of(&["unknown-warning-option", "no-unknown-warning-option"]).is_none_or(is_on)
-        {
-            return Ok(());
-        }
-        for flag in warnings.flags.iter().filter(|flag| !is_known_warning_flag(flag)) {
-            if is_error {
-                return Err(Error::new(format!(
-                    "unknown warning option '-W{flag}' [-Werror,-Wunknown-warning-option]"
-                )));
-            }
-            self.warnings.push(format!("unknown warning option '-W{flag}' [-Wunknown-warning-option]"));
         }
         Ok(())
     }

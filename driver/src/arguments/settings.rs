@@ -6,6 +6,7 @@ use vcc_frontend::target::{Arch, Feature, Target, suggestion};
 
 use super::Invocation;
 use super::grammar::unknown;
+use super::ignored::{self, Verdict, listed};
 use crate::Error;
 
 /// Applies `-f<name>` (true) or `-fno-<name>` (false).
@@ -25,6 +26,11 @@ const SWITCHES: &[(&str, Switch)] = &[
     ("strict-aliasing", |it, on| it.options.code.no_strict_aliasing = !on),
     ("math-errno", |it, on| it.options.code.no_math_errno = !on),
     ("fast-math", |it, on| (it.options.code.fast_math, it.options.code.no_math_errno) = (on, on)),
+    // vcc takes the liberties of `-ffast-math` together, so that refusing one refuses all.
+    ("finite-math-only unsafe-math-optimizations associative-math reciprocal-math", |it, on| {
+        it.options.code.fast_math &= on
+    }),
+    ("signed-zeros honor-nans honor-infinities", |it, on| it.options.code.fast_math &= !on),
     ("omit-frame-pointer", |it, on| it.options.code.keep_frame_pointer = !on),
     ("function-sections", |it, on| it.options.code.function_sections = on),
     ("data-sections", |it, on| it.options.code.data_sections = on),
@@ -40,17 +46,20 @@ const SWITCHES: &[(&str, Switch)] = &[
     ("color-diagnostics diagnostics-color", |it, on| it.presentation.color = Some(on)),
 ];
 
-/// Hints and permissions, in both their `-f` and `-fno-` forms: a correct program cannot tell that they are ignored.
-const IGNORED_HINTS: &str = "vectorize slp-vectorize tree-vectorize tree-slp-vectorize unroll-loops inline \
-    inline-functions finite-math-only unsafe-math-optimizations associative-math reciprocal-math signed-zeros \
-    semantic-interposition plt ident addrsig integrated-as merge-all-constants optimize-sibling-calls \
-    diagnostics-show-option caret-diagnostics";
+/// The `-f` options that are offered as corrections and completions.
+pub fn spellings() -> impl Iterator<Item = String> {
+    let names = SWITCHES.iter().map(|switch| switch.0).chain([ignored::HINTS]).flat_map(|list| list.split(' '));
+    let valued = ["fp-contract", "visibility", "tls-model", "error-limit", "use-ld"].map(|name| format!("-f{name}="));
+    names.flat_map(|name| [format!("-f{name}"), format!("-fno-{name}")]).chain(valued)
+}
 
-/// Things that vcc never does, so that only their `-fno-` form is accepted.
-const NEVER_DONE: &str = "lto rtti trapping-math rounding-math trapv short-enums short-wchar";
-
-fn listed(list: &str, name: &str) -> bool {
-    list.split(' ').any(|item| item == name)
+/// Accepts an `-f` option that vcc does not act on, if that is harmless.
+fn ignore(option: &str) -> Result<(), Error> {
+    match ignored::verdict(option) {
+        Some(Verdict::Harmless | Verdict::OnlyInGcc) => Ok(()),
+        Some(Verdict::NotImplemented) => Err(Error::new(format!("vcc does not implement '{option}'"))),
+        None => Err(unknown(option, spellings().map(|spelling| spelling.trim_end_matches('=').into()))),
+    }
 }
 
 /// The value that `text` names among the choices of `option`.
@@ -80,14 +89,8 @@ impl Invocation {
             switch(self, on);
         } else if !on && name.starts_with("builtin-") {
             self.options.language.no_builtins = true;
-        } else if on && listed(NEVER_DONE, name) {
-            return Err(Error::new(format!("vcc does not implement '-f{setting}'")));
-        } else if !listed(IGNORED_HINTS, name) && !listed(NEVER_DONE, name) {
-            let names = SWITCHES.iter().map(|switch| switch.0).chain([IGNORED_HINTS]).flat_map(|list| list.split(' '));
-            return Err(unknown(
-                &format!("-f{setting}"),
-                names.flat_map(|name| [format!("-f{name}"), format!("-fno-{name}")]),
-            ));
+        } else {
+            ignore(&format!("-f{setting}"))?;
         }
         Ok(())
     }
@@ -125,14 +128,7 @@ impl Invocation {
                 self.presentation.error_limit = std::num::NonZero::new(value.parse().map_err(invalid)?);
             }
             "use-ld" => self.link.linker = Some(value.into()),
-            "message-length" | "no-sanitize" => {}
-            "sanitize" | "lto" => {
-                return Err(Error::new(format!("vcc does not implement '{option}{value}'")));
-            }
-            _ => {
-                let known = ["-ffp-contract", "-fvisibility", "-ftls-model", "-ferror-limit", "-fuse-ld"];
-                return Err(unknown(&format!("{option}{value}"), known.map(String::from)));
-            }
+            _ => ignore(&format!("{option}{value}"))?,
         }
         Ok(())
     }
@@ -142,7 +138,8 @@ impl Invocation {
 pub fn apply_machine_setting(target: &mut Target, setting: &str) -> Result<(), Error> {
     let (name, on) = setting.strip_prefix("no-").map_or((setting, true), |name| (name, false));
     match (target.arch, name) {
-        (Arch::X86_64 | Arch::AArch64 | Arch::Nvptx64, "64") | (_, "omit-leaf-frame-pointer") => {}
+        (Arch::X86_64 | Arch::AArch64 | Arch::Nvptx64, "64") => {}
+        _ if ignored::verdict(&format!("-m{setting}")).is_some() => {}
         // A32 code interworks with Thumb.
         (Arch::Arm, "arm" | "thumb" | "thumb-interwork") => {}
         (Arch::Arm, "big-endian" | "little-endian") if on => target.big_endian = name == "big-endian",
@@ -175,6 +172,7 @@ pub fn optimization(level: &str) -> Result<Optimization, Error> {
         ("1", Light),
         ("2", Speed),
         ("3", Speed),
+        ("4", Speed),
         ("s", Size),
         ("z", Size),
         ("g", Light),
@@ -183,19 +181,27 @@ pub fn optimization(level: &str) -> Result<Optimization, Error> {
     choose("-O", if level.is_empty() { "1" } else { level }, &choices)
 }
 
-/// Applies `-std=<edition>`.
-pub fn apply_standard(language: &mut LanguageOptions, edition: &str) -> Result<(), Error> {
+/// What `-std=` takes, each with its edition of C and its value of `__cplusplus`.
+pub fn editions() -> Vec<(String, (Standard, Option<u32>))> {
     use Standard::*;
     const C: [(&str, Standard); 5] = [("89 90", C89), ("99 9x", C99), ("11 1x", C11), ("17 18", C17), ("23 2x", C23)];
     const CXX: [(&str, u32); 5] = [("11", 201103), ("14", 201402), ("17", 201703), ("20", 202002), ("23", 202302)];
+    const ISO: [(u32, Standard); 6] = [(1990, C89), (1999, C99), (2011, C11), (2017, C17), (2018, C17), (2024, C23)];
     let mut editions = Vec::new();
     for prefix in ["c", "gnu"] {
         let years = C.iter().flat_map(|&(years, standard)| years.split(' ').map(move |year| (year, standard)));
         editions.extend(years.map(|(year, standard)| (format!("{prefix}{year}"), (standard, None))));
         editions.extend(CXX.map(|(year, value)| (format!("{prefix}++{year}"), (C17, Some(value)))));
     }
+    editions.extend(ISO.map(|(year, standard)| (format!("iso9899:{year}"), (standard, None))));
+    editions
+}
+
+/// Applies `-std=<edition>`.
+pub fn apply_standard(language: &mut LanguageOptions, edition: &str) -> Result<(), Error> {
+    let editions = editions();
     let choices: Vec<_> = editions.iter().map(|(name, meaning)| (name.as_str(), *meaning)).collect();
     (language.standard, language.cxx_edition) = choose("-std=", edition, &choices)?;
-    language.strict_iso = edition.starts_with('c');
+    language.strict_iso = !edition.starts_with("gnu");
     Ok(())
 }

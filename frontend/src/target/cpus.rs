@@ -108,6 +108,19 @@ pub(super) fn names(table: Table) -> impl Iterator<Item = &'static str> {
     table.iter().flat_map(|(names, _)| names.split(' '))
 }
 
+pub(super) fn gpu_names() -> impl Iterator<Item = String> {
+    COMPUTE_CAPABILITIES.iter().map(|number| format!("sm_{number}"))
+}
+
+/// What `-march=` and `-mcpu=` take for any target.
+pub fn processor_names() -> impl Iterator<Item = String> {
+    [X86_64, AARCH64, ARM].into_iter().flat_map(names).chain(["native"]).map(String::from).chain(gpu_names())
+}
+
+pub fn fpu_names() -> impl Iterator<Item = &'static str> {
+    names(FPUS)
+}
+
 pub(super) fn features(table: Table, name: &str) -> Option<std::str::Split<'static, char>> {
     table.iter().find(|(names, _)| names.split(' ').any(|known| known == name)).map(|(_, list)| list.split(' '))
 }

@@ -17,6 +17,11 @@ pub fn predefined_macros(options: &Options) -> String {
     macros.floats(&options.target);
     macros.atomics();
     macros.machine(options);
+    if options.preprocessor.only_standard_macros {
+        let is_standard =
+            |line: &&str| ["__STDC", "__cplusplus", "__ASSEMBLER__"].iter().any(|name| line.contains(name));
+        return macros.0.split_inclusive('\n').filter(is_standard).collect();
+    }
     macros.0
 }
 

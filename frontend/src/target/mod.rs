@@ -7,9 +7,10 @@ mod select;
 
 use serde::{Deserialize, Serialize};
 
+pub use cpus::{fpu_names, processor_names};
 pub use features::{Feature, Features};
 pub use macros::predefined_macros;
-pub use select::suggestion;
+pub use select::{TRIPLES, suggestion};
 
 /// The release of clang that vcc presents itself as. Libraries choose their code paths by it.
 pub const CLANG_VERSION: &str = "18.1.8";

@@ -4,7 +4,7 @@ use target_lexicon::{Aarch64Architecture, Architecture, ArmArchitecture, Environ
 
 use super::{Arch, Feature, Features, FloatAbi, Target, cpus};
 
-const TRIPLES: [&str; 6] = [
+pub const TRIPLES: [&str; 6] = [
     "x86_64-linux-gnu",
     "aarch64-linux-gnu",
     "arm-linux-gnueabihf",
@@ -77,7 +77,7 @@ impl Target {
     pub fn set_processor(&mut self, text: &str) -> Result<(), String> {
         let (name, extensions) = text.split_once('+').unwrap_or((text, ""));
         if self.arch == Arch::Nvptx64 {
-            let names: Vec<String> = cpus::COMPUTE_CAPABILITIES.iter().map(|number| format!("sm_{number}")).collect();
+            let names: Vec<String> = cpus::gpu_names().collect();
             let index = names.iter().position(|known| known == text);
             let index = index.ok_or_else(|| unknown("GPU architecture", text, names.iter().map(String::as_str)))?;
             self.compute_capability = cpus::COMPUTE_CAPABILITIES[index];

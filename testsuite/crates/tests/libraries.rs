@@ -1,6 +1,5 @@
 //! One round trip or known answer for each library, on inputs long enough to reach its vector code.
 
-use std::collections::BTreeSet;
 use std::io::{Read, Write};
 use std::{ptr, slice, thread};
 
@@ -177,7 +176,10 @@ fn webp() {
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
 fn croaring() {
+    use std::collections::BTreeSet;
+
     use croaring::{Bitmap, Portable};
     // Sparse, dense and consecutive values make containers of all three kinds.
     let set = |seed: u32| -> BTreeSet<u32> {

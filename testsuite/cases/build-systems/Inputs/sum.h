@@ -1,0 +1,2 @@
+unsigned sum(const unsigned char *bytes, int count);
+extern const int answer;
