@@ -30,5 +30,8 @@ pub use pp::{Listing, Preprocessed, preprocess};
 /// The stack that a thread needs in order to compile the most deeply nested source that is accepted.
 pub const STACK_SIZE: usize = 256 << 20;
 
+/// Most functions declare no more names than this, so that tables of this size seldom grow.
+const TYPICAL_LOCAL_COUNT: usize = 28;
+
 /// How deeply any construct may nest.
 const NESTING_LIMIT: usize = 2048;

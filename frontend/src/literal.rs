@@ -15,6 +15,10 @@ pub type Problems = Vec<(DiagnosticKind, String)>;
 
 pub fn number(spelling: &[u8]) -> Result<Number, String> {
     let (radix, start) = match spelling {
+        &[digit @ b'0'..=b'9'] => {
+            let (value, decimal) = ((digit - b'0').into(), digit != b'0');
+            return Ok(Number::Integer(IntegerLiteral { value, decimal, unsigned: false, longs: 0, imaginary: false }));
+        }
         [b'0', b'x' | b'X', next, ..] if next.is_ascii_hexdigit() || *next == b'.' => (16, 2),
         [b'0', b'b' | b'B', b'0' | b'1', ..] => (2, 2),
         [b'0', ..] => (8, 0),

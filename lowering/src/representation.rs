@@ -23,6 +23,7 @@ pub fn is_one_value(ty: &hir::Type) -> bool {
 }
 
 /// The IR type of a type that [`is_one_value`].
+#[inline]
 pub fn value_type(ty: &hir::Type, target: &Target) -> Type {
     match *ty {
         hir::Type::Bool => Type::I8,

@@ -31,20 +31,23 @@ impl Parser<'_> {
     }
 
     /// Any number of attribute specifiers.
+    #[inline]
     pub(super) fn attributes(&mut self, attributes: &mut Vec<Attribute>) -> Result<()> {
         while self.attribute_is_at(0) {
-            if self.eat(Reserved::Attribute) {
-                self.parenthesized("attribute", |this| {
-                    this.parenthesized("(", |this| this.attribute_list(attributes))
-                })?;
-            } else {
-                self.position += 2;
-                self.attribute_list(attributes)?;
-                self.expect(Punctuator::CloseBracket, "")?;
-                self.expect(Punctuator::CloseBracket, "")?;
-            }
+            self.attribute_specifier(attributes)?;
         }
         Ok(())
+    }
+
+    fn attribute_specifier(&mut self, attributes: &mut Vec<Attribute>) -> Result<()> {
+        if self.eat(Reserved::Attribute) {
+            return self
+                .parenthesized("attribute", |this| this.parenthesized("(", |this| this.attribute_list(attributes)));
+        }
+        self.position += 2;
+        self.attribute_list(attributes)?;
+        self.expect(Punctuator::CloseBracket, "")?;
+        self.expect(Punctuator::CloseBracket, "").map(drop)
     }
 
     fn at_word(&self) -> bool {

@@ -31,14 +31,21 @@ impl Parser<'_> {
     }
 
     /// The name that starts this far ahead, which in C++ may be qualified, and how many tokens it takes.
+    #[inline]
     pub(super) fn name_at(&self, distance: usize) -> Option<(Name, usize)> {
-        let is_cxx = self.is_cxx();
-        let mut length = usize::from(is_cxx && self.nth_is(distance, Punctuator::ColonColon)) + 1;
+        if self.is_cxx() {
+            return self.qualified_name_at(distance);
+        }
+        let token = self.tokens.get(self.position + distance)?;
+        (token.kind == TokenKind::Identifier).then_some((token.text, 1))
+    }
+
+    fn qualified_name_at(&self, distance: usize) -> Option<(Name, usize)> {
+        let mut length = usize::from(self.nth_is(distance, Punctuator::ColonColon)) + 1;
         if !self.nth_is(distance + length - 1, TokenKind::Identifier) {
             return None;
         }
-        while is_cxx
-            && self.nth_is(distance + length, Punctuator::ColonColon)
+        while self.nth_is(distance + length, Punctuator::ColonColon)
             && self.nth_is(distance + length + 1, TokenKind::Identifier)
         {
             length += 2;
@@ -57,10 +64,12 @@ impl Parser<'_> {
     }
 
     /// Whether `T(value)` or `T{…}` starts this far ahead, rather than a declaration or a type name.
+    #[inline]
     pub(super) fn functional_cast_is_at(&self, distance: usize) -> bool {
-        if !self.is_cxx() {
-            return false;
-        }
+        self.is_cxx() && self.type_with_operand_is_at(distance)
+    }
+
+    fn type_with_operand_is_at(&self, distance: usize) -> bool {
         let open = match self.nth(distance) {
             TokenKind::Specifier(keyword) if is_type_keyword(keyword) => distance + 1,
             _ if let Some((name, length)) = self.name_at(distance)

@@ -69,7 +69,12 @@ impl Parser<'_> {
             };
             declarator.derivations.push(derivation);
         }
-        declarator.derivations.extend(prefixes.into_iter().rev());
+        prefixes.reverse();
+        if declarator.derivations.is_empty() {
+            declarator.derivations = prefixes;
+        } else {
+            declarator.derivations.append(&mut prefixes);
+        }
         Ok(())
     }
 

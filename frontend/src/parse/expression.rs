@@ -56,15 +56,30 @@ impl Parser<'_> {
     }
 
     pub(super) fn assignment_expression(&mut self) -> Result<Expr> {
-        let left = self.conditional_expression()?;
+        let left = self.cast_expression()?;
+        if self.at_end_of_expression() {
+            return Ok(left);
+        }
+        let left = self.conditional_operator(left)?;
         let Some(operator) = assignment_operator(self.kind()) else { return Ok(left) };
         let span = self.advance();
         let right = self.nested(Self::assignment_expression)?;
         Ok(Expr { kind: ExprKind::Assign(operator, Box::new(left), Box::new(right)), span })
     }
 
+    fn at_end_of_expression(&self) -> bool {
+        use Punctuator::{CloseBracket, CloseParen, Comma, Semicolon};
+        matches!(self.kind(), TokenKind::Punctuator(Comma | Semicolon | CloseParen | CloseBracket))
+    }
+
     pub(super) fn conditional_expression(&mut self) -> Result<Expr> {
-        let condition = self.binary_expression(LOOSEST_BINARY)?;
+        let first = self.cast_expression()?;
+        self.conditional_operator(first)
+    }
+
+    /// The rest of a conditional expression after its first operand.
+    fn conditional_operator(&mut self, first: Expr) -> Result<Expr> {
+        let condition = self.binary_operators(first, LOOSEST_BINARY)?;
         if !self.at(Punctuator::Question) {
             return Ok(condition);
         }
@@ -77,13 +92,14 @@ impl Parser<'_> {
         })
     }
 
-    fn binary_expression(&mut self, least: u8) -> Result<Expr> {
-        let mut left = self.cast_expression()?;
+    /// Applies the operators that follow, down to the precedence `least`.
+    fn binary_operators(&mut self, mut left: Expr, least: u8) -> Result<Expr> {
         while let Some((operator, precedence)) = self.kind().binary_operator().filter(|&(_, level)| level >= least) {
             if operator == BinaryOperator::ShiftLeft && self.is_cxx() && self.nth_is(1, Punctuator::Less) {
                 return self.fail("kernel launches are not supported in device code");
             }
-            let (span, right) = (self.advance(), self.binary_expression(precedence + 1)?);
+            let (span, right) = (self.advance(), self.cast_expression()?);
+            let right = self.binary_operators(right, precedence + 1)?;
             left = Expr { kind: ExprKind::Binary(operator, Box::new(left), Box::new(right)), span };
         }
         Ok(left)

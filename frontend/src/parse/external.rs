@@ -73,6 +73,8 @@ pub fn function(
 ) -> ParsedFunction {
     let mut pragmas = pragmas.clone();
     let mut parser = Parser::new(tokens, 0, options, &mut pragmas, is_type_name);
+    parser.names.reserve(crate::TYPICAL_LOCAL_COUNT);
+    parser.hidden.reserve(crate::TYPICAL_LOCAL_COUNT);
     let syntax = parser.function_definition().ok();
     ParsedFunction { syntax, diagnostics: parser.diagnostics, forbids_contraction: pragmas.forbids_contraction }
 }

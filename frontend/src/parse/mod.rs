@@ -129,11 +129,13 @@ impl<'a> Parser<'a> {
         Reported
     }
 
+    #[cold]
     fn error_at(&mut self, anchor: impl Into<Anchor>, message: impl Into<String>) -> Reported {
         self.report(Diagnostic::error(anchor, message))
     }
 
     /// Reports that the current token does not fit. If it is a keyword of a missing feature, that is the real reason.
+    #[cold]
     fn fail<T>(&mut self, message: &str) -> Result<T> {
         Err(match self.kind() {
             TokenKind::Reserved(Reserved::Unsupported) => self.unsupported_keyword(),
@@ -171,9 +173,14 @@ impl<'a> Parser<'a> {
         if self.at(punctuator) {
             return Ok(self.advance());
         }
+        Err(self.unmatched(punctuator, open))
+    }
+
+    #[cold]
+    fn unmatched(&mut self, punctuator: Punctuator, open: Span) -> Reported {
         let note = format!("to match this '{}'", self.tokens[open.0 as usize].text);
         let error = Diagnostic::error(self.span(), format!("expected '{}'", punctuator.spelling()));
-        Err(self.report(error.with_note(open, note)))
+        self.report(error.with_note(open, note))
     }
 
     /// Parses `( … )`, where the `(` must follow what `context` names.
@@ -192,26 +199,33 @@ impl<'a> Parser<'a> {
 
     /// One or more items with commas between them.
     fn separated<T>(&mut self, mut parse: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        let mut items = vec![parse(self)?];
-        while self.eat(Punctuator::Comma) {
+        let mut items = Vec::new();
+        loop {
             items.push(parse(self)?);
+            if !self.eat(Punctuator::Comma) {
+                return Ok(items);
+            }
         }
-        Ok(items)
     }
 
     /// Runs a rule that may recurse, unless the nesting is already too deep; then the input ends.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth > NESTING_LIMIT {
-            let message = format!("nesting level exceeded maximum of {NESTING_LIMIT}");
-            self.diagnostics.push(Diagnostic::new(DiagnosticKind::Fatal, self.span(), message));
-            self.position = self.tokens.len();
-            self.last_error = Some(self.position);
-            return Err(Reported);
+            return Err(self.nested_too_deeply());
         }
         self.depth += 1;
         let result = parse(self);
         self.depth -= 1;
         result
+    }
+
+    #[cold]
+    fn nested_too_deeply(&mut self) -> Reported {
+        let message = format!("nesting level exceeded maximum of {NESTING_LIMIT}");
+        self.diagnostics.push(Diagnostic::new(DiagnosticKind::Fatal, self.span(), message));
+        self.position = self.tokens.len();
+        self.last_error = Some(self.position);
+        Reported
     }
 
     /// Passes tokens up to one of `stops` outside any brackets that open on the way, or up to an unmatched `}`.

@@ -13,10 +13,9 @@ impl Parser<'_> {
     pub(super) fn primary_expression(&mut self) -> Result<Expr> {
         let span = self.span();
         let kind = match self.kind() {
-            _ if self.functional_cast_is_at(0) || self.is_cxx() && self.specifiers_are_at(0) => {
-                self.functional_cast()?
-            }
-            TokenKind::Identifier if self.specifiers_are_at(0) => {
+            _ if self.is_cxx() && self.specifiers_are_at(0) => self.functional_cast()?,
+            // Before any other token the parse can go on, and the checker says the same.
+            TokenKind::Identifier if self.declarator_may_follow() && self.specifiers_are_at(0) => {
                 return self.fail(&format!("unexpected type name '{}': expected expression", self.text()));
             }
             _ if let Some(name) = self.optional_name() => ExprKind::Identifier(name),
@@ -57,6 +56,11 @@ impl Parser<'_> {
             _ => return self.fail("expected expression"),
         };
         Ok(Expr { kind, span })
+    }
+
+    fn declarator_may_follow(&self) -> bool {
+        use Punctuator::{OpenBrace, OpenParen, Star};
+        !matches!(self.nth(1), TokenKind::Punctuator(next) if !matches!(next, Star | OpenParen | OpenBrace))
     }
 
     fn keyword_expression(&mut self, keyword: Reserved) -> Result<ExprKind> {

@@ -44,7 +44,8 @@ struct Recorder<'db> {
     function: Function,
     scope: Arc<FileScope>,
     position: Position,
-    reads: RefCell<FxHashMap<Key, Option<Binding>>>,
+    /// Missing if the scope will never change.
+    reads: Option<RefCell<FxHashMap<Key, Option<Binding>>>>,
     needs_lines: Cell<bool>,
 }
 
@@ -74,13 +75,14 @@ impl View {
             function,
             scope,
             position,
-            reads: RefCell::default(),
+            reads: (!function.unit(db).is_built_once(db)).then(RefCell::default),
             needs_lines: Cell::new(false),
         };
         let result = run(&recorder);
         let mut seen = self.seen();
         seen.needs_lines |= recorder.needs_lines.get();
-        seen.reads[reader as usize] = recorder.reads.into_inner().into_iter().collect();
+        seen.reads[reader as usize] =
+            recorder.reads.map(|reads| Vec::from_iter(reads.into_inner())).unwrap_or_default();
         result
     }
 
@@ -105,7 +107,8 @@ impl View {
 
 impl Environment for Recorder<'_> {
     fn lookup(&self, key: Key) -> Option<Binding> {
-        self.reads.borrow_mut().entry(key).or_insert_with(|| self.scope.lookup(key, self.position)).clone()
+        let find = || self.scope.lookup(key, self.position);
+        self.reads.as_ref().map_or_else(find, |reads| reads.borrow_mut().entry(key).or_insert_with(find).clone())
     }
 
     fn line(&self, index: u32) -> u32 {

@@ -16,7 +16,7 @@ use crate::source::Span;
 use crate::syntax::{Attribute, Block, FunctionHead, Identifier, Keyword, Parameter, Parameters};
 use crate::target::{Feature, Target};
 use crate::types::{FunctionType, Type};
-use crate::{Name, Options, name};
+use crate::{Name, Options, TYPICAL_LOCAL_COUNT, name};
 
 /// What the skeleton pass knows of a function definition. It holds no position.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -126,6 +126,11 @@ impl Checker<'_> {
         let signature = function.ty.as_function().ok_or(Reported)?;
         let features = function.attributes.features.unwrap_or(self.model.target.features);
         self.body = Body::new(function.link_name);
+        let token_count = body.close.0 as usize;
+        self.body.exprs.reserve(token_count * 3 / 4);
+        self.body.stmts.reserve(token_count / 6);
+        self.body.locals.reserve(TYPICAL_LOCAL_COUNT.min(token_count / 8));
+        self.scopes.reserve(TYPICAL_LOCAL_COUNT);
         self.namespaces = function.namespaces.clone();
         let symbol = self.symbol(&Global::new(function.identity, function.ty));
         self.function = Some(FunctionState {

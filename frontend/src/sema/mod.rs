@@ -153,11 +153,13 @@ impl<'a> Checker<'a> {
         self.options.language.standard
     }
 
+    #[cold]
     fn error(&mut self, anchor: impl Into<Anchor>, message: impl Into<String>) -> Reported {
         self.diagnostics.push(Diagnostic::error(anchor, message));
         Reported
     }
 
+    #[cold]
     fn warn(&mut self, group: Warning, anchor: impl Into<Anchor>, message: String) {
         self.diagnostics.push(Diagnostic::warning(group, anchor, message));
     }

@@ -86,6 +86,7 @@ impl Checker<'_> {
         Some(record)
     }
 
+    #[inline]
     pub(super) fn record_of(&mut self, ty: Type) -> Option<Arc<Record>> {
         self.record(ty.as_record()?)
     }
@@ -99,11 +100,14 @@ impl Checker<'_> {
     }
 
     /// Fills in the underlying type of an enumeration that was named before it was defined.
+    #[inline]
     pub(super) fn completed(&self, ty: Type) -> Type {
-        match *ty.kind() {
-            TypeKind::Enum(tag, None) => self.enumeration(tag).map_or(ty, |found| found.ty.qualified(ty.qualifiers())),
-            _ => ty,
-        }
+        if let TypeKind::Enum(tag, None) = ty.kind() { self.completed_enumeration(ty, *tag) } else { ty }
+    }
+
+    #[cold]
+    fn completed_enumeration(&self, ty: Type, tag: TagId) -> Type {
+        self.enumeration(tag).map_or(ty, |found| found.ty.qualified(ty.qualifiers()))
     }
 
     /// The size and alignment of a complete object type of constant size.
@@ -156,10 +160,11 @@ impl Checker<'_> {
     }
 
     /// Whether objects of this type can be made: it is complete, of variable length, or sizeless.
+    #[inline]
     pub(super) fn is_complete(&mut self, ty: Type) -> bool {
         match *ty.kind() {
             TypeKind::Array(_, length) => length != Length::Unknown,
-            TypeKind::Scalable(_) => true,
+            TypeKind::Int(_) | TypeKind::Pointer(_) | TypeKind::Scalable(_) => true,
             _ => self.layout(ty).is_some(),
         }
     }
@@ -181,7 +186,16 @@ impl Checker<'_> {
         ty.int_kind().map_or(0, |kind| self.model.int(kind).bits.into())
     }
 
+    #[inline]
     pub(super) fn represent(&mut self, ty: Type) -> hir::Type {
+        match *ty.kind() {
+            TypeKind::Pointer(_) => hir::Type::Pointer,
+            TypeKind::Int(kind) if kind != IntKind::Bool => hir::Type::Int(self.model.int(kind)),
+            _ => self.represent_any(ty),
+        }
+    }
+
+    fn represent_any(&mut self, ty: Type) -> hir::Type {
         let ty = self.completed(ty);
         match *ty.kind() {
             _ if ty.is_bool() => hir::Type::Bool,

@@ -66,6 +66,14 @@ struct Entry<T> {
     hidden: Option<usize>,
 }
 
+impl Scopes {
+    pub fn reserve(&mut self, count: usize) {
+        self.ordinary.entries.reserve(count);
+        self.ordinary.innermost.reserve(count);
+        self.variables.reserve(count);
+    }
+}
+
 impl<T> Default for ScopedMap<T> {
     fn default() -> Self {
         Self { entries: Vec::new(), innermost: FxHashMap::default() }
@@ -86,6 +94,7 @@ impl<T> ScopedMap<T> {
         self.entries.push(Entry { name, value, depth, hidden });
     }
 
+    #[inline]
     fn close(&mut self, depth: u32) {
         while let Some(entry) = self.entries.pop_if(|entry| entry.depth == depth) {
             match entry.hidden {

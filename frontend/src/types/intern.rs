@@ -3,7 +3,7 @@
 use std::{
     cell::RefCell,
     hash::{Hash, Hasher},
-    sync::{Mutex, PoisonError},
+    sync::{Mutex, OnceLock, PoisonError},
 };
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -31,6 +31,8 @@ struct Node {
     description: Description,
     /// Missing when this node is canonical.
     canonical: Option<&'static Node>,
+    /// The pointer to this type, which is asked for more than any other.
+    pointer: OnceLock<&'static Node>,
 }
 
 type Table = FxHashMap<&'static Description, &'static Node>;
@@ -47,7 +49,7 @@ const fn bare(kind: TypeKind) -> Description {
 }
 
 const fn leaf(kind: TypeKind) -> Node {
-    Node { description: bare(kind), canonical: None }
+    Node { description: bare(kind), canonical: None, pointer: OnceLock::new() }
 }
 
 macro_rules! leaves {
@@ -77,7 +79,7 @@ fn intern(description: Description) -> &'static Node {
     let canonical = (stripped != description).then(|| intern(stripped));
     let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
     let node = shared.get(&description).copied().unwrap_or_else(|| {
-        let node: &'static Node = Box::leak(Box::new(Node { description, canonical }));
+        let node: &'static Node = Box::leak(Box::new(Node { description, canonical, pointer: OnceLock::new() }));
         shared.insert(&node.description, node);
         node
     });
@@ -124,6 +126,11 @@ impl Type {
     pub fn new(kind: TypeKind) -> Type {
         let qualifiers = if let TypeKind::Array(element, _) = kind { element.qualifiers } else { Qualifiers::NONE };
         Type { node: intern(bare(kind)), qualifiers }
+    }
+
+    pub fn pointer(self) -> Type {
+        let find = || intern(bare(TypeKind::Pointer(self)));
+        Type::of(if self.qualifiers.is_empty() { self.node.pointer.get_or_init(find) } else { find() })
     }
 
     pub fn kind(self) -> &'static TypeKind {
@@ -173,9 +180,13 @@ impl Type {
         self.with_qualifiers(Qualifiers::NONE)
     }
 
+    #[inline]
     pub fn with_qualifiers(self, qualifiers: Qualifiers) -> Type {
+        if qualifiers == self.qualifiers { self } else { self.requalified(qualifiers) }
+    }
+
+    fn requalified(self, qualifiers: Qualifiers) -> Type {
         match *self.kind() {
-            _ if qualifiers == self.qualifiers => self,
             TypeKind::Array(element, length) => {
                 let kind = TypeKind::Array(element.with_qualifiers(qualifiers), length);
                 Type { node: intern(Description { kind, ..self.node.description }), qualifiers }

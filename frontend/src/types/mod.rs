@@ -190,6 +190,26 @@ impl std::ops::BitOr for Qualifiers {
 }
 
 impl IntKind {
+    const ALL: [Self; 14] = {
+        use IntKind::*;
+        [
+            Bool,
+            Char,
+            SignedChar,
+            UnsignedChar,
+            Short,
+            UnsignedShort,
+            Int,
+            UnsignedInt,
+            Long,
+            UnsignedLong,
+            LongLong,
+            UnsignedLongLong,
+            Int128,
+            UnsignedInt128,
+        ]
+    };
+
     pub fn to_unsigned(self) -> Self {
         match self {
             Self::Char | Self::SignedChar => Self::UnsignedChar,
@@ -204,10 +224,6 @@ impl IntKind {
 }
 
 impl Type {
-    pub fn pointer(self) -> Type {
-        Type::new(TypeKind::Pointer(self))
-    }
-
     pub fn complex(self) -> Type {
         Type::new(TypeKind::Complex(self.plain()))
     }

@@ -14,25 +14,28 @@ pub struct Layout {
 #[derive(Clone, Copy, Debug)]
 pub struct DataModel {
     pub target: Target,
-    char_is_signed: bool,
+    /// For each [`IntKind`].
+    integers: [IntType; IntKind::ALL.len()],
 }
 
 impl DataModel {
     pub fn new(options: &Options) -> Self {
-        Self { target: options.target, char_is_signed: options.char_is_signed() }
+        let integer = |kind: IntKind| IntType {
+            bits: match kind.to_unsigned() {
+                IntKind::Bool | IntKind::UnsignedChar => 8,
+                IntKind::UnsignedShort => 16,
+                IntKind::UnsignedInt => 32,
+                IntKind::UnsignedLong => options.target.pointer_size() * 8,
+                IntKind::UnsignedLongLong => 64,
+                _ => 128,
+            },
+            is_signed: if kind == IntKind::Char { options.char_is_signed() } else { kind != kind.to_unsigned() },
+        };
+        Self { target: options.target, integers: IntKind::ALL.map(integer) }
     }
 
     pub fn int(&self, kind: IntKind) -> IntType {
-        let bits = match kind.to_unsigned() {
-            IntKind::Bool | IntKind::UnsignedChar => 8,
-            IntKind::UnsignedShort => 16,
-            IntKind::UnsignedInt => 32,
-            IntKind::UnsignedLong => self.target.pointer_size() * 8,
-            IntKind::UnsignedLongLong => 64,
-            _ => 128,
-        };
-        let is_signed = if kind == IntKind::Char { self.char_is_signed } else { kind != kind.to_unsigned() };
-        IntType { bits, is_signed }
+        self.integers[kind as usize]
     }
 
     pub fn float(&self, kind: FloatKind) -> FloatType {

@@ -104,7 +104,7 @@ pub fn unnamed_argument(ty: &hir::Type, target: &Target) -> Passing {
 }
 
 fn allocate(mut allocator: impl Allocator, prototype: &Prototype) -> Layout {
-    let mut signature = ir::Signature::default();
+    let mut signature = ir::Signature { params: Vec::with_capacity(prototype.arguments.len()), ..Default::default() };
     let result =
         if *prototype.result == hir::Type::Void { Passing::NOTHING } else { allocator.result(prototype.result) };
     match result {
@@ -114,7 +114,7 @@ fn allocate(mut allocator: impl Allocator, prototype: &Prototype) -> Layout {
 
     let (named, unnamed) = prototype.arguments.split_at(prototype.named.unwrap_or(prototype.arguments.len()));
     let mut arguments: Vec<Passing> = named.iter().map(|ty| allocator.argument(ty, true)).collect();
-    signature.params.extend(arguments.iter().flat_map(Passing::params));
+    arguments.iter().for_each(|passing| signature.params.extend(passing.params()));
     let Usage { integer_registers, vector_registers, stack_bytes } = allocator.usage();
     let named_params = signature.params.len() as u32;
     signature.variadic =

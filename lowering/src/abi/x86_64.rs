@@ -171,8 +171,16 @@ impl<'a> SystemV<'a> {
     }
 }
 
+/// Whether the type is one eightbyte of the integer class, as most are, so that it need not be classified.
+fn is_one_word(ty: &Type) -> bool {
+    matches!(ty, Type::Pointer | Type::Bool) || matches!(ty, Type::Int(int) if int.bits <= 64)
+}
+
 impl Allocator for SystemV<'_> {
     fn result(&mut self, ty: &Type) -> Passing {
+        if is_one_word(ty) {
+            return Passing::Whole(plain(value_type(ty, self.target), Location::Integer(RESULT_REGISTERS[0])));
+        }
         let (size, widest) = (passed_size(ty, self.target), self.widest_vector());
         let split = |part, part_size: u32, location: fn(u8) -> Location| {
             let piece = |index| Piece { offset: index * part_size, param: plain(part, location(index as u8)) };
@@ -195,6 +203,9 @@ impl Allocator for SystemV<'_> {
     }
 
     fn argument(&mut self, ty: &Type, is_named: bool) -> Passing {
+        if is_one_word(ty) && usize::from(self.usage.integer_registers) < self.integer_registers.len() {
+            return Passing::Whole(extended(ty, Location::Integer(self.next_integer()), self.target));
+        }
         let classes = self.classify(ty, is_named).filter(|classes| !classes.contains(&Class::X87));
         classes.and_then(|classes| self.in_registers(ty, &classes)).unwrap_or_else(|| self.on_stack(ty))
     }

@@ -147,7 +147,9 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn arguments(&mut self, ids: &[ExprId]) -> Arguments<'a> {
-        ids.iter().map(|&id| (self.operand(id), &self.hir.exprs[id].ty)).collect()
+        let mut arguments = Arguments::new();
+        ids.iter().for_each(|&id| arguments.push((self.operand(id), &self.hir.exprs[id].ty)));
+        arguments
     }
 
     pub(super) fn call(&mut self, call: &hir::Call, result: &Type) -> Operand {

@@ -7,6 +7,7 @@ use crate::ir::{
     BinaryOp, BlockId, CastOp, Constant, Cursor, Edge, FloatCondition, IntCondition, Op, Terminator, Type, UnaryOp,
     ValueId, Values,
 };
+use crate::opt;
 use crate::representation::{self, value_type};
 
 impl Builder<'_> {
@@ -157,6 +158,7 @@ impl Builder<'_> {
     pub(super) fn leave(&mut self, terminator: Terminator) {
         let next = self.new_block();
         self.function.blocks[self.block].exit = self.function.origin;
+        self.function.blocks[self.block].keeps_jump = opt::is_for_debugging(self.options);
         self.end_block(terminator, next);
     }
 

@@ -222,6 +222,13 @@ impl Builder<'_> {
         let mask = self.ty(value).lane().mask();
         let exit = self.new_block();
         let mut edges = vec![Edge::from(switch.default.map_or(exit, |label| self.label_block(label)))];
+        if let Some(bits) = self.function.as_bits(value) {
+            let holds =
+                |case: &&hir::Case| bits.wrapping_sub(case.low) & mask <= case.high.wrapping_sub(case.low) & mask;
+            let target = switch.cases.iter().find(holds).map_or(edges[0].target, |case| self.label_block(case.label));
+            self.leave(Terminator::Jump(target.into()));
+            return self.switch_body(switch.body, exit);
+        }
         let mut cases = Vec::with_capacity(switch.cases.len());
         for &hir::Case { low, high, label } in &switch.cases {
             let (target, span) = (self.label_block(label), high.wrapping_sub(low) & mask);
@@ -236,8 +243,12 @@ impl Builder<'_> {
             }
         }
         self.leave(Terminator::Switch { value, cases, edges });
+        self.switch_body(switch.body, exit);
+    }
+
+    fn switch_body(&mut self, body: StmtId, exit: BlockId) {
         self.control.breaks.push(self.destination(exit));
-        self.statement(switch.body);
+        self.statement(body);
         self.control.breaks.pop();
         self.fall_into(exit);
     }

@@ -1,5 +1,7 @@
 //! Analyses of the control-flow graph. Each is a snapshot: it describes the function until an edge changes.
 
+use std::cell::OnceCell;
+
 use index_vec::{IndexVec, define_index_type, index_vec};
 
 use super::{BlockId, Function};
@@ -14,6 +16,7 @@ pub struct Cfg {
     /// The predecessors of all blocks, and which of them are each block's.
     predecessors: Vec<BlockId>,
     ranges: IndexVec<BlockId, (u32, u32)>,
+    dominators: OnceCell<Dominators>,
 }
 
 impl Cfg {
@@ -55,10 +58,27 @@ impl Cfg {
                 }
             }
         }
-        Cfg { order, position, predecessors, ranges }
+        Cfg { order, position, predecessors, ranges, dominators: OnceCell::new() }
+    }
+
+    pub fn dominators(&self) -> &Dominators {
+        self.dominators.get_or_init(|| Dominators::new(self))
+    }
+
+    /// The predecessors of a reachable block that do not come before it.
+    #[inline]
+    pub fn retreating_predecessors(&self, block: BlockId) -> &[BlockId] {
+        let all = self.predecessors(block);
+        let count = all.iter().rev().take_while(|&&from| self.position[from] >= self.position[block]).count();
+        &all[all.len() - count..]
+    }
+
+    pub fn has_cycle(&self) -> bool {
+        self.order.iter().any(|&block| !self.retreating_predecessors(block).is_empty())
     }
 
     /// Each reachable block with an edge to `block`, once, in reverse post-order.
+    #[inline]
     pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
         let (start, end) = self.ranges[block];
         &self.predecessors[start as usize..end as usize]
@@ -75,83 +95,99 @@ impl Cfg {
 }
 
 /// The dominator tree of the reachable blocks, after Cooper, Harvey and Kennedy.
-pub struct Dominators {
-    parent: IndexVec<BlockId, BlockId>,
-    /// The positions that each block's subtree takes in a pre-order walk.
-    span: IndexVec<BlockId, (u32, u32)>,
+pub struct Dominators(IndexVec<BlockId, TreeNode>);
+
+#[derive(Clone, Copy)]
+struct TreeNode {
+    parent: BlockId,
+    /// The positions that the subtree takes in a pre-order walk.
+    start: u32,
+    size: u32,
 }
 
 impl Dominators {
     pub fn new(cfg: &Cfg) -> Dominators {
-        let parents = immediate_dominators(cfg);
-        let mut sizes = vec![1; parents.len()];
-        for index in (1..parents.len()).rev() {
-            sizes[parents[index]] += sizes[index];
+        let mut parents = vec![UNREACHABLE; cfg.order.len()];
+        parents[0] = 0;
+        let has_cycle = refine_parents(cfg, &mut parents);
+        let tree = Dominators::from_parents(cfg, &parents);
+        // An edge back to a dominator changes nothing, and only a jump into a loop makes another kind.
+        let is_natural =
+            |&block: &BlockId| cfg.retreating_predecessors(block).iter().all(|&from| tree.dominates(block, from));
+        if !has_cycle || cfg.order.iter().all(is_natural) {
+            return tree;
         }
+        while refine_parents(cfg, &mut parents) {}
+        Dominators::from_parents(cfg, &parents)
+    }
 
-        let mut parent = index_vec![Function::ENTRY; cfg.position.len()];
-        let mut span = index_vec![(UNREACHABLE, 0); cfg.position.len()];
-        let mut next_child = vec![1; parents.len()];
-        span[Function::ENTRY] = (0, sizes[0]);
-        for (index, &block) in cfg.order.iter().enumerate().skip(1) {
-            let start = next_child[parents[index]];
-            next_child[parents[index]] += sizes[index];
-            next_child[index] = start + 1;
-            span[block] = (start, start + sizes[index]);
-            parent[block] = cfg.order[parents[index]];
+    fn from_parents(cfg: &Cfg, parents: &[u32]) -> Dominators {
+        let mut nodes =
+            index_vec![TreeNode { parent: Function::ENTRY, start: UNREACHABLE, size: 1 }; cfg.position.len()];
+        // Each start is first counted from the parent's.
+        for (&block, &parent) in cfg.order.iter().zip(parents).skip(1).rev() {
+            let parent = cfg.order[parent as usize];
+            nodes[block] = TreeNode { parent, start: nodes[parent].size, ..nodes[block] };
+            nodes[parent].size += nodes[block].size;
         }
-        Dominators { parent, span }
+        nodes[Function::ENTRY].start = 0;
+        for &block in &cfg.order[1..] {
+            nodes[block].start += nodes[nodes[block].parent].start;
+        }
+        Dominators(nodes)
     }
 
     /// The immediate dominator. The entry is its own.
     pub fn parent(&self, block: BlockId) -> BlockId {
-        self.parent[block]
+        self.0[block].parent
     }
 
     /// Whether every path from the entry to the reachable `block` passes `dominator`. A block dominates itself.
+    #[inline]
     pub fn dominates(&self, dominator: BlockId, block: BlockId) -> bool {
-        let (start, end) = self.span[dominator];
-        (start..end).contains(&self.span[block].0)
+        let TreeNode { start, size, .. } = self.0[dominator];
+        start != UNREACHABLE && self.0[block].start.wrapping_sub(start) < size
     }
 
     /// The last block that dominates both.
     pub fn common(&self, mut first: BlockId, second: BlockId) -> BlockId {
         while !self.dominates(first, second) {
-            first = self.parent[first];
+            first = self.parent(first);
         }
         first
     }
 }
 
-/// For each position in reverse post-order, that of its immediate dominator.
-fn immediate_dominators(cfg: &Cfg) -> Vec<usize> {
-    const UNKNOWN: usize = usize::MAX;
-    let mut parents = vec![UNKNOWN; cfg.order.len()];
-    parents[0] = 0;
-    loop {
-        let mut again = false;
-        for (index, &block) in cfg.order.iter().enumerate().skip(1) {
-            let mut common = UNKNOWN;
-            // Last to first, so that the join of a long chain of conditions climbs the chain only once.
-            for &predecessor in cfg.predecessors(block).iter().rev() {
-                let mut other = cfg.position(predecessor);
-                if parents[other] == UNKNOWN {
-                    again = true;
-                } else if common == UNKNOWN {
-                    common = other;
-                } else {
-                    while common != other {
-                        if common > other { common = parents[common] } else { other = parents[other] }
+/// Improves, for each position in reverse post-order, the guess at that of its immediate dominator. Returns whether
+/// another round could change one.
+fn refine_parents(cfg: &Cfg, parents: &mut [u32]) -> bool {
+    let mut again = false;
+    // The last block on whose behalf each one was climbed through, so that a join of many edges passes it only once.
+    let mut climbed_for = vec![0; parents.len()];
+    for (index, &block) in cfg.order.iter().enumerate().skip(1) {
+        let mut common = UNREACHABLE;
+        for &predecessor in cfg.predecessors(block).iter().rev() {
+            let mut other = cfg.position[predecessor];
+            if parents[other as usize] == UNREACHABLE {
+                again = true;
+            } else if common == UNREACHABLE {
+                common = other;
+            } else {
+                while common != other && climbed_for[other as usize] != index as u32 {
+                    if common > other {
+                        climbed_for[common as usize] = index as u32;
+                        common = parents[common as usize];
+                    } else {
+                        climbed_for[other as usize] = index as u32;
+                        other = parents[other as usize];
                     }
                 }
             }
-            again |= parents[index] != common && parents[index] != UNKNOWN;
-            parents[index] = common;
         }
-        if !again {
-            return parents;
-        }
+        again |= parents[index] != common && parents[index] != UNREACHABLE;
+        parents[index] = common;
     }
+    again
 }
 
 define_index_type! { pub struct LoopId = u32; }
@@ -177,7 +213,8 @@ impl Loops {
         let mut innermost: IndexVec<BlockId, Option<LoopId>> = index_vec![None; cfg.position.len()];
         let mut pending = Vec::new();
         for &header in cfg.order.iter().rev() {
-            pending.extend(cfg.predecessors(header).iter().filter(|&&latch| dominators.dominates(header, latch)));
+            let latches = cfg.retreating_predecessors(header).iter();
+            latches.filter(|&&latch| dominators.dominates(header, latch)).for_each(|&latch| pending.push(latch));
             if pending.is_empty() {
                 continue;
             }

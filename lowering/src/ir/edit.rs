@@ -4,8 +4,8 @@
 use index_vec::{IndexVec, index_vec};
 
 use super::{
-    Block, BlockId, Cfg, Constant, Definition, Edge, Function, Inst, InstId, SlotId, Terminator, Trace, Value, ValueId,
-    Values,
+    Block, BlockId, Cfg, Constant, Definition, Edge, Function, Groups, Inst, InstId, Op, SlotId, Terminator, Trace,
+    Value, ValueId, Values,
 };
 
 /// Values that stand for others.
@@ -15,12 +15,19 @@ pub struct Replacements(IndexVec<ValueId, ValueId>);
 impl Replacements {
     pub fn set(&mut self, old: ValueId, new: ValueId) {
         let known = self.0.len();
-        self.0.extend((known..=old.index()).map(ValueId::new));
+        if known <= old.index() {
+            self.0.extend((known..2 * old.index() + 16).map(ValueId::new));
+        }
         self.0[old] = self.resolve(new);
     }
 
     /// The value that finally stands for this one.
+    #[inline]
     pub fn resolve(&mut self, value: ValueId) -> ValueId {
+        if self.0.get(value).is_none_or(|&next| next == value) { value } else { self.shorten(value) }
+    }
+
+    fn shorten(&mut self, value: ValueId) -> ValueId {
         let mut last = value;
         while let Some(&next) = self.0.get(last).filter(|&&next| next != last) {
             last = next;
@@ -51,9 +58,11 @@ impl Function {
     pub fn for_each_use_in(&mut self, block: BlockId, mut visit: impl FnMut(&mut ValueId)) {
         let block = &mut self.blocks[block];
         for &inst in &block.insts {
-            self.insts[inst].args.iter_mut().for_each(&mut visit);
+            for arg in self.insts[inst].args.as_mut_slice() {
+                visit(arg);
+            }
         }
-        block.terminator.uses_mut().for_each(visit);
+        block.terminator.for_each_use_mut(visit);
     }
 
     /// An equal instruction with results of its own, which no block lists yet.
@@ -80,15 +89,42 @@ impl Function {
 
     pub fn use_counts(&self) -> IndexVec<ValueId, u32> {
         let mut counts = index_vec![0; self.values.len()];
-        self.blocks.indices().for_each(|block| self.uses_in(block).for_each(|value| counts[value] += 1));
+        for block in &self.blocks {
+            for &inst in &block.insts {
+                self.insts[inst].args.iter().for_each(|&arg| counts[arg] += 1);
+            }
+            block.terminator.for_each_use(|value| counts[value] += 1);
+        }
         counts
     }
 
     /// The block that defines each value; the entry for a constant.
     pub fn defining_blocks(&self) -> IndexVec<ValueId, BlockId> {
         let mut blocks = index_vec![Function::ENTRY; self.values.len()];
-        self.blocks.indices().for_each(|block| self.definitions_in(block).for_each(|value| blocks[value] = block));
+        for (id, block) in self.blocks.iter_enumerated() {
+            block.params.iter().for_each(|&param| blocks[param] = id);
+            for &inst in &block.insts {
+                self.insts[inst].results().for_each(|result| blocks[result] = id);
+            }
+        }
         blocks
+    }
+
+    /// The arguments of each edge that brings some to a block, from the reachable blocks in order.
+    pub fn incoming_arguments(&self, cfg: &Cfg) -> Groups<BlockId, &[ValueId]> {
+        let mut edges = Vec::with_capacity(cfg.order.len());
+        for &block in &cfg.order {
+            for edge in self.blocks[block].terminator.edges().iter().filter(|edge| !edge.args.is_empty()) {
+                edges.push((edge.target, &edge.args[..]));
+            }
+        }
+        Groups::new(self.blocks.len(), &edges)
+    }
+
+    /// Empties a block's list of instructions, which is about to be filled again, and returns what it held.
+    pub fn take_insts(&mut self, block: BlockId) -> Vec<InstId> {
+        let insts = &mut self.blocks[block].insts;
+        std::mem::replace(insts, Vec::with_capacity(insts.len()))
     }
 
     /// A new block that only takes the edge.
@@ -105,6 +141,9 @@ impl Function {
             return;
         }
         for id in self.blocks.indices() {
+            if !self.blocks[id].terminator.successors().any(|target| shrinking[target]) {
+                continue;
+            }
             let mut terminator = std::mem::take(&mut self.blocks[id].terminator);
             for edge in terminator.edges_mut().iter_mut().filter(|edge| shrinking[edge.target]) {
                 let mut params = self.blocks[edge.target].params.iter();
@@ -115,6 +154,18 @@ impl Function {
         for (block, _) in self.blocks.iter_mut().zip(shrinking).filter(|(_, shrinks)| *shrinks) {
             block.params.retain(|param| keep(*param));
         }
+    }
+
+    /// Renumbers the blocks alone, and drops those that `order` leaves out. The arenas keep what they held.
+    pub fn reorder_blocks(&mut self, order: &[BlockId]) {
+        let mut new_blocks = index_vec![Function::ENTRY; self.blocks.len()];
+        order.iter().enumerate().for_each(|(index, &block)| new_blocks[block] = BlockId::new(index));
+        self.blocks = order.iter().map(|&block| std::mem::take(&mut self.blocks[block])).collect();
+        for (id, block) in self.blocks.iter_mut_enumerated() {
+            block.params.iter().for_each(|&param| self.values[param].definition = Definition::Param(id));
+            block.terminator.edges_mut().iter_mut().for_each(|edge| edge.target = new_blocks[edge.target]);
+        }
+        self.address_taken.iter_mut().for_each(|block| *block = new_blocks[*block]);
     }
 
     /// Renumbers in reverse post-order, and drops whatever the reachable blocks do not mention.
@@ -133,11 +184,10 @@ impl Function {
         let empty = Function::new(self.symbol, self.signature.clone(), self.attributes);
         let mut old = std::mem::replace(self, empty);
         let inst_count = order.iter().map(|&block| old.blocks[block].insts.len()).sum();
-        self.insts.raw.reserve_exact(inst_count);
         self.blocks.clear();
         self.blocks.raw.reserve_exact(order.len());
         self.values.clear();
-        self.values.raw.reserve(2 * inst_count);
+        self.reserve(inst_count);
         self.address_taken = old.address_taken.iter().map(|&block| new_blocks[block]).collect();
 
         let mut import = Import::new(&old);
@@ -149,9 +199,12 @@ impl Function {
                 import.define(std::mem::replace(param, new), new);
             }
             for id in &mut block.insts {
-                *id = import.inst(&old, *id, self);
+                let inst = &mut old.insts[*id];
+                let (op, args) = (std::mem::replace(&mut inst.op, Op::Trap), std::mem::take(&mut inst.args));
+                let inst = Inst { op, args, ..*inst };
+                *id = import.adopt(&old, inst, self);
             }
-            block.terminator.uses_mut().for_each(|value| *value = import.value(&old, *value, self));
+            block.terminator.for_each_use_mut(|value| *value = import.value(&old, *value, self));
             block.terminator.edges_mut().iter_mut().for_each(|edge| edge.target = new_blocks[edge.target]);
             block.insts.shrink_to_fit();
             self.blocks.push(block);
@@ -179,18 +232,23 @@ impl Import {
         self.values[old] = new;
     }
 
+    #[inline]
     pub fn value(&mut self, source: &Function, value: ValueId, into: &mut Function) -> ValueId {
         if self.values[value] == Import::MISSING {
-            let constant = match source.as_constant(value) {
-                Some(&Constant::Slot(slot)) => {
-                    Constant::Slot(*self.slots[slot].get_or_insert_with(|| into.slots.push(source.slots[slot])))
-                }
-                Some(constant) => constant.clone(),
-                None => panic!("{value} is used before its definition in {}", source.symbol.name),
-            };
-            self.values[value] = into.constant(source.ty(value), constant);
+            self.values[value] = self.constant(source, value, into);
         }
         self.values[value]
+    }
+
+    fn constant(&mut self, source: &Function, value: ValueId, into: &mut Function) -> ValueId {
+        let constant = match source.as_constant(value) {
+            Some(&Constant::Slot(slot)) => {
+                Constant::Slot(*self.slots[slot].get_or_insert_with(|| into.slots.push(source.slots[slot])))
+            }
+            Some(constant) => constant.clone(),
+            None => panic!("{value} is used before its definition in {}", source.symbol.name),
+        };
+        into.constant(source.ty(value), constant)
     }
 
     /// Makes the source's trace speak of the copies.
@@ -201,11 +259,20 @@ impl Import {
     /// Copies an instruction whose operands are defined already. No block lists the copy.
     pub fn inst(&mut self, source: &Function, inst: InstId, into: &mut Function) -> InstId {
         let original = &source.insts[inst];
-        let mut copy = Inst { op: original.op.clone(), args: Values::from_slice(&original.args), ..*original };
+        self.adopt(
+            source,
+            Inst { op: original.op.clone(), args: Values::from_slice(&original.args), ..*original },
+            into,
+        )
+    }
+
+    #[inline]
+    fn adopt(&mut self, source: &Function, mut copy: Inst, into: &mut Function) -> InstId {
+        let results = copy.results();
         copy.args.iter_mut().for_each(|arg| *arg = self.value(source, *arg, into));
         copy.first_result = into.values.next_idx();
         let definition = Definition::Result(into.insts.next_idx());
-        for result in original.results() {
+        for result in results {
             self.values[result] = into.values.push(Value { ty: source.ty(result), definition });
         }
         into.insts.push(copy)

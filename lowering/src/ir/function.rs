@@ -71,8 +71,16 @@ pub struct Block {
     pub terminator: Terminator,
     /// The terminator's origin.
     pub exit: Origin,
+    /// The terminator is a `break`, `continue` or `goto` that a debugger must be able to stop at.
+    pub keeps_jump: bool,
     /// On a loop's header: what a pragma asked for.
     pub unroll: Option<Unroll>,
+}
+
+impl Block {
+    pub fn is_blank(&self) -> bool {
+        self.params.is_empty() && self.insts.is_empty() && matches!(self.terminator, Terminator::Unreachable)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -165,10 +173,17 @@ pub enum Exposure {
     Guard,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Edge {
     pub target: BlockId,
     pub args: Values,
+}
+
+/// `SmallVec` itself would clone item by item.
+impl Clone for Edge {
+    fn clone(&self) -> Edge {
+        Edge { target: self.target, args: Values::from_slice(&self.args) }
+    }
 }
 
 impl From<BlockId> for Edge {
@@ -236,6 +251,18 @@ impl Terminator {
         self.operands().iter().chain(self.edges().iter().flat_map(|edge| &edge.args)).copied()
     }
 
+    /// As [`Terminator::uses`], and faster.
+    pub fn for_each_use(&self, mut visit: impl FnMut(ValueId)) {
+        self.operands().iter().for_each(|&value| visit(value));
+        self.edges().iter().for_each(|edge| edge.args.iter().for_each(|&value| visit(value)));
+    }
+
+    pub fn for_each_use_mut(&mut self, mut visit: impl FnMut(&mut ValueId)) {
+        let (operands, edges) = self.parts_mut();
+        operands.iter_mut().for_each(&mut visit);
+        edges.iter_mut().for_each(|edge| edge.args.iter_mut().for_each(&mut visit));
+    }
+
     pub fn uses_mut(&mut self) -> impl Iterator<Item = &mut ValueId> {
         let (operands, edges) = self.parts_mut();
         operands.iter_mut().chain(edges.iter_mut().flat_map(|edge| &mut edge.args))
@@ -278,6 +305,13 @@ impl Function {
         function
     }
 
+    /// Makes room for about this many more instructions, with the values and constants that usually come with them.
+    pub fn reserve(&mut self, insts: usize) {
+        self.insts.reserve(insts);
+        self.values.reserve(insts + insts / 4);
+        self.constants.reserve(insts / 4 + 4);
+    }
+
     pub fn ty(&self, value: ValueId) -> Type {
         self.values[value].ty
     }
@@ -298,6 +332,7 @@ impl Function {
     }
 
     /// As [`Function::as_bits`], read as a signed number.
+    #[inline]
     pub fn as_signed(&self, value: ValueId) -> Option<i128> {
         self.as_bits(value).map(|bits| self.ty(value).lane().signed(bits))
     }
@@ -403,6 +438,7 @@ impl Function {
     }
 
     /// Makes an instruction that no block lists yet.
+    #[inline]
     pub fn create_inst(&mut self, op: Op, args: &[ValueId], result_types: &[Type]) -> InstId {
         let definition = Definition::Result(self.insts.next_idx());
         let first_result = self.values.next_idx();

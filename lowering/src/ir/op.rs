@@ -386,6 +386,7 @@ impl Op {
         }
     }
 
+    #[inline]
     pub fn effects(&self) -> Effects {
         use Op::*;
         match self {

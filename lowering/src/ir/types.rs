@@ -37,7 +37,13 @@ impl Scalar {
 
     /// The size in memory.
     pub fn bytes(self) -> u32 {
-        self.bits().div_ceil(8).next_power_of_two()
+        match self {
+            Scalar::Bool | Scalar::I8 => 1,
+            Scalar::I16 | Scalar::F16 | Scalar::Bf16 => 2,
+            Scalar::I32 | Scalar::F32 | Scalar::Ptr32 => 4,
+            Scalar::I64 | Scalar::F64 | Scalar::Ptr64 => 8,
+            Scalar::I128 | Scalar::F80 | Scalar::F128 => 16,
+        }
     }
 
     pub fn int(bits: u32) -> Scalar {
@@ -155,7 +161,8 @@ impl Type {
         match self {
             Type::Scalar(lane) | Type::Vector(lane, _) | Type::Scalable(lane) => lane,
             Type::Predicate | Type::Counter => Scalar::Bool,
-            Type::Tuple(part, _) => Type::from(part).lane(),
+            Type::Tuple(TuplePart::Vector(lane, _) | TuplePart::Scalable(lane), _) => lane,
+            Type::Tuple(TuplePart::Predicate, _) => Scalar::Bool,
         }
     }
 
@@ -197,15 +204,17 @@ impl Type {
         matches!(self, Type::Vector(..))
     }
 
+    #[inline]
     pub fn size(self) -> Size {
         match self {
             Type::Scalar(lane) | Type::Vector(lane, _) => Size::Fixed((lane.bytes() * self.lane_count()).into()),
             Type::Scalable(_) => Size::Scalable(16),
             Type::Predicate | Type::Counter => Size::Scalable(2),
-            Type::Tuple(part, count) => match Type::from(part).size() {
-                Size::Fixed(bytes) => Size::Fixed(bytes * u64::from(count)),
-                Size::Scalable(bytes) => Size::Scalable(bytes * u64::from(count)),
-            },
+            Type::Tuple(TuplePart::Vector(lane, lanes), count) => {
+                Size::Fixed(u64::from(lane.bytes()) * u64::from(lanes) * u64::from(count))
+            }
+            Type::Tuple(TuplePart::Scalable(_), count) => Size::Scalable(16 * u64::from(count)),
+            Type::Tuple(TuplePart::Predicate, count) => Size::Scalable(2 * u64::from(count)),
         }
     }
 

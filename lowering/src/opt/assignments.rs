@@ -7,7 +7,7 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use super::variables::{Merge, Variable, frontiers};
-use crate::ir::{BlockId, Cfg, Dominators, Function, KeyId, Origin, Site, StateId, Trace, ValueId};
+use crate::ir::{BlockId, Cfg, Function, KeyId, Origin, Site, StateId, Trace, ValueId};
 
 #[derive(Default)]
 pub struct Assignments {
@@ -42,8 +42,8 @@ impl Assignments {
     /// Adds the writes to the state of each origin. `merges` are the parameters that the variables were given.
     pub fn record(self, function: &mut Function, cfg: &Cfg, merges: &[Merge]) {
         let Some(mut trace) = function.trace.take_if(|_| !self.writes.is_empty()) else { return };
-        let dominators = Dominators::new(cfg);
-        let mut writes = self.meetings(function, cfg, &dominators, merges);
+        let dominators = cfg.dominators();
+        let mut writes = self.meetings(function, cfg, merges);
         self.writes.into_iter().for_each(|write| writes[write.block].push(write));
 
         let mut at_end = index_vec![StateId::EMPTY; function.blocks.len()];
@@ -65,18 +65,12 @@ impl Assignments {
     }
 
     /// For each block, a write of each key whose writes meet there.
-    fn meetings(
-        &self,
-        function: &Function,
-        cfg: &Cfg,
-        dominators: &Dominators,
-        merges: &[Merge],
-    ) -> IndexVec<BlockId, Vec<Write>> {
+    fn meetings(&self, function: &Function, cfg: &Cfg, merges: &[Merge]) -> IndexVec<BlockId, Vec<Write>> {
         let params: FxHashMap<(BlockId, KeyId), ValueId> =
             merges.iter().filter_map(|merge| Some(((merge.block, self.key(merge.variable)?), merge.param))).collect();
         let mut written: Vec<(KeyId, BlockId)> = self.writes.iter().map(|write| (write.key, write.block)).collect();
         written.sort_unstable();
-        let frontiers = frontiers(function, cfg, dominators);
+        let frontiers = frontiers(function, cfg);
         let mut meetings: IndexVec<BlockId, Vec<Write>> = index_vec![Vec::new(); function.blocks.len()];
         for group in written.chunk_by(|a, b| a.0 == b.0) {
             let (key, mut pending): (_, Vec<BlockId>) = (group[0].0, group.iter().map(|write| write.1).collect());

@@ -17,19 +17,17 @@ const SPECULATION_LIMIT: u32 = 5;
 const CHAIN_MINIMUM: usize = 4;
 
 /// In a small predicate such as `c >= '0' && c <= '9'`, removes the branch before callers thread jumps through it.
-pub fn join_range_tests(function: &mut Function, context: &Context) -> bool {
+pub fn join_range_tests(function: &mut Function, cfg: &Cfg, context: &Context) -> bool {
     if function.blocks.len() > 16 || function.blocks.len() < 3 {
         return false;
     }
-    let cfg = Cfg::new(function);
-    let mut remover = Remover::new(function, context, &cfg);
+    let mut remover = Remover::new(function, context, cfg);
     cfg.order.iter().rev().filter(|&&block| remover.is_range_test(block) && remover.convert(block).is_some()).count()
         > 0
 }
 
-pub fn remove_branches(function: &mut Function, context: &Context) -> bool {
-    let cfg = Cfg::new(function);
-    let mut remover = Remover::new(function, context, &cfg);
+pub fn remove_branches(function: &mut Function, cfg: &Cfg, context: &Context) -> bool {
+    let mut remover = Remover::new(function, context, cfg);
     let mut has_changed = false;
     for &block in &cfg.order {
         has_changed |= remover.form_switch(block).is_some();

@@ -3,10 +3,7 @@
 //! The targets of the one `IndirectJump` have no other predecessor, so they never need parameters. Every pass keeps
 //! that true by leaving its edges alone.
 
-use index_vec::{IndexVec, index_vec};
-use smallvec::SmallVec;
-
-use crate::ir::{Block, BlockId, Cfg, Dominators, Edge, Function, Replacements, Terminator, ValueId, Values};
+use crate::ir::{Block, BlockId, Cfg, Constant, Edge, Function, Replacements, Terminator, ValueId};
 
 /// Gives each label that is jumped to by address a block of its own.
 pub fn isolate_labels(function: &mut Function) {
@@ -38,25 +35,42 @@ pub fn simplify_control_flow(function: &mut Function) -> (Cfg, bool) {
     (if has_joined { Cfg::new(function) } else { cfg }, has_new_constants)
 }
 
-fn bypass_empty_blocks(function: &mut Function) {
-    let onward = |function: &Function, block: BlockId| match &function.blocks[block] {
-        Block { terminator: Terminator::Jump(edge), insts, params, unroll: None, .. }
+/// The least that makes a function fit for the back ends: its blocks in order, and no symbol that only dead code names.
+pub fn arrange_blocks(function: &mut Function) {
+    bypass_empty_blocks(function);
+    let cfg = Cfg::new(function);
+    let is_symbol = |value| matches!(function.as_constant(value), Some(Constant::Address(..)));
+    if function.blocks.indices().any(|block| !cfg.is_reachable(block) && function.uses_in(block).any(is_symbol)) {
+        function.reorder(&cfg.order);
+    } else {
+        function.reorder_blocks(&cfg.order);
+    }
+}
+
+/// The edge out of a block that does nothing but take it.
+fn onward(function: &Function, block: BlockId) -> Option<&Edge> {
+    match &function.blocks[block] {
+        Block { terminator: Terminator::Jump(edge), insts, params, unroll: None, keeps_jump: false, .. }
             if insts.is_empty() && params.is_empty() =>
         {
-            Some(edge.clone())
+            Some(edge)
         }
         _ => None,
-    };
+    }
+}
+
+fn bypass_empty_blocks(function: &mut Function) {
     // Backward, so that a long chain of empty blocks has mostly been shortened before it is followed.
     for block in function.blocks.indices().rev() {
-        if matches!(function.blocks[block].terminator, Terminator::IndirectJump { .. }) {
+        if matches!(function.blocks[block].terminator, Terminator::IndirectJump { .. } | Terminator::Unreachable) {
             continue;
         }
         for index in 0..function.blocks[block].terminator.edges().len() {
-            let first = onward(function, function.blocks[block].terminator.edges()[index].target);
-            if let Some(last) = std::iter::successors(first, |edge| onward(function, edge.target)).take(8).last() {
-                function.blocks[block].terminator.edges_mut()[index] = last;
-            }
+            let Some(first) = onward(function, function.blocks[block].terminator.edges()[index].target) else {
+                continue;
+            };
+            let last = std::iter::successors(Some(first), |edge| onward(function, edge.target)).take(8).last();
+            function.blocks[block].terminator.edges_mut()[index] = last.unwrap_or(first).clone();
         }
         if let Some(edge) = only_way_on(function, &function.blocks[block].terminator) {
             function.blocks[block].terminator = Terminator::Jump(edge.clone());
@@ -80,19 +94,16 @@ fn only_way_on<'a>(function: &Function, terminator: &'a Terminator) -> Option<&'
 
 /// Replaces each parameter that only ever receives itself and one other value.
 fn remove_redundant_params(function: &mut Function, cfg: &Cfg, replacements: &mut Replacements) -> bool {
-    let mut incoming: IndexVec<BlockId, SmallVec<[&Values; 4]>> = index_vec![SmallVec::new(); function.blocks.len()];
-    for edge in cfg
-        .order
-        .iter()
-        .flat_map(|&block| function.blocks[block].terminator.edges())
-        .filter(|edge| !edge.args.is_empty())
-    {
-        incoming[edge.target].push(&edge.args);
+    let has_params = |block: &BlockId| !function.blocks[*block].params.is_empty();
+    let joins: Vec<BlockId> = cfg.order[1..].iter().copied().filter(has_params).collect();
+    if joins.is_empty() {
+        return false;
     }
-    let (mut analyses, mut has_new_constants) = (None, false);
+    let incoming = function.incoming_arguments(cfg);
+    let (mut homes, mut has_new_constants) = (None, false);
     loop {
         let mut again = false;
-        for &block in &cfg.order[1..] {
+        for &block in &joins {
             for (index, &param) in function.blocks[block].params.iter().enumerate() {
                 if replacements.resolve(param) != param {
                     continue;
@@ -109,9 +120,8 @@ fn remove_redundant_params(function: &mut Function, cfg: &Cfg, replacements: &mu
                 let Some(only) = first.or(undefined) else { continue };
                 // On a path that brings nothing, the one value may not have been computed.
                 if undefined.is_some() && !function.is_constant(only) {
-                    let (dominators, homes) =
-                        analyses.get_or_insert_with(|| (Dominators::new(cfg), function.defining_blocks()));
-                    if homes[only] == block || !dominators.dominates(homes[only], block) {
+                    let home = homes.get_or_insert_with(|| function.defining_blocks())[only];
+                    if home == block || !cfg.dominators().dominates(home, block) {
                         continue;
                     }
                 }
@@ -124,7 +134,7 @@ fn remove_redundant_params(function: &mut Function, cfg: &Cfg, replacements: &mu
             break;
         }
     }
-    for &block in &cfg.order[1..] {
+    for &block in &joins {
         merge_equal_params(&function.blocks[block].params, &incoming[block], replacements);
     }
     drop(incoming);
@@ -135,10 +145,10 @@ fn remove_redundant_params(function: &mut Function, cfg: &Cfg, replacements: &mu
 }
 
 /// Replaces a parameter by an earlier one that always receives the same value.
-fn merge_equal_params(params: &[ValueId], incoming: &[&Values], replacements: &mut Replacements) {
+fn merge_equal_params(params: &[ValueId], incoming: &[&[ValueId]], replacements: &mut Replacements) {
     for (second, &param) in params.iter().enumerate().take(16).skip(1) {
         let is_twin = |&first: &usize| {
-            let mut are_equal = |args: &&Values| {
+            let mut are_equal = |args: &&[ValueId]| {
                 let pair = [args[first], args[second]].map(|arg| replacements.resolve(arg));
                 pair[0] == pair[1] || pair == [params[first], param]
             };
@@ -157,12 +167,13 @@ fn join_straight_lines(function: &mut Function, cfg: &Cfg) -> bool {
     for &block in &cfg.order {
         while let Terminator::Jump(Edge { target, ref args }) = function.blocks[block].terminator
             && args.is_empty()
+            && !function.blocks[block].keeps_jump
             && cfg.predecessors(target).len() == 1
         {
             let next = std::mem::take(&mut function.blocks[target]);
             function.blocks[block].insts.extend(next.insts);
             function.blocks[block].terminator = next.terminator;
-            function.blocks[block].exit = next.exit;
+            (function.blocks[block].exit, function.blocks[block].keeps_jump) = (next.exit, next.keeps_jump);
             has_joined = true;
         }
     }

@@ -1,14 +1,13 @@
 //! Removes the instructions and block parameters that nothing with an effect depends on, cycles of them included.
 
 use index_vec::{IndexVec, index_vec};
-use smallvec::SmallVec;
 
-use crate::ir::{BlockId, Cfg, Definition, Effects, Function, ValueId};
+use crate::ir::{Cfg, Definition, Effects, Function, ValueId};
 
 /// Also empties the unreachable blocks.
 pub fn remove_dead_code(function: &mut Function, cfg: &Cfg) {
     for (id, block) in function.blocks.iter_mut_enumerated() {
-        if !cfg.is_reachable(id) {
+        if !cfg.is_reachable(id) && !block.is_blank() {
             *block = Default::default();
         }
     }
@@ -23,35 +22,46 @@ pub fn remove_dead_code(function: &mut Function, cfg: &Cfg) {
 }
 
 fn live_values(function: &Function, cfg: &Cfg) -> IndexVec<ValueId, bool> {
-    let mut incoming: IndexVec<BlockId, SmallVec<[&[ValueId]; 2]>> = index_vec![SmallVec::new(); function.blocks.len()];
     let mut param_index: IndexVec<ValueId, u32> = index_vec![0; function.values.len()];
-    let mut pending = Vec::new();
-    for &id in &cfg.order {
-        let block = &function.blocks[id];
+    let mut marks =
+        Marks { live: index_vec![false; function.values.len()], pending: Vec::with_capacity(function.values.len()) };
+    for block in &function.blocks {
         block.params.iter().zip(0..).for_each(|(&param, index)| param_index[param] = index);
         for inst in block.insts.iter().map(|&inst| &function.insts[inst]) {
             if inst.op.effects() >= Effects::Writes {
-                pending.extend_from_slice(&inst.args);
+                marks.add_all(&inst.args);
             }
         }
-        pending.extend_from_slice(block.terminator.operands());
-        for edge in block.terminator.edges().iter().filter(|edge| !edge.args.is_empty()) {
-            incoming[edge.target].push(&edge.args);
-        }
+        marks.add_all(block.terminator.operands());
     }
-
-    let mut live = index_vec![false; function.values.len()];
-    while let Some(value) = pending.pop() {
-        if std::mem::replace(&mut live[value], true) {
-            continue;
-        }
+    let incoming = function.incoming_arguments(cfg);
+    while let Some(value) = marks.pending.pop() {
         match function.values[value].definition {
-            Definition::Result(inst) => pending.extend_from_slice(&function.insts[inst].args),
+            Definition::Result(inst) => marks.add_all(&function.insts[inst].args),
             Definition::Param(block) => {
-                pending.extend(incoming[block].iter().map(|args| args[param_index[value] as usize]))
+                incoming[block].iter().for_each(|args| marks.add(args[param_index[value] as usize]))
             }
             Definition::Constant(_) => {}
         }
     }
-    live
+    marks.live
+}
+
+struct Marks {
+    live: IndexVec<ValueId, bool>,
+    /// The live values whose operands have not been marked.
+    pending: Vec<ValueId>,
+}
+
+impl Marks {
+    fn add(&mut self, value: ValueId) {
+        if !std::mem::replace(&mut self.live[value], true) {
+            self.pending.push(value);
+        }
+    }
+
+    #[inline]
+    fn add_all(&mut self, values: &[ValueId]) {
+        values.iter().for_each(|&value| self.add(value));
+    }
 }

@@ -14,15 +14,14 @@ const WRITE_LIMIT: usize = 64;
 /// In a loop of more blocks, what runs only sometimes stays: it would hold a register all the time.
 const SPECULATION_LIMIT: usize = 12;
 
-/// Returns whether a load moved, which may now repeat an access before the loop.
-pub fn hoist_invariants(function: &mut Function, context: &Context) -> bool {
-    let Some(forest) = LoopForest::with_preheaders(function) else { return false };
-    let aliases = Aliases::new(function, &forest.cfg, context.options);
+/// Each loop must have a preheader. Returns whether a load moved, which may now repeat an access before the loop.
+pub fn hoist_invariants(function: &mut Function, forest: &LoopForest, context: &Context) -> bool {
+    let aliases = Aliases::new(function, forest.cfg, context.options);
     let mut hoister = Hoister {
         homes: function.defining_blocks(),
         function,
         context,
-        forest: &forest,
+        forest,
         aliases,
         carried: Vec::new(),
         has_hoisted_load: false,
@@ -43,7 +42,7 @@ struct Carried {
 struct Hoister<'a> {
     function: &'a mut Function,
     context: &'a Context<'a>,
-    forest: &'a LoopForest,
+    forest: &'a LoopForest<'a>,
     aliases: Aliases,
     homes: IndexVec<ValueId, BlockId>,
     carried: Vec<Carried>,
@@ -70,7 +69,7 @@ impl Hoister<'_> {
         for &block in shape.blocks.iter().filter(|&&block| self.forest.loops.innermost(block) == Some(shape.id)) {
             let is_regular = self.forest.runs_each_iteration(shape, block);
             let precedes_exits = is_regular
-                && shape.exiting.iter().take(16).all(|&exiting| self.forest.dominators.dominates(block, exiting))
+                && shape.exiting.iter().take(16).all(|&exiting| self.forest.cfg.dominators().dominates(block, exiting))
                 && shape.exiting.len() <= 16;
             is_certain &= block == shape.header || shape.is_innermost;
             let (mut kept, mut updated) = (Vec::new(), Vec::new());
@@ -173,6 +172,6 @@ impl Hoister<'_> {
                 matches!(inst.op, Op::Store(_))
             });
         }
-        variables.resolve(function, &forest.cfg, Replacements::default(), Default::default());
+        variables.resolve(function, forest.cfg, Replacements::default(), Default::default());
     }
 }

@@ -17,17 +17,20 @@ use crate::target::Arch;
 /// The most values that one loop gains.
 const NEW_VALUE_LIMIT: usize = 8;
 
-pub fn reduce_inductions(function: &mut Function, context: &Context) -> bool {
-    let Some(forest) = LoopForest::with_preheaders(function).filter(|_| !context.is_gpu()) else { return false };
+/// Each loop must have a preheader.
+pub fn reduce_inductions(function: &mut Function, forest: &LoopForest, context: &Context) -> bool {
+    if context.is_gpu() {
+        return false;
+    }
     let mut replacements = Replacements::default();
     let inst_count = function.insts.len();
-    for_each_loop(function, context, &forest, |reducer| reducer.advance_addresses(&mut replacements));
+    for_each_loop(function, context, forest, |reducer| reducer.advance_addresses(&mut replacements));
     if function.insts.len() > inst_count {
         replacements.apply(function);
-        remove_dead_code(function, &forest.cfg);
+        remove_dead_code(function, forest.cfg);
     }
     let use_counts = function.use_counts();
-    for_each_loop(function, context, &forest, |reducer| _ = reducer.replace_counter(&use_counts));
+    for_each_loop(function, context, forest, |reducer| _ = reducer.replace_counter(&use_counts));
     function.insts.len() > inst_count
 }
 
@@ -55,7 +58,7 @@ struct Progression {
 struct Reducer<'a> {
     function: &'a mut Function,
     context: &'a Context<'a>,
-    forest: &'a LoopForest,
+    forest: &'a LoopForest<'a>,
     shape: &'a LoopShape,
     homes: &'a IndexVec<ValueId, BlockId>,
     known: FxHashMap<ValueId, Option<Progression>>,

@@ -5,11 +5,10 @@
 use index_vec::IndexVec;
 use smallvec::SmallVec;
 
-use super::loops::has_cycle;
 use super::{Context, Unit};
 use crate::ir::{
-    Access, BlockId, Cfg, Constant, Convention, Dominators, Edge, Function, Import, Inlining, Inst, InstId, Linkage,
-    Location, Loops, Op, Origin, Param, Replacements, Role, Size, Slot, Symbol, Terminator, Trace, Type, ValueId,
+    Access, BlockId, Cfg, Constant, Convention, Edge, Function, Import, Inlining, Inst, InstId, Linkage, Location,
+    Loops, Op, Origin, Param, Replacements, Role, Size, Slot, Symbol, Terminator, Trace, Type, ValueId,
 };
 use crate::options::Optimization;
 use crate::target::{Arch, Features};
@@ -51,7 +50,6 @@ impl Summary {
 pub fn summarize(function: &Function, options: &Options) -> Summary {
     let inlining = function.attributes.inlining;
     let cost = match inlining {
-        _ if !can_inline(function) => None,
         Inlining::Always => Some(0),
         Inlining::Never => None,
         _ if options.code.optimization == Optimization::None || !is_worth_considering(function) => None,
@@ -65,6 +63,7 @@ pub fn summarize(function: &Function, options: &Options) -> Summary {
                 .find(|&threshold| cost <= threshold && threshold <= limit)
         }
     };
+    let cost = cost.filter(|_| can_inline(function));
     let is_leaf = cost.is_some() && !function.listed_insts().any(|inst| matches!(inst.op, Op::Call(_)));
     Summary { cost, is_hinted: inlining == Inlining::Hinted, is_leaf, features: function.attributes.features }
 }
@@ -148,9 +147,10 @@ impl<'a> Inliner<'a> {
             .rev()
             .filter(|&block| source.blocks[block].insts.iter().any(is_inlinable))
             .collect();
-        let loops =
-            (!blocks.is_empty() && !is_in_loop && source.blocks.len() > 1).then(|| Cfg::new(source)).filter(has_cycle);
-        let loops = loops.map(|cfg| Loops::new(&cfg, &Dominators::new(&cfg)));
+        let loops = (!blocks.is_empty() && !is_in_loop && source.blocks.len() > 1)
+            .then(|| Cfg::new(source))
+            .filter(Cfg::has_cycle);
+        let loops = loops.map(|cfg| Loops::new(&cfg, cfg.dominators()));
         let site = |block: BlockId| {
             let is_in_loop = is_in_loop || loops.as_ref().is_some_and(|loops| loops.depth(block) > 0);
             Site { block: first + block.index(), is_in_loop, ancestors: ancestors.into() }
@@ -159,9 +159,10 @@ impl<'a> Inliner<'a> {
     }
 
     fn visit(&mut self, function: &mut Function, site: &Site, pending: &mut Vec<Site>) {
-        let original = std::mem::take(&mut function.blocks[site.block].insts);
+        let original = function.take_insts(site.block);
         let terminator = std::mem::take(&mut function.blocks[site.block].terminator);
         let (mut block, exit) = (site.block, std::mem::take(&mut function.blocks[site.block].exit));
+        let keeps_jump = std::mem::take(&mut function.blocks[site.block].keeps_jump);
         for id in original {
             let Some(body) = self.choose(function, &function.insts[id], site, terminator == Terminator::Unreachable)
             else {
@@ -178,6 +179,7 @@ impl<'a> Inliner<'a> {
             self.has_inlined = true;
         }
         (function.blocks[block].terminator, function.blocks[block].exit) = (terminator, exit);
+        function.blocks[block].keeps_jump = keeps_jump;
     }
 
     fn choose(&self, function: &Function, call: &Inst, site: &Site, is_cold: bool) -> Option<&'a Function> {
@@ -259,7 +261,7 @@ impl<'a> Inliner<'a> {
             }
             let insts = source.insts.iter().map(|&inst| import.inst(body, inst, function)).collect();
             let mut terminator = source.terminator.clone();
-            terminator.uses_mut().for_each(|value| *value = import.value(body, *value, function));
+            terminator.for_each_use_mut(|value| *value = import.value(body, *value, function));
             terminator.edges_mut().iter_mut().for_each(|edge| edge.target = copies[edge.target]);
             if let Terminator::Return(args) = terminator {
                 terminator = Terminator::Jump(Edge { target: after, args });

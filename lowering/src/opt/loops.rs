@@ -1,14 +1,13 @@
 //! What the loop passes share: each loop's blocks and edges, and a block before it to put things in.
 
 use super::duplicate::redirect;
-use crate::ir::{BlockId, Cfg, Dominators, Edge, Function, LoopId, Loops, Terminator};
+use crate::ir::{BlockId, Cfg, Edge, Function, LoopId, Loops, Terminator};
 
 /// Loops nested deeper than this are left alone, so that time stays linear in the size of the function.
 const DEPTH_LIMIT: u32 = 12;
 
-pub struct LoopForest {
-    pub cfg: Cfg,
-    pub dominators: Dominators,
+pub struct LoopForest<'a> {
+    pub cfg: &'a Cfg,
     pub loops: Loops,
     /// Inner loops first.
     pub shapes: Vec<LoopShape>,
@@ -27,21 +26,46 @@ pub struct LoopShape {
     pub is_innermost: bool,
 }
 
-pub fn has_cycle(cfg: &Cfg) -> bool {
-    cfg.order
-        .iter()
-        .any(|&block| cfg.predecessors(block).last().is_some_and(|&last| cfg.position(last) >= cfg.position(block)))
+/// Gives each loop a single entry that does nothing but jump to it. Returns whether that took a new block.
+pub fn add_preheaders(function: &mut Function, cfg: &Cfg) -> bool {
+    let block_count = function.blocks.len();
+    for &header in cfg.order.iter().rev() {
+        let is_latch = |&block: &BlockId| cfg.dominators().dominates(header, block);
+        if !cfg.retreating_predecessors(header).iter().any(is_latch) {
+            continue;
+        }
+        let entries: Vec<BlockId> = cfg.predecessors(header).iter().copied().filter(|block| !is_latch(block)).collect();
+        if !matches!(entries[..], [only] if matches!(function.blocks[only].terminator, Terminator::Jump(_))) {
+            add_preheader(function, header, &entries);
+        }
+    }
+    function.blocks.len() > block_count
 }
 
-impl LoopForest {
+fn add_preheader(function: &mut Function, header: BlockId, entries: &[BlockId]) {
+    let preheader = function.add_block();
+    let params = function.blocks[header].params.clone();
+    let mut args = params.into_iter().map(|param| function.add_param(preheader, function.ty(param))).collect();
+    entries.iter().for_each(|&entry| redirect(function, entry, header, preheader));
+    // With one way in, the initial values stay in plain sight.
+    if let [entry] = *entries {
+        let mut edges =
+            function.blocks[entry].terminator.edges_mut().iter_mut().filter(|edge| edge.target == preheader);
+        if let (Some(edge), None) = (edges.next(), edges.next()) {
+            args = std::mem::take(&mut edge.args);
+            function.blocks[preheader].params.clear();
+        }
+    }
+    function.blocks[preheader].terminator = Terminator::Jump(Edge { target: header, args });
+}
+
+impl<'a> LoopForest<'a> {
     /// `None` if there is no loop to work on.
-    pub fn new(function: &Function) -> Option<LoopForest> {
-        let cfg = Cfg::new(function);
-        if !has_cycle(&cfg) {
+    pub fn new(function: &Function, cfg: &'a Cfg) -> Option<LoopForest<'a>> {
+        if !cfg.has_cycle() {
             return None;
         }
-        let dominators = Dominators::new(&cfg);
-        let loops = Loops::new(&cfg, &dominators);
+        let loops = Loops::new(cfg, cfg.dominators());
         if loops.loops.iter().any(|found| found.depth > DEPTH_LIMIT) {
             return None;
         }
@@ -53,42 +77,13 @@ impl LoopForest {
             let exiting = blocks.iter().copied().filter(leaves).collect();
             LoopShape { id, header, blocks, entries, latches, exiting, is_innermost: loops.loops[id].is_innermost }
         };
-        let shapes = loops.bodies(&cfg).into_iter_enumerated().map(shape).collect();
-        Some(LoopForest { cfg, dominators, loops, shapes })
-    }
-
-    /// As [`LoopForest::new`], after giving each loop a single entry that does nothing but jump to it.
-    pub fn with_preheaders(function: &mut Function) -> Option<LoopForest> {
-        let forest = LoopForest::new(function)?;
-        let block_count = function.blocks.len();
-        for shape in &forest.shapes {
-            if matches!(shape.entries[..], [only] if matches!(function.blocks[only].terminator, Terminator::Jump(_))) {
-                continue;
-            }
-            let preheader = function.add_block();
-            let params = function.blocks[shape.header].params.clone();
-            let mut args = params.into_iter().map(|param| function.add_param(preheader, function.ty(param))).collect();
-            shape.entries.iter().for_each(|&entry| redirect(function, entry, shape.header, preheader));
-            // With one way in, the initial values stay in plain sight.
-            if let [entry] = shape.entries[..]
-                && let [edge] = &mut function.blocks[entry]
-                    .terminator
-                    .edges_mut()
-                    .iter_mut()
-                    .filter(|edge| edge.target == preheader)
-                    .collect::<Vec<_>>()[..]
-            {
-                args = std::mem::take(&mut edge.args);
-                function.blocks[preheader].params.clear();
-            }
-            function.blocks[preheader].terminator = Terminator::Jump(Edge { target: shape.header, args });
-        }
-        if function.blocks.len() == block_count { Some(forest) } else { LoopForest::new(function) }
+        let shapes = loops.bodies(cfg).into_iter_enumerated().map(shape).collect();
+        Some(LoopForest { cfg, loops, shapes })
     }
 
     /// Whether a block of the loop runs in every iteration that reaches the next.
     pub fn runs_each_iteration(&self, shape: &LoopShape, block: BlockId) -> bool {
-        shape.latches.len() <= 8 && shape.latches.iter().all(|&latch| self.dominators.dominates(block, latch))
+        shape.latches.len() <= 8 && shape.latches.iter().all(|&latch| self.cfg.dominators().dominates(block, latch))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The optimiser: passes from IR to equivalent IR, and the order in which they run.
 //!
-//! Both entry points leave the function compact: every block is reachable and after its dominators, and the arenas
-//! hold nothing unused, so equal code compares equal. At every level, instructions are in these canonical forms:
+//! Both entry points leave every block reachable and after its dominators. At `-O0` that is all that happens to scalar
+//! code. Any other function ends compact, so that equal code compares equal, and in these canonical forms:
 //!
 //! - A constant is the right operand of a commutative operation or a comparison.
 //! - `x - c` is `x + -c`, `0 - x` is `neg`, `x ^ -1` is `not`, and a scalar multiplication by a power of two is `shl`.
@@ -40,8 +40,11 @@ pub use fold::fold;
 pub use inline::{Summary, summarize};
 pub use known_bits::{is_non_negative, possible_bits, signed_width};
 
+use self::promote::NamedSlots;
 use crate::Options;
-use crate::ir::{BlockId, CastOp, Cfg, Constant, Data, Effects, Function, Inst, Op, Symbol, SymbolKind, debug_verify};
+use crate::ir::{
+    BlockId, CastOp, Cfg, Constant, Data, Effects, Function, Inlining, Inst, Op, Symbol, SymbolKind, debug_verify,
+};
 use crate::options::Optimization;
 use crate::target::Arch;
 
@@ -70,16 +73,27 @@ struct Context<'a> {
     calls_setjmp: bool,
     /// The function reads or sets the rounding mode or the exception flags, so its arithmetic stays where it is.
     accesses_float_status: bool,
+    named_slots: NamedSlots,
 }
 
 impl<'a> Context<'a> {
     fn new(function: &Function, options: &'a Options, unit: Option<&'a dyn Unit>) -> Context<'a> {
-        let calls_setjmp =
-            function.listed_insts().any(|inst| matches!(&inst.op, Op::Call(signature) if signature.returns_twice));
-        let is_status_access = |inst: &Inst| matches!(inst.op, Op::Target(name, Effects::Writes | Effects::Reads) if matches!(&*name, "ldmxcsr" | "stmxcsr"));
-        let accesses_float_status = function.listed_insts().any(is_status_access);
+        let (mut calls_setjmp, mut accesses_float_status, mut may_need_immediates) = (false, false, false);
+        function.listed_insts().for_each(|inst| match &inst.op {
+            Op::Call(signature) => calls_setjmp |= signature.returns_twice,
+            Op::Target(name, Effects::Writes | Effects::Reads) => {
+                accesses_float_status |= matches!(name.as_str(), "ldmxcsr" | "stmxcsr");
+            }
+            Op::Intrinsic { .. } | Op::InlineAsm(_) => may_need_immediates = true,
+            _ => {}
+        });
         let optimizes = options.code.optimization != Optimization::None && !calls_setjmp;
-        Context { options, unit, optimizes, calls_setjmp, accesses_float_status }
+        let named_slots = match is_for_debugging(options) {
+            false => NamedSlots::Promoted,
+            true if may_need_immediates => NamedSlots::Mirrored,
+            true => NamedSlots::Kept,
+        };
+        Context { options, unit, optimizes, calls_setjmp, accesses_float_status, named_slots }
     }
 
     /// Whether a pure instruction must be neither folded, merged nor moved.
@@ -109,6 +123,19 @@ impl<'a> Context<'a> {
     }
 }
 
+/// Whether each variable stays in memory and each jump where it was written, as a debugger wants.
+pub fn is_for_debugging(options: &Options) -> bool {
+    options.code.optimization == Optimization::None && options.target.arch != Arch::Nvptx64
+}
+
+/// Whether a function has nothing whose selection depends on folding, and is not itself to be inlined.
+fn is_plain_scalar_code(function: &Function) -> bool {
+    let is_special = |inst: &Inst| matches!(inst.op, Op::Target(..) | Op::Intrinsic { .. } | Op::InlineAsm(_));
+    function.attributes.inlining != Inlining::Always
+        && function.values.iter().all(|value| value.ty.is_scalar())
+        && !function.listed_insts().any(is_special)
+}
+
 /// About how many machine instructions one becomes.
 fn size(function: &Function, inst: &Inst) -> u32 {
     match inst.op {
@@ -135,10 +162,13 @@ fn can_speculate(function: &Function, inst: &Inst) -> bool {
 /// Cleans up a function without looking at any other.
 pub fn simplify(function: &mut Function, options: &Options) {
     debug_verify(function, "lowering");
-    let context = Context::new(function, options, None);
     control_flow::isolate_labels(function);
+    if is_for_debugging(options) && is_plain_scalar_code(function) {
+        return control_flow::arrange_blocks(function);
+    }
+    let context = Context::new(function, options, None);
     let mut cfg = clean(function, &context);
-    if context.optimizes && branches::join_range_tests(function, &context) {
+    if context.optimizes && branches::join_range_tests(function, &cfg, &context) {
         cfg = clean(function, &context);
     }
     function.reorder(&cfg.order);
@@ -158,24 +188,25 @@ pub fn has_work(function: &Function, options: &Options, unit: &dyn Unit) -> bool
 /// Inlines calls in a simplified function, and optimises the result.
 pub fn optimize(function: &mut Function, options: &Options, unit: &dyn Unit) {
     let mut context = Context::new(function, options, Some(unit));
-    let mut has_inlined = false;
+    let mut cleaned = None;
     for round in 0..inline::ROUNDS {
         if !inline::inline_calls(function, &context, unit, round) {
             break;
         }
         debug_verify(function, "inlining");
         context = Context::new(function, options, Some(unit));
-        clean(function, &context);
-        has_inlined = true;
+        cleaned = Some(clean(function, &context));
     }
+    let has_inlined = cleaned.is_some();
     if context.optimizes {
         if !has_inlined && function.listed_insts().any(|inst| reads_constant(function, inst, unit)) {
-            clean(function, &context);
+            cleaned = Some(clean(function, &context));
         }
+        let mut cfg = cleaned.unwrap_or_else(|| Cfg::new(function));
         if function.blocks.len() > 1 {
-            improve_control_flow(function, &context);
+            cfg = improve_control_flow(function, cfg, &context);
         }
-        sink::sink_instructions(function, &context);
+        sink::sink_instructions(function, &cfg, &context);
         debug_verify(function, "sinking");
     }
     if context.optimizes || has_inlined {
@@ -189,17 +220,17 @@ fn reads_constant(function: &Function, inst: &Inst, unit: &dyn Unit) -> bool {
         && matches!(function.as_constant(inst.args[0]), Some(&Constant::Address(symbol, _)) if unit.read_only_data(symbol).is_some())
 }
 
-fn improve_control_flow(function: &mut Function, context: &Context) {
-    let has_loops = loops::has_cycle(&Cfg::new(function));
+fn improve_control_flow(function: &mut Function, mut cfg: Cfg, context: &Context) -> Cfg {
+    let has_loops = cfg.has_cycle();
     // Repeats a pass while it finds work, with a clean-up after each time. Returns whether it found any.
     let mut run = |name: &str,
                    rounds: usize,
-                   pass: fn(&mut Function, &Context) -> bool,
+                   pass: fn(&mut Function, &Cfg, &Context) -> bool,
                    clean_up: fn(&mut Function, &Context) -> Cfg| {
         let finds_work = |_: &usize| {
-            let has_changed = pass(function, context);
+            let has_changed = pass(function, &cfg, context);
             debug_verify(function, name);
-            has_changed.then(|| clean_up(function, context)).is_some()
+            has_changed.then(|| cfg = clean_up(function, context)).is_some()
         };
         (0..rounds).take_while(finds_work).count() > 0
     };
@@ -208,21 +239,25 @@ fn improve_control_flow(function: &mut Function, context: &Context) {
         needs_cleaning &= !run("unrolling", 4, unroll::unroll_loops, clean);
     }
     needs_cleaning |= run("branch removal", 2, branches::remove_branches, tidy);
-    needs_cleaning |= has_loops && rotate::rotate_loops(function, context);
+    needs_cleaning |= has_loops && rotate::rotate_loops(function, &cfg, context);
     if needs_cleaning {
-        clean(function, context);
+        cfg = clean(function, context);
     }
-    if has_loops {
-        let has_hoisted = hoist::hoist_invariants(function, context);
+    if has_loops { improve_loops(function, cfg, context) } else { cfg }
+}
+
+fn improve_loops(function: &mut Function, mut cfg: Cfg, context: &Context) -> Cfg {
+    if loops::add_preheaders(function, &cfg) {
+        cfg = Cfg::new(function);
+    }
+    let needs_cleaning = loops::LoopForest::new(function, &cfg).is_some_and(|forest| {
+        let has_hoisted = hoist::hoist_invariants(function, &forest, context);
         debug_verify(function, "hoisting");
-        let has_reduced = induction::reduce_inductions(function, context);
+        let has_reduced = induction::reduce_inductions(function, &forest, context);
         debug_verify(function, "induction");
-        if has_hoisted || has_reduced {
-            clean(function, context)
-        } else {
-            control_flow::simplify_control_flow(function).0
-        };
-    }
+        has_hoisted || has_reduced
+    });
+    if needs_cleaning { clean(function, context) } else { control_flow::simplify_control_flow(function).0 }
 }
 
 /// The cheap part of [`clean`].
@@ -238,7 +273,7 @@ fn clean(function: &mut Function, context: &Context) -> Cfg {
     for _ in 0..CLEANING_ROUNDS {
         let has_promoted = !function.slots.is_empty()
             && !context.calls_setjmp
-            && promote::promote_slots(function, &cfg, &context.options.target);
+            && promote::promote_slots(function, &cfg, &context.options.target, context.named_slots);
         debug_verify(function, "promotion");
         if !has_promoted && !has_new_constants {
             break;

@@ -4,39 +4,53 @@
 //! inserted and extracted. An access that spans several pieces goes through an integer.
 
 use index_vec::IndexVec;
+use smallvec::SmallVec;
 
 use super::assignments::Assignments;
-use super::slots::{Shape, SlotUses, extent, split_block_operations};
+use super::slots::{Shape, Shapes, SlotUses, extent, split_block_operations};
 use super::variables::{Variable, Variables};
 use crate::ir::{
-    BinaryOp, CastOp, Cfg, Cursor, Function, Op, Origin, Piece, Replacements, Scalar, SlotId, Type, ValueId,
+    BinaryOp, CastOp, Cfg, Cursor, Function, Op, Origin, Piece, Replacements, Scalar, Slot, SlotId, Type, ValueId,
 };
 use crate::target::Target;
 
+type Pieces = SmallVec<[(Shape, Variable); 1]>;
+
+/// What becomes of the slots that a debugger shows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum NamedSlots {
+    Promoted,
+    /// They are still written, but not read.
+    Mirrored,
+    Kept,
+}
+
 /// Returns whether any slot was promoted.
-pub fn promote_slots(function: &mut Function, cfg: &Cfg, target: &Target) -> bool {
-    let mut uses = SlotUses::new(function, cfg);
+pub fn promote_slots(function: &mut Function, cfg: &Cfg, target: &Target, named: NamedSlots) -> bool {
+    let may_leave = |slot: &Slot| !slot.is_named || named != NamedSlots::Kept;
+    let mut uses = SlotUses::new(function, cfg, may_leave);
     if !uses.block_operations.is_empty() && split_block_operations(function, cfg, &mut uses) {
-        uses = SlotUses::new(function, cfg);
+        uses = SlotUses::new(function, cfg, may_leave);
     }
     for operation in std::mem::take(&mut uses.block_operations) {
         function.insts[operation].args.iter().for_each(|&address| uses.escape(address));
     }
 
     let mut variables = Variables::default();
-    let mut declare = |shapes: &Option<Vec<Shape>>| {
+    let mut declare = |shapes: &Option<Shapes>| {
         let pieces = cut(shapes.as_ref()?, target)?;
         Some(pieces.into_iter().map(|shape| (shape, variables.declare(shape.ty))).collect())
     };
-    let pieces: IndexVec<SlotId, Vec<(Shape, Variable)>> =
+    let pieces: IndexVec<SlotId, Pieces> =
         uses.shapes.iter().map(|shapes| declare(shapes).unwrap_or_default()).collect();
-    if pieces.iter().all(Vec::is_empty) {
+    if pieces.iter().all(Pieces::is_empty) {
         return false;
     }
 
-    let (mut replacements, mut assignments) = (Replacements::default(), watch(function, &pieces));
+    let mut replacements = Replacements::default();
+    let mut assignments = if named == NamedSlots::Promoted { watch(function, &pieces) } else { Assignments::default() };
     for &block in &cfg.order {
-        for id in std::mem::take(&mut function.blocks[block].insts) {
+        for id in function.take_insts(block) {
             let inst = &function.insts[id];
             let place = matches!(inst.op, Op::Load(_) | Op::Store(_)).then(|| uses.place(inst.args[0])).flatten();
             let Some(place) = place.filter(|place| !pieces[place.slot].is_empty()) else {
@@ -49,6 +63,9 @@ pub fn promote_slots(function: &mut Function, cfg: &Cfg, target: &Target) -> boo
             let pieces = &pieces[pieces.partition_point(|piece| piece.0.end() <= shape.offset)
                 ..pieces.partition_point(|piece| piece.0.offset < shape.end())];
             function.origin = inst.origin;
+            if is_store && named == NamedSlots::Mirrored && function.slots[place.slot].is_named {
+                function.blocks[block].insts.push(id);
+            }
             let (variables, assignments) = (&mut variables, &mut assignments);
             let mut access =
                 PieceAccess { cursor: function.at(block), variables, assignments, big_endian: target.big_endian };
@@ -65,7 +82,7 @@ pub fn promote_slots(function: &mut Function, cfg: &Cfg, target: &Target) -> boo
 }
 
 /// Has the trace follow the pieces of each variable that leaves memory.
-fn watch(function: &mut Function, pieces: &IndexVec<SlotId, Vec<(Shape, Variable)>>) -> Assignments {
+fn watch(function: &mut Function, pieces: &IndexVec<SlotId, Pieces>) -> Assignments {
     let mut assignments = Assignments::default();
     let Some(trace) = &mut function.trace else { return assignments };
     for (slot, home) in trace.homes.extract_if(.., |home| !pieces[home.0].is_empty()) {
@@ -86,9 +103,9 @@ fn is_divisible(ty: Type) -> bool {
 }
 
 /// The pieces of a slot in order of offset, unless its accesses overlap in a way that needs memory.
-fn cut(shapes: &[Shape], target: &Target) -> Option<Vec<Shape>> {
+fn cut(shapes: &[Shape], target: &Target) -> Option<Shapes> {
     if shapes.len() == 1 {
-        return Some(shapes.to_vec());
+        return Some(Shapes::from_slice(shapes));
     }
     let mut wholes: Vec<Shape> = shapes.iter().copied().filter(|shape| !is_divisible(shape.ty)).collect();
     wholes.sort_by_key(|shape| (shape.offset, u64::MAX - shape.end()));
@@ -117,7 +134,7 @@ fn cut(shapes: &[Shape], target: &Target) -> Option<Vec<Shape>> {
         }
     }
     pieces.sort_by_key(|piece| piece.offset);
-    Some(pieces)
+    Some(pieces.into())
 }
 
 /// Whether `part` is all of `whole`, or one of the equal parts that a fixed vector divides into.

@@ -3,13 +3,13 @@
 use super::duplicate::{Duplicator, redirect};
 use super::loops::LoopForest;
 use super::{Context, block_size};
-use crate::ir::{Function, Terminator};
+use crate::ir::{Cfg, Function, Terminator};
 
 /// The largest header that is copied.
 const HEADER_LIMIT: u32 = 16;
 
-pub fn rotate_loops(function: &mut Function, context: &Context) -> bool {
-    let Some(forest) = LoopForest::new(function) else { return false };
+pub fn rotate_loops(function: &mut Function, cfg: &Cfg, context: &Context) -> bool {
+    let Some(forest) = LoopForest::new(function, cfg) else { return false };
     let (mut duplicator, mut has_rotated) = (Duplicator::default(), false);
     // Outer loops first: the copy of a header can be one more way into the loop that it leads to.
     let mut copies = rustc_hash::FxHashMap::default();

@@ -4,14 +4,14 @@ use index_vec::{IndexVec, index_vec};
 
 use super::Context;
 use crate::ir::{
-    BinaryOp, Block, BlockId, CastOp, Cfg, Definition, Dominators, Effects, Function, Inst, InstId, Loops, Op, Origin,
+    BinaryOp, Block, BlockId, CastOp, Cfg, Definition, Effects, Function, Inst, InstId, Loops, Op, Origin,
     Replacements, Terminator, Type, ValueId,
 };
 
-pub fn sink_instructions(function: &mut Function, context: &Context) {
+pub fn sink_instructions(function: &mut Function, cfg: &Cfg, context: &Context) {
     load_as_used(function);
     if function.blocks.len() > 1 {
-        sink_across_blocks(function, context);
+        sink_across_blocks(function, cfg, context);
         bypass_relays(function);
         function.blocks.indices().for_each(|block| delay_increments(function, block));
     }
@@ -78,10 +78,8 @@ fn delay_increments(function: &mut Function, block: BlockId) {
     function.blocks[block].insts = order;
 }
 
-fn sink_across_blocks(function: &mut Function, context: &Context) {
-    let cfg = Cfg::new(function);
-    let dominators = Dominators::new(&cfg);
-    let loops = Loops::new(&cfg, &dominators);
+fn sink_across_blocks(function: &mut Function, cfg: &Cfg, context: &Context) {
+    let (dominators, loops) = (cfg.dominators(), Loops::new(cfg, cfg.dominators()));
     // For each value, the last block that dominates its uses so far.
     let mut needed_in: IndexVec<ValueId, Option<BlockId>> = index_vec![None; function.values.len()];
     let mut arrivals: IndexVec<BlockId, Vec<InstId>> = index_vec![Vec::new(); function.blocks.len()];
@@ -94,7 +92,7 @@ fn sink_across_blocks(function: &mut Function, context: &Context) {
                 needed_in[value] = Some(needed_in[value].map_or(block, |other| dominators.common(other, block)));
             }
         };
-        function.blocks[block].terminator.uses().for_each(|value| need(&mut needed_in, function, value, block));
+        function.blocks[block].terminator.for_each_use(|value| need(&mut needed_in, function, value, block));
         let mut insts = std::mem::take(&mut function.blocks[block].insts);
         insts.reverse();
         insts.retain(|&id| {
@@ -121,7 +119,7 @@ fn sink_across_blocks(function: &mut Function, context: &Context) {
         insts.reverse();
         function.blocks[block].insts = insts;
     }
-    for (block, arrived) in function.blocks.iter_mut().zip(arrivals) {
+    for (block, arrived) in function.blocks.iter_mut().zip(arrivals).filter(|(_, arrived)| !arrived.is_empty()) {
         arrived.iter().for_each(|&inst| function.insts[inst].origin = Origin::NONE);
         block.insts.splice(..0, arrived.into_iter().rev());
     }
@@ -142,7 +140,8 @@ fn load_as_used(function: &mut Function) {
     };
     let (mut use_counts, mut replacements) = (None, Replacements::default());
     for block in function.blocks.indices() {
-        for id in function.blocks[block].insts.clone() {
+        for position in 0..function.blocks[block].insts.len() {
+            let id = function.blocks[block].insts[position];
             if let Some(loaded) = source(function, id)
                 .filter(|&loaded| use_counts.get_or_insert_with(|| function.use_counts())[loaded] == 1)
             {

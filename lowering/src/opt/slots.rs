@@ -1,9 +1,11 @@
 //! Finds the stack slots that are only ever accessed at known offsets, and splits their copies into loads and stores.
 
 use index_vec::{IndexVec, index_vec};
+use smallvec::SmallVec;
 
 use crate::ir::{
-    Access, BinaryOp, Cfg, Constant, Cursor, Function, Inst, InstId, Op, Origin, Scalar, Size, SlotId, Type, ValueId,
+    Access, BinaryOp, Cfg, Constant, Cursor, Function, Inst, InstId, Op, Origin, Scalar, Size, Slot, SlotId, Type,
+    ValueId,
 };
 
 /// The most loads or stores that one copy may become, and the most of them that no other access asks for.
@@ -26,6 +28,8 @@ pub struct Shape {
     pub ty: Type,
 }
 
+pub type Shapes = SmallVec<[Shape; 1]>;
+
 pub fn extent(size: Size) -> u64 {
     let (Size::Fixed(bytes) | Size::Scalable(bytes)) = size;
     bytes
@@ -40,13 +44,14 @@ impl Shape {
 pub struct SlotUses {
     places: IndexVec<ValueId, Option<Place>>,
     /// Each way in which a slot is loaded or stored; `None` if it has to stay in memory.
-    pub shapes: IndexVec<SlotId, Option<Vec<Shape>>>,
+    pub shapes: IndexVec<SlotId, Option<Shapes>>,
     /// The copies and fills that touch a slot.
     pub block_operations: Vec<InstId>,
 }
 
 impl SlotUses {
-    pub fn new(function: &Function, cfg: &Cfg) -> SlotUses {
+    /// Only the slots that `may_leave` memory are considered.
+    pub fn new(function: &Function, cfg: &Cfg, may_leave: impl Fn(&Slot) -> bool) -> SlotUses {
         let mut places = index_vec![None; function.values.len()];
         for (value, constant) in function.constants() {
             if let &Constant::Slot(slot) = constant {
@@ -55,12 +60,12 @@ impl SlotUses {
         }
         let mut uses = SlotUses {
             places,
-            shapes: index_vec![Some(Vec::new()); function.slots.len()],
+            shapes: function.slots.iter().map(|slot| may_leave(slot).then(Shapes::new)).collect(),
             block_operations: Vec::new(),
         };
         for block in cfg.order.iter().map(|&block| &function.blocks[block]) {
             block.insts.iter().for_each(|&inst| uses.visit(function, inst));
-            block.terminator.uses().for_each(|value| uses.escape(value));
+            block.terminator.for_each_use(|value| uses.escape(value));
         }
         uses
     }
@@ -217,6 +222,10 @@ fn advance(function: &Function, place: Place, distance: ValueId) -> Option<Place
 
 /// Replaces the copies and fills that are all that keeps a slot in memory. Returns whether there were any.
 pub fn split_block_operations(function: &mut Function, cfg: &Cfg, uses: &mut SlotUses) -> bool {
+    let is_in_slot = |&id: &InstId| function.insts[id].args.iter().any(|&address| uses.place(address).is_some());
+    if !uses.block_operations.iter().any(is_in_slot) {
+        return false;
+    }
     let mut operations = uses.block_operations.clone();
     for _ in 0..6 {
         if operations.iter().filter(|&&copy| uses.share_shapes(function, &function.insts[copy])).count() == 0 {
@@ -233,7 +242,11 @@ pub fn split_block_operations(function: &mut Function, cfg: &Cfg, uses: &mut Slo
 
     let mut has_split = false;
     for &block in &cfg.order {
-        for id in std::mem::take(&mut function.blocks[block].insts) {
+        let is_block_operation = |&id: &InstId| matches!(function.insts[id].op, Op::MemCopy(_) | Op::MemSet(_));
+        if !function.blocks[block].insts.iter().any(is_block_operation) {
+            continue;
+        }
+        for id in function.take_insts(block) {
             let inst = &function.insts[id];
             let (Op::MemCopy(access) | Op::MemSet(access)) = inst.op else {
                 function.blocks[block].insts.push(id);

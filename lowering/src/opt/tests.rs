@@ -41,6 +41,17 @@ fn check(name: &str, pass: fn(&mut Function, &Context)) {
     expect_test::expect_file![format!("{path}.expected")].assert_eq(&text);
 }
 
+fn with_preheaders(
+    function: &mut Function,
+    context: &Context,
+    pass: fn(&mut Function, &loops::LoopForest, &Context) -> bool,
+) {
+    loops::add_preheaders(function, &Cfg::new(function));
+    let cfg = Cfg::new(function);
+    let forest = loops::LoopForest::new(function, &cfg).expect("each case has a loop");
+    pass(function, &forest, context);
+}
+
 #[test]
 fn promotes_slots() {
     check("promote", |function, context| _ = clean(function, context));
@@ -68,40 +79,40 @@ fn inlines_calls() {
 
 #[test]
 fn threads_jumps() {
-    check("thread", |function, context| _ = thread::thread_jumps(function, context));
+    check("thread", |function, context| _ = thread::thread_jumps(function, &Cfg::new(function), context));
 }
 
 #[test]
 fn removes_branches() {
-    check("branches", |function, context| _ = branches::remove_branches(function, context));
+    check("branches", |function, context| _ = branches::remove_branches(function, &Cfg::new(function), context));
 }
 
 #[test]
 fn unrolls_loops() {
     check("unroll", |function, context| {
-        unroll::unroll_loops(function, context);
+        unroll::unroll_loops(function, &Cfg::new(function), context);
         clean(function, context);
     });
 }
 
 #[test]
 fn rotates_loops() {
-    check("rotate", |function, context| _ = rotate::rotate_loops(function, context));
+    check("rotate", |function, context| _ = rotate::rotate_loops(function, &Cfg::new(function), context));
 }
 
 #[test]
 fn hoists_invariants() {
-    check("hoist", |function, context| _ = hoist::hoist_invariants(function, context));
+    check("hoist", |function, context| with_preheaders(function, context, hoist::hoist_invariants));
 }
 
 #[test]
 fn reduces_inductions() {
-    check("induction", |function, context| _ = induction::reduce_inductions(function, context));
+    check("induction", |function, context| with_preheaders(function, context, induction::reduce_inductions));
 }
 
 #[test]
 fn sinks_instructions() {
-    check("sink", sink::sink_instructions);
+    check("sink", |function, context| sink::sink_instructions(function, &Cfg::new(function), context));
 }
 
 #[test]

@@ -12,9 +12,8 @@ use crate::ir::{BlockId, Cfg, Effects, Function, Op, Terminator, Type, ValueId};
 const BLOCK_LIMIT: u32 = 8;
 const INSTRUCTION_LIMIT: usize = 24;
 
-pub fn thread_jumps(function: &mut Function, context: &Context) -> bool {
-    let cfg = Cfg::new(function);
-    let mut incoming = vec![SmallVec::<[(BlockId, usize); 4]>::new(); function.blocks.len()];
+pub fn thread_jumps(function: &mut Function, cfg: &Cfg, context: &Context) -> bool {
+    let mut incoming: Vec<SmallVec<[(BlockId, usize); 2]>> = function.blocks.iter().map(|_| SmallVec::new()).collect();
     for &block in &cfg.order {
         function.blocks[block]
             .terminator
@@ -27,7 +26,7 @@ pub fn thread_jumps(function: &mut Function, context: &Context) -> bool {
     let mut known = FxHashMap::default();
     for &block in &cfg.order {
         // A second way past a loop's header would be a second way into the loop.
-        let is_header = cfg.predecessors(block).last().is_some_and(|&last| cfg.position(last) >= cfg.position(block));
+        let is_header = !cfg.retreating_predecessors(block).is_empty();
         if is_header || incoming[block.index()].len() < 2 || !is_candidate(function, context, block) {
             continue;
         }

@@ -11,7 +11,7 @@ use super::duplicate::{Duplicator, redirect};
 use super::evaluate::evaluate;
 use super::loops::{LoopForest, LoopShape};
 use super::{Context, size};
-use crate::ir::{BlockId, Constant, Function, Op, Terminator, Unroll, ValueId};
+use crate::ir::{BlockId, Cfg, Constant, Function, Op, Terminator, Unroll, ValueId};
 
 /// The most instructions that a loop may become: ordinarily; if that frees an array; if a pragma asks.
 const PLAIN_LIMIT: u32 = 200;
@@ -21,8 +21,8 @@ const ITERATION_LIMIT: u32 = 64;
 /// In a function of this many instructions only pragmas are followed.
 const FUNCTION_LIMIT: usize = 30_000;
 
-pub fn unroll_loops(function: &mut Function, context: &Context) -> bool {
-    let Some(forest) = LoopForest::new(function) else { return false };
+pub fn unroll_loops(function: &mut Function, cfg: &Cfg, context: &Context) -> bool {
+    let Some(forest) = LoopForest::new(function, cfg) else { return false };
     let homes = function.defining_blocks();
     let plans: Vec<_> = forest.shapes.iter().map(|shape| plan(function, context, &forest, &homes, shape)).collect();
     let (mut duplicator, mut changed) = (Duplicator::default(), vec![false; function.blocks.len()]);
@@ -141,7 +141,7 @@ struct Known {
 #[derive(Clone)]
 struct Run<'a> {
     function: &'a Function,
-    forest: &'a LoopForest,
+    forest: &'a LoopForest<'a>,
     homes: &'a IndexVec<ValueId, BlockId>,
     shape: &'a LoopShape,
     values: FxHashMap<ValueId, Option<Known>>,
@@ -153,7 +153,7 @@ impl<'a> Run<'a> {
 
     fn new(
         function: &'a Function,
-        forest: &'a LoopForest,
+        forest: &'a LoopForest<'a>,
         homes: &'a IndexVec<ValueId, BlockId>,
         shape: &'a LoopShape,
     ) -> Option<Run<'a>> {

@@ -5,7 +5,7 @@ use index_vec::{IndexVec, define_index_type, index_vec};
 use smallvec::SmallVec;
 
 use super::assignments::Assignments;
-use crate::ir::{BlockId, Cfg, Dominators, Function, Replacements, Type, ValueId};
+use crate::ir::{BlockId, Cfg, Function, Groups, Replacements, Type, ValueId};
 
 define_index_type! { pub struct Variable = u32; }
 
@@ -36,7 +36,7 @@ struct Usage {
 #[derive(Default)]
 pub struct Variables {
     usages: IndexVec<Variable, Usage>,
-    events: IndexVec<BlockId, Vec<Event>>,
+    events: Vec<(BlockId, Event)>,
 }
 
 impl Variables {
@@ -44,19 +44,12 @@ impl Variables {
         self.usages.push(Usage { ty, written_in: Blocks::new(), exposed_in: Blocks::new() })
     }
 
-    fn record(&mut self, block: BlockId, event: Event) {
-        if self.events.len() <= block.index() {
-            self.events.resize(block.index() + 1, Vec::new());
-        }
-        self.events[block].push(event);
-    }
-
     pub fn write(&mut self, block: BlockId, variable: Variable, value: ValueId) {
         let written_in = &mut self.usages[variable].written_in;
         if written_in.last() != Some(&block) {
             written_in.push(block);
         }
-        self.record(block, Event::Write(variable, value));
+        self.events.push((block, Event::Write(variable, value)));
     }
 
     /// Makes `placeholder` stand for the variable's value at this point.
@@ -65,7 +58,7 @@ impl Variables {
         if usage.written_in.last() != Some(&block) && usage.exposed_in.last() != Some(&block) {
             usage.exposed_in.push(block);
         }
-        self.record(block, Event::Read(variable, placeholder));
+        self.events.push((block, Event::Read(variable, placeholder)));
     }
 
     pub fn read(&mut self, function: &mut Function, block: BlockId, variable: Variable) -> ValueId {
@@ -76,21 +69,22 @@ impl Variables {
 
     /// Replaces every placeholder. A variable that nothing has written is undefined.
     pub fn resolve(self, function: &mut Function, cfg: &Cfg, mut replacements: Replacements, traced: Assignments) {
-        let dominators = Dominators::new(cfg);
-        let merged = self.merge_points(function, cfg, &dominators);
-        let mut children: IndexVec<BlockId, Blocks> = index_vec![Blocks::new(); function.blocks.len()];
-        cfg.order[1..].iter().for_each(|&block| children[dominators.parent(block)].push(block));
+        let (block_count, merged) = (function.blocks.len(), self.merge_points(function, cfg));
+        let children: Vec<_> = cfg.order[1..].iter().map(|&block| (cfg.dominators().parent(block), block)).collect();
+        let (children, events) = (Groups::new(block_count, &children), Groups::new(block_count, &self.events));
 
         let mut current: IndexVec<Variable, ValueId> =
             self.usages.iter().map(|usage| function.undefined(usage.ty)).collect();
-        let mut undo: Vec<(Variable, ValueId)> = Vec::new();
+        let mut undo: Vec<(Variable, ValueId)> = Vec::with_capacity(self.events.len());
         let mut pending = vec![(Function::ENTRY, 0)];
         while let Some((block, undo_length)) = pending.pop() {
-            undo.drain(undo_length..).rev().for_each(|(variable, value)| current[variable] = value);
-            let params = merged[block]
-                .iter()
-                .map(|&variable| Event::Write(variable, function.add_param(block, self.usages[variable].ty)));
-            for event in params.chain(self.events.get(block).into_iter().flatten().copied()) {
+            undo[undo_length..].iter().rev().for_each(|&(variable, value)| current[variable] = value);
+            undo.truncate(undo_length);
+            for &variable in &merged[block] {
+                let param = function.add_param(block, self.usages[variable].ty);
+                undo.push((variable, std::mem::replace(&mut current[variable], param)));
+            }
+            for &event in &events[block] {
                 match event {
                     Event::Write(variable, value) => {
                         undo.push((variable, std::mem::replace(&mut current[variable], value)))
@@ -99,14 +93,14 @@ impl Variables {
                 }
             }
             for edge in function.blocks[block].terminator.edges_mut() {
-                edge.args.extend(merged[edge.target].iter().map(|&variable| current[variable]));
+                merged[edge.target].iter().for_each(|&variable| edge.args.push(current[variable]));
             }
             pending.extend(children[block].iter().map(|&child| (child, undo.len())));
         }
         if function.trace.is_some() {
-            let merges = merged.iter_enumerated().flat_map(|(block, variables)| {
+            let merges = function.blocks.indices().flat_map(|block| {
                 let params = function.blocks[block].params.iter().rev();
-                variables.iter().rev().zip(params).map(move |(&variable, &param)| Merge { block, variable, param })
+                merged[block].iter().rev().zip(params).map(move |(&variable, &param)| Merge { block, variable, param })
             });
             let merges: Vec<Merge> = merges.collect();
             traced.record(function, cfg, &merges);
@@ -115,14 +109,8 @@ impl Variables {
     }
 
     /// The variables that need a parameter in each block.
-    fn merge_points(
-        &self,
-        function: &Function,
-        cfg: &Cfg,
-        dominators: &Dominators,
-    ) -> IndexVec<BlockId, SmallVec<[Variable; 4]>> {
-        let frontiers = frontiers(function, cfg, dominators);
-        let mut merged = index_vec![SmallVec::new(); function.blocks.len()];
+    fn merge_points(&self, function: &Function, cfg: &Cfg) -> Groups<BlockId, Variable> {
+        let (dominators, frontiers, mut merged) = (cfg.dominators(), frontiers(function, cfg), Vec::new());
         let mut writes: IndexVec<BlockId, Option<Variable>> = index_vec![None; function.blocks.len()];
         let (mut live_in, mut reached) = (writes.clone(), writes.clone());
         let mut pending = Vec::new();
@@ -137,33 +125,35 @@ impl Variables {
             pending.extend_from_slice(exposed_in);
             while let Some(block) = pending.pop() {
                 if live_in[block].replace(variable) != Some(variable) {
-                    pending.extend(cfg.predecessors(block).iter().filter(|&&from| writes[from] != Some(variable)));
+                    let unwritten = cfg.predecessors(block).iter().filter(|&&from| writes[from] != Some(variable));
+                    unwritten.for_each(|&from| pending.push(from));
                 }
             }
             pending.extend_from_slice(written_in);
             while let Some(block) = pending.pop() {
                 for &join in &frontiers[block] {
                     if reached[join].replace(variable) != Some(variable) && live_in[join] == Some(variable) {
-                        merged[join].push(variable);
+                        merged.push((join, variable));
                         pending.push(join);
                     }
                 }
             }
         }
-        merged
+        Groups::new(function.blocks.len(), &merged)
     }
 }
 
 /// For each block, the joins at which it stops dominating.
-pub fn frontiers(function: &Function, cfg: &Cfg, dominators: &Dominators) -> IndexVec<BlockId, Blocks> {
-    let mut frontiers = index_vec![Blocks::new(); function.blocks.len()];
+pub fn frontiers(function: &Function, cfg: &Cfg) -> Groups<BlockId, BlockId> {
+    let (dominators, mut frontiers) = (cfg.dominators(), Vec::with_capacity(2 * cfg.order.len()));
+    let mut latest = index_vec![Function::ENTRY; function.blocks.len()];
     for &join in &cfg.order {
         for &(mut block) in cfg.predecessors(join) {
-            while block != dominators.parent(join) && frontiers[block].last() != Some(&join) {
-                frontiers[block].push(join);
+            while block != dominators.parent(join) && std::mem::replace(&mut latest[block], join) != join {
+                frontiers.push((block, join));
                 block = dominators.parent(block);
             }
         }
     }
-    frontiers
+    Groups::new(function.blocks.len(), &frontiers)
 }

@@ -10,7 +10,7 @@ mod wrappers;
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use salsa::Database;
 use vcc_frontend::hir;
 pub use vcc_frontend::queries::{Function, Handoff, Unit, function_description, function_named};
@@ -126,7 +126,7 @@ pub fn optimized_ir(db: &dyn Database, function: Function) -> OptimizedFunction 
     OptimizedFunction {
         references: ir.as_deref().map(reachability::symbols_in).map_err(Clone::clone),
         ir: Handoff::holding(db, function, ir, |db, function| optimize(function, &Definitions::new(db, function))),
-        consulted: Vec::from_iter(definitions.consulted.take()),
+        consulted: definitions.callees.take().into_values().flatten().map(|(callee, _)| callee).collect(),
     }
 }
 
@@ -172,31 +172,33 @@ pub fn object(db: &dyn Database, unit: Unit, symbol: ir::Symbol) -> Option<&ir::
 struct Definitions<'db> {
     db: &'db dyn Database,
     unit: Unit,
-    consulted: RefCell<FxHashSet<Function>>,
+    /// What is known of each name that has been called.
+    callees: RefCell<FxHashMap<Name, Option<(Function, Option<opt::Summary>)>>>,
 }
 
 impl<'db> Definitions<'db> {
     fn new(db: &'db dyn Database, caller: Function) -> Self {
-        Definitions { db, unit: caller.unit(db), consulted: RefCell::default() }
+        Definitions { db, unit: caller.unit(db), callees: RefCell::default() }
     }
 
-    fn consult(&self, symbol: ir::Symbol) -> Option<Function> {
-        function_named(self.db, self.unit, symbol.name)
-            .inspect(|&function| _ = self.consulted.borrow_mut().insert(function))
+    fn consult(&self, symbol: ir::Symbol) -> Option<(Function, Option<opt::Summary>)> {
+        *self.callees.borrow_mut().entry(symbol.name).or_insert_with(|| {
+            let function = function_named(self.db, self.unit, symbol.name)?;
+            // Asking for the summary would compile the callee before its turn, for nothing.
+            let is_ruled_out = self.unit.options(self.db).code.optimization == Optimization::None
+                && !is_declared_inline(self.db, function);
+            Some((function, if is_ruled_out { None } else { inlining_summary(self.db, function) }))
+        })
     }
 }
 
 impl opt::Unit for Definitions<'_> {
     fn summary(&self, symbol: ir::Symbol) -> Option<opt::Summary> {
-        let function = self.consult(symbol)?;
-        // Asking for the summary would compile the callee before its turn, for nothing.
-        let is_ruled_out = self.unit.options(self.db).code.optimization == Optimization::None
-            && !is_declared_inline(self.db, function);
-        if is_ruled_out { None } else { inlining_summary(self.db, function) }
+        self.consult(symbol)?.1
     }
 
     fn simplified(&self, symbol: ir::Symbol) -> Option<&ir::Function> {
-        simplified_ir(self.db, self.consult(symbol)?).body.as_deref()
+        simplified_ir(self.db, self.consult(symbol)?.0).body.as_deref()
     }
 
     fn read_only_data(&self, symbol: ir::Symbol) -> Option<&ir::Data> {

@@ -1,6 +1,6 @@
 //! Reaching into objects: members, subscripts, parts of complex numbers, addresses and `offsetof`.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::Value;
 use super::value::Location;
@@ -21,7 +21,7 @@ impl Checker<'_> {
     pub(in crate::sema) fn member_path(&mut self, ty: Type, name: Name) -> Option<SmallVec<[Field; 2]>> {
         let record = self.record_of(ty)?;
         if let Some(field) = record.fields.iter().find(|field| field.name == Some(name)) {
-            return Some([*field].into_iter().collect());
+            return Some(smallvec![*field]);
         }
         record.fields.iter().filter(|field| field.name.is_none()).find_map(|anonymous| {
             let mut path = self.member_path(anonymous.ty, name)?;

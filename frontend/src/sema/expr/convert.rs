@@ -37,7 +37,9 @@ impl Checker<'_> {
     /// Converts a value as C does, without asking whether it may.
     pub(in crate::sema) fn convert(&mut self, value: Value, ty: Type) -> Value {
         let ty = ty.unqualified();
-        self.body.excess_precision.remove(&value.id);
+        if !self.body.excess_precision.is_empty() {
+            self.body.excess_precision.remove(&value.id);
+        }
         if self.represent(ty) == self.body.exprs[value.id].ty {
             return Value { ty, width: None, ..value };
         }

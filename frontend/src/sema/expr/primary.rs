@@ -125,17 +125,17 @@ impl Checker<'_> {
     }
 
     pub(in crate::sema) fn symbol(&self, global: &Global) -> Symbol {
-        let foreign = self.foreign_symbol(global.identity, global.ty);
+        let foreign = || self.foreign_symbol(global.identity, global.ty);
         global.symbol.unwrap_or_else(|| match &self.file {
             // A provisional symbol, with what constant evaluation needs. The end of the unit replaces it.
-            File::Building(unit) => unit.by_identity.get(&global.identity).map_or(foreign, |&index| {
+            File::Building(unit) => unit.by_identity.get(&global.identity).map_or_else(foreign, |&index| {
                 let entry = &unit.linked[index];
                 let linkage =
                     if entry.link.weak || entry.link.weak_reference { Linkage::Weak } else { Linkage::External };
-                Symbol { kind: symbol_kind(entry.ty, entry.is_thread_local, &entry.link), linkage, ..foreign }
+                Symbol { kind: symbol_kind(entry.ty, entry.is_thread_local, &entry.link), linkage, ..foreign() }
             }),
             File::Built(_) if let Some(Binding::Symbol(symbol)) = self.lookup(Key::Symbol(global.identity)) => symbol,
-            File::Built(_) => foreign,
+            File::Built(_) => foreign(),
         })
     }
 

@@ -58,7 +58,17 @@ impl Value {
 
 impl Checker<'_> {
     /// Adds a node, as a constant if it folds.
+    #[inline]
     pub(in crate::sema) fn node(&mut self, kind: ExprKind, ty: hir::Type) -> ExprId {
+        match kind {
+            ExprKind::Constant(_) | ExprKind::LocalAddress(_) | ExprKind::Load(_) | ExprKind::Store(..) => {
+                self.body.exprs.push(hir::Expr { kind, ty })
+            }
+            _ => self.folded_node(kind, ty),
+        }
+    }
+
+    fn folded_node(&mut self, kind: ExprKind, ty: hir::Type) -> ExprId {
         let Some((bits, is_folded)) = self.fold(&kind, &ty) else {
             return self.body.exprs.push(hir::Expr { kind, ty });
         };
@@ -69,6 +79,7 @@ impl Checker<'_> {
         id
     }
 
+    #[inline]
     pub(in crate::sema) fn make(&mut self, kind: ExprKind, ty: Type, span: Span) -> Value {
         let (ty, representation) = (self.completed(ty), self.represent(ty));
         let id = self.node(kind, representation);
@@ -148,6 +159,7 @@ impl Checker<'_> {
     }
 
     /// Where an expression has reference type, the object that it stands for.
+    #[inline]
     pub(in crate::sema) fn through_reference(&mut self, value: Value) -> Value {
         if value.ty.referent().is_none() {
             return value;
@@ -169,6 +181,7 @@ impl Checker<'_> {
     }
 
     /// The value of an expression (C17 6.3.2.1): arrays and functions decay, and objects are read.
+    #[inline]
     pub(in crate::sema) fn read(&mut self, value: Value) -> Result<Value> {
         if value.ty.tag().is_some() && !self.is_complete(value.ty) {
             bail!(self, value.span, "incomplete type {} where a complete type is required", value.ty);
@@ -176,8 +189,12 @@ impl Checker<'_> {
         Ok(self.load(value))
     }
 
+    #[inline]
     pub(in crate::sema) fn load(&mut self, value: Value) -> Value {
-        let Some(location) = value.place else { return value };
+        value.place.map_or(value, |location| self.load_from(value, location))
+    }
+
+    fn load_from(&mut self, value: Value, location: Location) -> Value {
         let (ty, span) = (value.ty.unqualified(), value.span);
         if ty.is_array() || ty.is_function() {
             return Value { ty: decayed(value.ty), place: None, ..value };

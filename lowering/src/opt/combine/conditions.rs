@@ -1,10 +1,9 @@
 //! Decides branches, and remembers what taking an edge says about the values that were compared.
 
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use index_vec::{IndexVec, index_vec};
 
 use super::Combiner;
-use crate::ir::{BinaryOp, BlockId, IntCondition, Op, Scalar, Terminator, UnaryOp, ValueId};
+use crate::ir::{BinaryOp, BlockId, Function, IntCondition, Op, Scalar, Terminator, UnaryOp, ValueId};
 
 /// How many of the latest facts about one value are looked at.
 const FACT_LIMIT: usize = 6;
@@ -15,10 +14,28 @@ struct Fact {
     block: BlockId,
     condition: IntCondition,
     other: ValueId,
+    /// The index of the fact before it about the same value.
+    earlier: u32,
 }
 
-#[derive(Default)]
-pub(super) struct Facts(FxHashMap<ValueId, SmallVec<[Fact; 2]>>);
+pub(super) struct Facts {
+    all: Vec<Fact>,
+    latest: IndexVec<ValueId, u32>,
+}
+
+impl Facts {
+    const NONE: u32 = u32::MAX;
+
+    pub fn new(function: &Function) -> Facts {
+        Facts { all: Vec::with_capacity(function.blocks.len()), latest: index_vec![Facts::NONE; function.values.len()] }
+    }
+
+    /// The latest first.
+    fn about(&self, value: ValueId) -> impl Iterator<Item = &Fact> {
+        let latest = self.latest.get(value).and_then(|&index| self.all.get(index as usize));
+        std::iter::successors(latest, |fact| self.all.get(fact.earlier as usize))
+    }
+}
 
 /// The numbers from `first` to `first + span`, wrapping around.
 #[derive(Clone, Copy)]
@@ -90,21 +107,18 @@ impl Combiner<'_> {
 
     fn add_fact(&mut self, value: ValueId, condition: IntCondition, other: ValueId) {
         if !self.function.is_constant(value) {
-            self.facts.0.entry(value).or_default().push(Fact { block: self.block, condition, other });
+            let Facts { all, latest } = &mut self.facts;
+            latest.resize(self.function.values.len(), Facts::NONE);
+            let earlier = std::mem::replace(&mut latest[value], all.len() as u32);
+            all.push(Fact { block: self.block, condition, other, earlier });
         }
     }
 
     /// The result of a comparison, if the branches that lead here decide it.
     pub(super) fn known_relation(&self, condition: IntCondition, a: ValueId, b: ValueId) -> Option<bool> {
         let lane = self.ty(a).lane();
-        let mut facts = self
-            .facts
-            .0
-            .get(&a)?
-            .iter()
-            .rev()
-            .take(FACT_LIMIT)
-            .filter(|fact| self.dominators.dominates(fact.block, self.block));
+        let mut facts =
+            self.facts.about(a).take(FACT_LIMIT).filter(|fact| self.dominators.dominates(fact.block, self.block));
         facts.find_map(|fact| match (self.function.as_bits(fact.other), self.function.as_bits(b)) {
             (Some(known), Some(bits)) => {
                 Interval::satisfying(fact.condition, lane, known)?.decides(condition, lane, bits)

@@ -2,6 +2,8 @@
 //!
 //! The knowledge flows along forward edges. A loop starts with none: hoisting brings its invariant loads out.
 
+use std::ops::Range;
+
 use index_vec::{IndexVec, index_vec};
 use smallvec::{SmallVec, smallvec};
 
@@ -28,14 +30,17 @@ struct Content {
 pub(super) struct Memory {
     aliases: Aliases,
     contents: Vec<Content>,
-    at_end: IndexVec<BlockId, Vec<Content>>,
+    /// Which of `saved` held at the end of each block.
+    at_end: IndexVec<BlockId, Range<usize>>,
+    saved: Vec<Content>,
     overwritten: Vec<InstId>,
 }
 
 impl Memory {
     pub fn new(function: &Function, cfg: &Cfg, options: &Options) -> Memory {
-        let (aliases, at_end) = (Aliases::new(function, cfg, options), index_vec![Vec::new(); function.blocks.len()]);
-        Memory { aliases, contents: Vec::new(), at_end, overwritten: Vec::new() }
+        let (aliases, at_end) = (Aliases::new(function, cfg, options), index_vec![0..0; function.blocks.len()]);
+        let (contents, saved) = (Vec::with_capacity(CONTENT_LIMIT), Vec::with_capacity(2 * cfg.order.len()));
+        Memory { aliases, contents, at_end, saved, overwritten: Vec::new() }
     }
 
     fn remember(&mut self, content: Content) {
@@ -65,12 +70,18 @@ impl Combiner<'_> {
         if incoming.len() > JOIN_LIMIT {
             return;
         }
-        'contents: for mut content in memory.at_end[first].iter().copied() {
+        let at_end = |block: BlockId| &memory.saved[memory.at_end[block].clone()];
+        if others.is_empty() {
+            return memory
+                .contents
+                .extend(at_end(first).iter().map(|&content| Content { unread_store: None, ..content }));
+        }
+        'contents: for mut content in at_end(first).iter().copied() {
             let (mut values, ty): (Values, _) = (smallvec![content.value], self.function.ty(content.value));
             for &(from, _) in others {
                 let is_same =
                     |other: &&Content| other.location.is_same(&content.location) && self.function.ty(other.value) == ty;
-                let Some(other) = memory.at_end[from].iter().find(is_same) else { continue 'contents };
+                let Some(other) = at_end(from).iter().find(is_same) else { continue 'contents };
                 content.location = content.location.merged(&other.location);
                 values.push(other.value);
             }
@@ -86,7 +97,8 @@ impl Combiner<'_> {
 
     pub(super) fn leave_memory(&mut self) {
         let Some(memory) = &mut self.memory else { return };
-        memory.at_end[self.block] = std::mem::take(&mut memory.contents);
+        memory.at_end[self.block] = memory.saved.len()..memory.saved.len() + memory.contents.len();
+        memory.saved.append(&mut memory.contents);
         if !memory.overwritten.is_empty() {
             memory.overwritten.sort_unstable();
             self.function.blocks[self.block].insts.retain(|inst| memory.overwritten.binary_search(inst).is_err());

@@ -15,7 +15,7 @@ mod vectors;
 
 use std::hash::BuildHasher;
 
-use index_vec::{IndexVec, index_vec};
+use index_vec::IndexVec;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
@@ -38,7 +38,7 @@ struct Combiner<'a> {
     function: &'a mut Function,
     context: &'a Context<'a>,
     cfg: &'a Cfg,
-    dominators: Dominators,
+    dominators: &'a Dominators,
     replacements: Replacements,
     /// An estimate, which only decides whether a rule pays.
     use_counts: IndexVec<ValueId, u32>,
@@ -57,12 +57,12 @@ pub fn combine(function: &mut Function, cfg: &Cfg, context: &Context) {
     let mut combiner = Combiner {
         context,
         cfg,
-        dominators: Dominators::new(cfg),
+        dominators: cfg.dominators(),
         replacements: Replacements::default(),
         use_counts: function.use_counts(),
         computed: FxHashMap::with_capacity_and_hasher(function.insts.len() / 2, FxBuildHasher),
-        incoming: index_vec![Incoming::new(); function.blocks.len()],
-        facts: Facts::default(),
+        incoming: function.blocks.iter().map(|_| Incoming::new()).collect(),
+        facts: Facts::new(function),
         memory: context.optimizes.then(|| Memory::new(function, cfg, context.options)),
         block: Function::ENTRY,
         waiting: Vec::new(),
@@ -85,17 +85,10 @@ impl Combiner<'_> {
     fn visit_block(&mut self, block: BlockId) {
         self.block = block;
         let incoming = std::mem::take(&mut self.incoming[block]);
-        let later = self
-            .cfg
-            .predecessors(block)
-            .iter()
-            .rev()
-            .take_while(|&&from| self.cfg.position(from) >= self.cfg.position(block));
-        let is_complete = later.clone().next().is_none();
-        if block != Function::ENTRY
-            && incoming.is_empty()
-            && later.clone().all(|&from| self.dominators.dominates(block, from))
-        {
+        let later = self.cfg.retreating_predecessors(block);
+        let (is_complete, is_natural) =
+            (later.is_empty(), later.iter().all(|&from| self.dominators.dominates(block, from)));
+        if block != Function::ENTRY && incoming.is_empty() && is_natural {
             self.function.blocks[block].insts.clear();
             self.function.blocks[block].terminator = Terminator::Unreachable;
             return;
@@ -104,7 +97,7 @@ impl Combiner<'_> {
             self.merge_params(&incoming);
         }
         if let [(from, edge)] = incoming[..]
-            && later.clone().all(|&from| self.dominators.dominates(block, from))
+            && is_natural
         {
             self.learn_from_edge(from, edge);
         }
@@ -112,13 +105,14 @@ impl Combiner<'_> {
 
         let mut insts = std::mem::take(&mut self.waiting);
         insts.append(&mut self.function.blocks[block].insts);
-        insts.drain(..).for_each(|inst| self.visit(inst));
+        insts.iter().for_each(|&inst| self.visit(inst));
+        insts.clear();
         self.waiting = insts;
         self.leave_memory();
 
         self.function.origin = self.function.blocks[block].exit;
         let mut terminator = std::mem::take(&mut self.function.blocks[block].terminator);
-        terminator.uses_mut().for_each(|value| *value = self.replacements.resolve(*value));
+        terminator.for_each_use_mut(|value| *value = self.replacements.resolve(*value));
         let terminator = self.simplify_terminator(terminator);
         for (index, edge) in (0..).zip(terminator.edges()) {
             self.incoming[edge.target].push((block, index));
