@@ -71,7 +71,7 @@ impl Walk<'_> {
             }
             self.live_until[block] = self.live_until[block].max(end);
         }
-        self.touched.sort_unstable();
+        self.sort_touched();
         for block in self.touched.drain(..) {
             let from = if block == home { value.defined } else { problem.points_of(block).start };
             let to = std::mem::take(&mut self.live_until[block]);
@@ -81,5 +81,16 @@ impl Walk<'_> {
             }
         }
         segments
+    }
+
+    /// The blocks of a long life are mostly consecutive, so listing them again is quicker than comparing them.
+    fn sort_touched(&mut self) {
+        let (Some(&first), Some(&last)) = (self.touched.iter().min(), self.touched.iter().max()) else { return };
+        if last.index() - first.index() > 8 * self.touched.len() {
+            return self.touched.sort_unstable();
+        }
+        self.touched.clear();
+        let between = (first.index()..=last.index()).map(BlockId::new);
+        self.touched.extend(between.filter(|&block| self.live_until[block] != 0));
     }
 }

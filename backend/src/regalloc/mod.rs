@@ -27,6 +27,7 @@ mod solution;
 mod split;
 #[cfg(test)]
 mod tests;
+mod timeline;
 
 use self::parallel::SpillSlots;
 use self::problem::Problem;

@@ -7,38 +7,8 @@ use index_vec::IndexVec;
 
 use super::bundle::{Bundle, BundleId, Segment, bits};
 use super::problem::{Mask, Point, mask_of};
+use super::timeline::Timeline;
 use crate::mir::{Bank, Units};
-
-/// A mask for each point, which takes no memory until a bit is set.
-#[derive(Clone)]
-struct Timeline {
-    masks: Vec<Mask>,
-    length: Point,
-}
-
-impl Timeline {
-    fn new(length: Point) -> Timeline {
-        Timeline { masks: Vec::new(), length }
-    }
-
-    fn during(&self, points: Range<Point>) -> Mask {
-        let masks = self.masks.get(points.start as usize..points.end as usize).unwrap_or_default();
-        masks.iter().fold(0, |all, mask| all | mask)
-    }
-
-    fn at_mut(&mut self, points: Range<Point>) -> &mut [Mask] {
-        if self.masks.is_empty() {
-            self.masks = vec![0; self.length as usize];
-        }
-        &mut self.masks[points.start as usize..points.end as usize]
-    }
-
-    fn set(&mut self, points: Range<Point>, units: Mask) {
-        if units != 0 {
-            self.at_mut(points).iter_mut().for_each(|mask| *mask |= units);
-        }
-    }
-}
 
 /// The units that fixed operands and clobbers take.
 pub(super) struct Reservations {
@@ -106,7 +76,7 @@ impl Occupancy {
     pub fn remove(&mut self, bundle: &Bundle, base: u8) {
         for segment in &bundle.segments {
             let units = segment.footprint() << base;
-            self.taken[bundle.bank as usize].at_mut(segment.points()).iter_mut().for_each(|mask| *mask &= !units);
+            self.taken[bundle.bank as usize].clear(segment.points(), units);
             for unit in bits(units) {
                 self.holders[bundle.bank as usize][usize::from(unit)].remove(&segment.from);
             }

@@ -1,5 +1,7 @@
 //! Orders moves that happen at once, so that none overwrites what another has yet to read.
 
+use std::ops::Range;
+
 use index_vec::IndexVec;
 
 use super::problem::{Mask, Problem, Recovery, ValueId, mask_of};
@@ -37,16 +39,35 @@ impl Location {
     fn units(self, class: RegClass) -> Units {
         if let Location::Unit(unit) = self { Reg::at_unit(class, unit).units() } else { Units::EMPTY }
     }
+
+    /// The indices in `Sequencer::cells` of a value here. A slot is one cell, whichever part of it is meant.
+    fn cells(self, class: RegClass) -> Range<usize> {
+        match self {
+            Location::Unit(unit) => usize::from(unit)..usize::from(unit + class.width()),
+            Location::Slot(slot, _) => Units::COUNT + slot.index()..Units::COUNT + slot.index() + 1,
+        }
+    }
 }
 
 impl Move {
-    fn overwrites_source_of(&self, other: &Move) -> bool {
-        match (self.to, other.from) {
-            (Location::Slot(slot, _), Source::At(Location::Slot(other, _))) => slot == other,
-            (to, Source::At(from)) => to.units(self.class).overlaps(from.units(other.class)),
-            (_, Source::Recomputed(_)) => false,
-        }
+    fn cells_read(&self) -> Range<usize> {
+        if let Source::At(from) = self.from { from.cells(self.class) } else { 0..0 }
     }
+}
+
+/// What the pending moves do with a unit or a slot.
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    readers: u32,
+    /// An index in `Sequencer::pending`.
+    writer: Option<u32>,
+}
+
+#[derive(Clone, Copy)]
+struct Pending {
+    step: Move,
+    /// Its source has been copied to a place that no move writes, which it reads instead.
+    is_set_aside: bool,
 }
 
 /// Makes the frame's spill slots.
@@ -70,50 +91,104 @@ impl SpillSlots<'_> {
 pub(super) struct Sequencer<'a> {
     problem: &'a Problem<'a>,
     slots: SpillSlots<'a>,
-    /// Slots that hold a register for the length of one parallel move, and whether the current one has taken them.
+    /// Slots that hold a register during a parallel move, and whether each does now.
     scratch_slots: Vec<(SlotId, RegClass, bool)>,
+    /// The registers that hold a source which was set aside.
+    borrowed: Units,
+    /// The moves that happen at once; `None` for those already made.
+    pending: Vec<Option<Pending>>,
+    cells: Vec<Cell>,
+    /// Pending moves that may have stopped being blocked.
+    woken: Vec<u32>,
     pub ordered: Vec<(u32, Move)>,
 }
 
 impl<'a> Sequencer<'a> {
     pub fn new(problem: &'a Problem<'a>, slots: SpillSlots<'a>) -> Self {
-        Sequencer { problem, slots, scratch_slots: Vec::new(), ordered: Vec::new() }
+        Sequencer {
+            problem,
+            cells: vec![Cell::default(); Units::COUNT + slots.slots.len()],
+            slots,
+            scratch_slots: Vec::new(),
+            borrowed: Units::EMPTY,
+            pending: Vec::new(),
+            woken: Vec::new(),
+            ordered: Vec::new(),
+        }
     }
 
-    /// Empties `pending` into `ordered`, before instruction `inst`. Nothing lives in the `spare` units.
-    pub fn sequence(&mut self, inst: u32, pending: &mut Vec<Move>, spare: impl Fn() -> Units) {
-        self.scratch_slots.iter_mut().for_each(|(_, _, is_taken)| *is_taken = false);
-        let mut borrowed = Units::EMPTY;
-        while !pending.is_empty() {
-            let count = pending.len();
-            let mut index = 0;
-            while let Some(&step) = pending.get(index) {
-                if pending.iter().any(|other| step.overwrites_source_of(other)) {
-                    index += 1;
-                } else {
-                    self.emit(inst, pending.remove(index), || spare() & !borrowed);
-                }
-            }
-            if pending.len() < count {
-                continue;
-            }
+    /// Adds `moves`, some perhaps repeated, to `ordered` before instruction `inst`. Nothing lives in the `spare` units.
+    pub fn sequence(&mut self, inst: u32, moves: impl Iterator<Item = Move>, spare: &dyn Fn() -> Units) {
+        self.pending.clear();
+        moves.for_each(|step| self.add(step));
+        let count = self.pending.len() as u32;
+        (0..count).for_each(|index| self.make_if_ready(inst, index, index, spare));
 
-            // Only cycles remain. Setting one source aside opens one of them.
-            let blocker = pending.iter().position(|other| pending[0].overwrites_source_of(other));
-            let Move { from, class, .. } = pending[blocker.expect("the first move is blocked")];
-            let aside = match self.register_among(spare() & !borrowed, class) {
+        // Only cycles remain. Setting one source aside opens one of them.
+        for index in 0..count {
+            let Some(Pending { step: step @ Move { from: Source::At(_), class, .. }, .. }) =
+                self.pending[index as usize]
+            else {
+                continue;
+            };
+            let aside = match self.register_among(spare() & !self.borrowed, class) {
                 Some(unit) => Location::Unit(unit),
                 None => self.scratch_slot(class),
             };
-            borrowed |= aside.units(class);
-            self.emit(inst, Move { from, to: aside, class }, || spare() & !borrowed);
-            for step in pending.iter_mut().filter(|step| step.from == from && step.class == class) {
-                step.from = Source::At(aside);
+            self.borrowed |= aside.units(class);
+            self.emit(inst, Move { to: aside, ..step }, spare);
+            self.pending[index as usize] =
+                Some(Pending { step: Move { from: Source::At(aside), ..step }, is_set_aside: true });
+            self.finish_reading(step, count);
+            self.make_if_ready(inst, index, count, spare);
+        }
+        (0..count).for_each(|index| self.make_if_ready(inst, index, count, spare));
+    }
+
+    fn add(&mut self, step: Move) {
+        let written = step.to.cells(step.class);
+        let writer = self.cells[written.start].writer.and_then(|writer| self.pending[writer as usize]);
+        if writer.is_none_or(|writer| writer.step != step) {
+            self.cells[written].iter_mut().for_each(|cell| cell.writer = Some(self.pending.len() as u32));
+            self.cells[step.cells_read()].iter_mut().for_each(|cell| cell.readers += 1);
+            self.pending.push(Some(Pending { step, is_set_aside: false }));
+        }
+    }
+
+    /// Makes a move unless another has yet to read its destination, and then those below `limit` that waited for it.
+    fn make_if_ready(&mut self, inst: u32, index: u32, limit: u32, spare: &dyn Fn() -> Units) {
+        self.woken.push(index);
+        while let Some(index) = self.woken.pop() {
+            let Some(Pending { step, is_set_aside }) = self.pending[index as usize] else { continue };
+            let written = &mut self.cells[step.to.cells(step.class)];
+            if written.iter().any(|cell| cell.readers > 0) {
+                continue;
+            }
+            written.fill(Cell::default());
+            self.pending[index as usize] = None;
+            self.emit(inst, step, spare);
+            match step.from {
+                Source::At(aside) if is_set_aside => self.give_back(aside, step.class),
+                _ => self.finish_reading(step, limit),
             }
         }
     }
 
-    fn emit(&mut self, inst: u32, step: Move, spare: impl Fn() -> Units) {
+    fn finish_reading(&mut self, step: Move, limit: u32) {
+        for cell in &mut self.cells[step.cells_read()] {
+            cell.readers -= 1;
+            self.woken.extend(cell.writer.filter(|&writer| cell.readers == 0 && writer < limit));
+        }
+    }
+
+    /// Frees a borrowed register or a scratch slot.
+    fn give_back(&mut self, location: Location, class: RegClass) {
+        self.borrowed = self.borrowed & !location.units(class);
+        let slots = self.scratch_slots.iter_mut().filter(|(slot, ..)| Location::Slot(*slot, 0) == location);
+        slots.for_each(|(_, _, is_taken)| *is_taken = false);
+    }
+
+    fn emit(&mut self, inst: u32, step: Move, spare: &dyn Fn() -> Units) {
         let Move { from, to, class } = step;
         let is_direct = match from {
             Source::At(from) => matches!(from, Location::Unit(_)),
@@ -126,7 +201,7 @@ impl<'a> Sequencer<'a> {
             let via = Location::Unit(unit);
             [(inst, Move { from, to: via, class }), (inst, Move { from: Source::At(via), to, class })]
         };
-        if let Some(unit) = self.register_among(spare(), class) {
+        if let Some(unit) = self.register_among(spare() & !self.borrowed, class) {
             return self.ordered.extend(through(unit));
         }
 
@@ -138,10 +213,7 @@ impl<'a> Sequencer<'a> {
         self.ordered.push((inst, Move { from: Source::At(register), to: shelter, class: lent }));
         self.ordered.extend(through(unit));
         self.ordered.push((inst, Move { from: Source::At(shelter), to: register, class: lent }));
-        self.scratch_slots
-            .iter_mut()
-            .filter(|(slot, ..)| Location::Slot(*slot, 0) == shelter)
-            .for_each(|slot| slot.2 = false);
+        self.give_back(shelter, lent);
     }
 
     fn widest_like(&self, class: RegClass) -> RegClass {

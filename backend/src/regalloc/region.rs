@@ -143,10 +143,14 @@ impl<'a> Map<'a> {
     /// The few bases that are free at the most frequent uses, and otherwise taken least often.
     fn promising_bases(&self, candidates: Mask) -> impl Iterator<Item = u8> {
         let mut gains = [0.0f32; Mask::BITS as usize];
-        for visit in &self.visits {
-            let share = if visit.uses.is_empty() { 0.125 } else { 1.0 };
-            for blocked in [visit.blocked_early, visit.blocked_late] {
-                bits(!blocked & candidates).for_each(|base| gains[usize::from(base)] += visit.frequency * share);
+        let is_alike = |left: &Visit, right: &Visit| {
+            (left.blocked_early, left.blocked_late) == (right.blocked_early, right.blocked_late)
+        };
+        for run in self.visits.chunk_by(is_alike) {
+            let gain = run.iter().map(|visit| visit.frequency * if visit.uses.is_empty() { 0.125 } else { 1.0 });
+            let gain: f32 = gain.sum();
+            for blocked in [run[0].blocked_early, run[0].blocked_late] {
+                bits(!blocked & candidates).for_each(|base| gains[usize::from(base)] += gain);
             }
         }
         let mut ranked: Vec<(u32, u8)> =
@@ -181,16 +185,24 @@ impl<'a> Map<'a> {
         }
 
         let mut choices = vec![0i8; self.junction_count];
+        // Whether a junction's pull has changed since it last chose.
+        let mut is_stale: Vec<bool> = bias.iter().map(|&bias| bias != 0.0).collect();
         for sweep in 0..MOST_SWEEPS {
             let mut changed = false;
             for step in 0..self.junction_count {
                 let junction = if sweep % 2 == 0 { self.junction_count - 1 - step } else { step };
+                if !std::mem::take(&mut is_stale[junction]) {
+                    continue;
+                }
                 let link = |index: Option<u32>| index.map(|index| links[index as usize]);
-                let neighbours = std::iter::successors(link(first_link[junction]), |&(.., next)| link(next));
-                let pulls = neighbours.map(|(other, strength, _)| strength * f32::from(choices[other]));
+                let neighbours = || std::iter::successors(link(first_link[junction]), |&(.., next)| link(next));
+                let pulls = neighbours().map(|(other, strength, _)| strength * f32::from(choices[other]));
                 let pull = bias[junction] + pulls.sum::<f32>();
                 let choice = i8::from(pull > 0.0) - i8::from(pull < 0.0);
-                changed |= std::mem::replace(&mut choices[junction], choice) != choice;
+                if std::mem::replace(&mut choices[junction], choice) != choice {
+                    neighbours().for_each(|(other, ..)| is_stale[other] = true);
+                    changed = true;
+                }
             }
             if !changed {
                 break;

@@ -70,15 +70,9 @@ pub(super) fn resolve(
         })
     };
     let mut sequencer = Sequencer::new(problem, slots);
-    let mut pending = Vec::new();
     for group in moves.chunk_by(|left, right| (left.0, left.1) == (right.0, right.1)) {
         let (inst, phase, _) = group[0];
-        for &(_, _, step) in group {
-            if !pending.contains(&step) {
-                pending.push(step);
-            }
-        }
-        sequencer.sequence(inst, &mut pending, || {
+        sequencer.sequence(inst, group.iter().map(|&(_, _, step)| step), &|| {
             let (before, after) = points_around(problem, inst, phase);
             usable & !(taken_at(before) | taken_at(after))
         });
