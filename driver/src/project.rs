@@ -41,14 +41,15 @@ pub struct Built {
 
 impl Project {
     pub fn new(invocation: Invocation) -> Result<Project, Error> {
-        let logging = match (invocation.print_queries, invocation.watch || invocation.json) {
+        let logging = match (invocation.print_queries, invocation.watch || invocation.json || invocation.compile_commands.is_some()) {
             (true, _) => Logging::ExecutionsAndReuse,
             (false, true) => Logging::Executions,
             (false, false) => Logging::Off,
         };
         let files = if invocation.watch { Files::default() } else { Files::for_one_build() };
         let units = invocation.sources().map(|source| (Unit::new(source.clone(), logging), false)).collect();
-        let (interrupt, uses_server) = (Interrupt::default(), !invocation.watch && server::is_wanted()?);
+        let uses_server = !invocation.watch && invocation.show_asm.is_none() && server::is_wanted()?;
+        let interrupt = Interrupt::default();
         let project = Project { invocation, files, interrupt, units, has_link_failed: false, uses_server };
         let inputs = project.invocation.inputs.iter().map(|input| match input {
             Input::Source(source) => source.path.as_path(),
@@ -153,7 +154,9 @@ impl Project {
     /// Writes a unit's files, unless it failed: then the last good ones stay.
     fn finish(&self, unit: &Unit, outcome: &mut Outcome) {
         let compiled = outcome.is_ok();
-        if let (Some(prefixes), Ok(text)) = (&self.invocation.verify, self.files.read(&unit.source.path)) {
+        if let Some(prefixes) = &self.invocation.verify
+            && let Ok(text) = self.files.read(&unit.source.path)
+        {
             outcome.reports = verify::mismatches(&unit.source.path, &text, prefixes, &outcome.reports);
         }
         if compiled {
