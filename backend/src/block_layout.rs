@@ -18,7 +18,6 @@ pub fn lay_out(
     exits_are_short: bool,
 ) -> Vec<BlockId> {
     let is_optimized = function.is_optimized;
-    // Without optimisation, a `break` or a `goto` keeps its own jump for a debugger to stop at.
     let is_skipped = if is_optimized { skip_empty_blocks(function) } else { index_vec![false; function.blocks.len()] };
     let mut order: Vec<BlockId> =
         function.blocks.indices().filter(|&block| !is_skipped[block] && !cfg.cold[block]).collect();
@@ -44,7 +43,7 @@ pub fn lay_out(
             }
         }
         let destination = jump.target().expect("a jump has a target");
-        if Some(destination) == next {
+        if Some(destination) == next && !function.blocks[block].keeps_jump {
             continue;
         }
         let tail = &function.blocks[destination].insts;

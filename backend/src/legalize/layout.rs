@@ -1,34 +1,17 @@
 //! Orders the blocks: each loop in one piece, and what rarely runs at the end.
 
 use index_vec::{IndexVec, index_vec};
-use vcc_lowering::ir::{BlockId, Cfg, Definition, Dominators, Function, LoopId, Loops, Terminator};
+use vcc_lowering::ir::{BlockId, Cfg, Dominators, Function, LoopId, Loops, Terminator};
 
-pub(super) fn lay_out(function: &mut Function, cfg: &Cfg) {
+pub(super) fn best_order(function: &Function, cfg: &Cfg) -> Vec<BlockId> {
     if cfg.order.len() <= 2 {
-        return arrange(function, &cfg.order);
+        return cfg.order.clone();
     }
-    let dominators = Dominators::new(cfg);
-    let loops = Loops::new(cfg, &dominators);
-    let is_cold = cold_blocks(function, cfg, &dominators);
+    let loops = Loops::new(cfg, cfg.dominators());
+    let is_cold = cold_blocks(function, cfg, cfg.dominators());
     let (cold, mut order): (Vec<_>, Vec<_>) = nest(cfg, &loops).into_iter().partition(|&block| is_cold[block]);
     order.extend(cold);
-    arrange(function, &order);
-}
-
-/// Keeps the blocks of `order`, numbered in that order. Instructions, values and slots keep their numbers.
-pub(super) fn arrange(function: &mut Function, order: &[BlockId]) {
-    if order.iter().copied().eq(function.blocks.indices()) {
-        return;
-    }
-    // The address of a label that nothing can jump to is only ever compared, so any block will do.
-    let mut new_id: IndexVec<BlockId, BlockId> = index_vec![Function::ENTRY; function.blocks.len()];
-    order.iter().enumerate().for_each(|(position, &block)| new_id[block] = BlockId::new(position));
-    function.blocks = order.iter().map(|&block| std::mem::take(&mut function.blocks[block])).collect();
-    for (id, block) in function.blocks.iter_mut_enumerated() {
-        block.params.iter().for_each(|&param| function.values[param].definition = Definition::Param(id));
-        block.terminator.edges_mut().iter_mut().for_each(|edge| edge.target = new_id[edge.target]);
-    }
-    function.address_taken.iter_mut().for_each(|block| *block = new_id[*block]);
+    order
 }
 
 /// Reverse post-order, except that all of a loop follows its header.

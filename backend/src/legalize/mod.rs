@@ -39,17 +39,20 @@
 //!
 //! # Blocks
 //! - Blocks are numbered in the order to lay them out. All are reachable, and each comes after its dominators.
+//! - Without optimisation, instructions whose results are unused may remain.
 //! - Only a `Jump` has arguments.
 //! - A `Switch` is a jump table. Its value is a word that is known to be in range, and its cases are `0, 1, 2…` in order.
 
 mod arithmetic;
 mod atomics;
 mod calls;
+mod control;
 mod division;
 mod floats;
 mod layout;
 mod memory;
 mod narrow;
+mod parts;
 mod rewriter;
 mod runtime;
 mod shuffles;
@@ -85,11 +88,14 @@ pub trait Machine {
 pub fn legalize(function: Function, options: &Options, machine: &dyn Machine) -> Result<Function, CodegenError> {
     let mut function = rewriter::Legalizer::new(function, options, machine).run()?;
     let cfg = Cfg::new(&function);
-    if options.code.optimization == Optimization::None {
-        layout::arrange(&mut function, &cfg.order);
+    let order = if options.code.optimization == Optimization::None {
+        cfg.order
     } else {
         remove_dead_code(&mut function, &cfg);
-        layout::lay_out(&mut function, &cfg);
+        layout::best_order(&function, &cfg)
+    };
+    if !order.iter().copied().eq(function.blocks.indices()) {
+        function.reorder_blocks(&order);
     }
     debug_verify(&function, "legalisation");
     Ok(function)

@@ -1,14 +1,13 @@
 //! The walk over a function, and the means by which a rewrite adds instructions.
 //!
 //! Whatever a rewrite adds is legalised at once, so it may use any operation on any type that is simpler than the one
-//! it replaces. A value whose type has no register is never computed: it names its parts. A comparison is not placed
-//! where it stands, but just before each use.
+//! it replaces. A comparison is not placed where it stands, but just before each use.
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use vcc_lowering::ir::{
-    BinaryOp, BlockId, CastOp, Cfg, Definition, Edge, Effects, Function, InstId, IntCondition, Op, Origin,
-    Replacements, Scalar, Terminator, Type, UnaryOp, ValueId, Values,
+    BinaryOp, BlockId, CastOp, Cfg, Definition, Effects, Function, InstId, IntCondition, Op, Origin, Replacements,
+    Scalar, Terminator, Type, UnaryOp, ValueId, Values,
 };
 use vcc_lowering::options::Optimization;
 use vcc_lowering::target::Target;
@@ -40,7 +39,7 @@ pub(super) struct Legalizer<'a> {
     pub register_save_area: Option<ValueId>,
     replacements: Replacements,
     /// What rewrites have computed in this block.
-    computed: FxHashMap<(Op, Values, Type), ValueId>,
+    pub computed: FxHashMap<(Op, Values, Type), ValueId>,
     depth: u32,
     error: Option<CodegenError>,
 }
@@ -98,7 +97,7 @@ impl<'a> Legalizer<'a> {
             let block = &mut self.function.blocks[id];
             let (insts, terminator) = (std::mem::take(&mut block.insts), std::mem::take(&mut block.terminator));
             block.insts.reserve(insts.len() + insts.len() / 2);
-            let (params, exit) = (block.params.clone(), block.exit);
+            let (params, exit, keeps_jump) = (block.params.clone(), block.exit, std::mem::take(&mut block.keeps_jump));
             let values = if id == Function::ENTRY { self.enter_function(starts_arguments) } else { self.enter(id) };
             for (param, value) in params.into_iter().zip(values).filter(|(param, value)| param != value) {
                 self.replacements.set(param, value);
@@ -109,6 +108,7 @@ impl<'a> Legalizer<'a> {
             }
             self.function.origin = exit;
             self.visit_terminator(terminator);
+            self.function.blocks[self.block].keeps_jump = keeps_jump;
             self.function.origin = Origin::NONE;
         }
         self.function.trace_replacements(&mut self.replacements);
@@ -328,7 +328,7 @@ impl<'a> Legalizer<'a> {
     }
 
     /// Computes a `Bool` at the end of the block, for the one use that must follow.
-    fn place_condition(&mut self, condition: ValueId) -> ValueId {
+    pub fn place_condition(&mut self, condition: ValueId) -> ValueId {
         let (op, args) = match self.function.values[condition].definition {
             Definition::Result(id) if self.is_floating(id) => {
                 (self.function.insts[id].op.clone(), self.function.insts[id].args.clone())
@@ -446,146 +446,5 @@ impl<'a> Legalizer<'a> {
             (self.binary(BinaryOp::And, condition, if_true), self.binary(BinaryOp::And, inverse, if_false));
         let merged = self.binary(BinaryOp::Or, taken, other);
         self.bitcast(merged, ty)
-    }
-
-    // Values without a register.
-
-    pub fn is_split(&self, ty: Type) -> bool {
-        self.is_wide(ty) || self.is_split_vector(ty)
-    }
-
-    /// The type of each part of a value that has no register, and how many there are.
-    pub fn part_layout(&self, ty: Type) -> (Type, usize) {
-        if ty.is_vector() { self.vector_layout(ty) } else { (Type::int(ty.lane().bits() / 2), 2) }
-    }
-
-    pub fn compose(&mut self, ty: Type, parts: &[ValueId]) -> ValueId {
-        let value = self.function.placeholder(ty);
-        self.parts.insert(value, Values::from_slice(parts));
-        value
-    }
-
-    pub fn parts_of(&mut self, value: ValueId) -> Values {
-        match self.parts.get(&value) {
-            Some(parts) => parts.clone(),
-            None if self.ty(value).is_vector() => self.constant_vector_parts(value),
-            None => self.constant_halves(value).into_iter().collect(),
-        }
-    }
-
-    /// Appends the registers that hold a value.
-    pub fn push_leaves(&mut self, value: ValueId, leaves: &mut Values) {
-        if self.is_split(self.ty(value)) {
-            self.parts_of(value).into_iter().for_each(|part| self.push_leaves(part, leaves));
-        } else {
-            leaves.push(value);
-        }
-    }
-
-    /// The inverse of [`Legalizer::push_leaves`]: asks for a value of each type that has a register.
-    pub fn assemble(&mut self, ty: Type, leaf: &mut dyn FnMut(&mut Self, Type) -> ValueId) -> ValueId {
-        if !self.is_split(ty) {
-            return leaf(self, ty);
-        }
-        let (part, count) = self.part_layout(ty);
-        let parts: Values = (0..count).map(|_| self.assemble(part, leaf)).collect();
-        self.compose(ty, &parts)
-    }
-
-    /// Applies an operation that the legaliser cannot see into to the registers that hold its operands.
-    pub fn emit_on_leaves(
-        &mut self,
-        op: &Op,
-        args: &[ValueId],
-        types: &[Type],
-        only_if_selected: bool,
-    ) -> Option<Values> {
-        let (mut leaves, mut leaf_types) = (Values::new(), Types::new());
-        args.iter().for_each(|&arg| self.push_leaves(arg, &mut leaves));
-        for &ty in types {
-            self.assemble(ty, &mut |this, leaf| {
-                leaf_types.push(leaf);
-                this.function.undefined(leaf)
-            });
-        }
-        let results = match only_if_selected {
-            true => self.emit_if_selected(op.clone(), &leaves, &leaf_types)?,
-            false => self.emit(op.clone(), &leaves, &leaf_types),
-        };
-        let mut results = results.into_iter();
-        Some(
-            types
-                .iter()
-                .map(|&ty| self.assemble(ty, &mut |_, _| results.next().expect("one result for each leaf")))
-                .collect(),
-        )
-    }
-
-    // Control flow.
-
-    pub fn new_block(&mut self, types: &[Type]) -> BlockId {
-        let block = self.function.add_block();
-        for &ty in types {
-            self.function.add_param(block, ty);
-        }
-        block
-    }
-
-    /// Continues in a block, gives it legal parameters, and returns the values of its former ones.
-    pub fn enter(&mut self, block: BlockId) -> Values {
-        self.block = block;
-        self.computed.clear();
-        let params = std::mem::take(&mut self.function.blocks[block].params);
-        let mut leaf = |this: &mut Self, ty: Type| {
-            if !is_narrow(ty) {
-                return this.function.add_param(block, ty);
-            }
-            let number = this.function.add_param(block, Type::I32);
-            this.narrow_zero_extended(number, ty)
-        };
-        params.into_iter().map(|param| self.assemble(self.ty(param), &mut leaf)).collect()
-    }
-
-    pub fn terminate(&mut self, terminator: Terminator) {
-        let block = &mut self.function.blocks[self.block];
-        (block.terminator, block.exit) = (terminator, self.function.origin);
-    }
-
-    fn legal_edge(&mut self, edge: Edge) -> Edge {
-        let mut args = Values::new();
-        edge.args.into_iter().for_each(|arg| self.push_leaves(arg, &mut args));
-        args.iter_mut().for_each(|arg| *arg = self.widen(*arg, Extension::Zero));
-        Edge { target: edge.target, args }
-    }
-
-    /// A block that takes the edge, for a terminator that cannot pass arguments.
-    pub fn edge_block(&mut self, edge: Edge) -> BlockId {
-        if edge.args.is_empty() {
-            return edge.target;
-        }
-        let edge = self.legal_edge(edge);
-        self.function.forwarding_block(edge)
-    }
-
-    pub fn jump(&mut self, edge: Edge) {
-        let edge = self.legal_edge(edge);
-        self.terminate(Terminator::Jump(edge));
-    }
-
-    pub fn branch(&mut self, condition: ValueId, edges: [Edge; 2], expected: Option<bool>) {
-        let [if_true, if_false] = edges.map(|edge| self.edge_block(edge));
-        if let Some(bits) = self.function.as_bits(condition) {
-            return self.jump(if bits != 0 { if_true } else { if_false }.into());
-        }
-        let condition = self.place_condition(condition);
-        self.terminate(Terminator::Branch { condition, edges: [if_true.into(), if_false.into()], expected });
-    }
-
-    fn select_by_branch(&mut self, condition: ValueId, if_true: ValueId, if_false: ValueId) -> Option<ValueId> {
-        (self.ty(condition) == Type::BOOL).then(|| {
-            let target = self.new_block(&[self.ty(if_true)]);
-            self.branch(condition, [if_true, if_false].map(|value| Edge { target, args: smallvec![value] }), None);
-            self.enter(target)[0]
-        })
     }
 }

@@ -82,6 +82,8 @@ pub struct Block {
     pub insts: Vec<Inst>,
     /// Whether the block is expected to run rarely. Blocks reached only from cold ones need not say so.
     pub cold: bool,
+    /// Its final jump stays even if it leads to the next block, so that a debugger can stop there.
+    pub keeps_jump: bool,
 }
 
 /// A piece of the stack frame.

@@ -93,6 +93,7 @@ fn empty_function(function: &ir::Function, outgoing: Option<ir::SlotId>, options
         Size::Fixed(size) => Slot::Fixed { size, align: slot.align },
         Size::Scalable(size) => Slot::Scalable { size: size as u32 },
     };
+    mir.blocks.raw.reserve(function.blocks.len());
     mir.slots = function.slots.iter_enumerated().map(slot).chain([Slot::Incoming]).collect();
     mir.address_taken = function.address_taken.iter().map(|&block| machine_block(block)).collect();
     mir.frame.frame_pointer = options.code.keep_frame_pointer;
@@ -103,7 +104,11 @@ fn empty_function(function: &ir::Function, outgoing: Option<ir::SlotId>, options
 
     let mut entries: IndexVec<ir::BlockId, u32> = index_vec![0; function.blocks.len()];
     for block in &function.blocks {
-        mir.blocks.push(mir::Block { cold: block.terminator == Terminator::Unreachable, ..mir::Block::default() });
+        mir.blocks.push(mir::Block {
+            cold: matches!(block.terminator, Terminator::Unreachable),
+            keeps_jump: block.keeps_jump,
+            ..mir::Block::default()
+        });
         let successors = block.terminator.successors().enumerate();
         let expected = if let Terminator::Branch { expected, .. } = block.terminator { expected } else { None };
         let is_unlikely = |index| expected.is_some_and(|expected| index == usize::from(expected));
@@ -245,7 +250,7 @@ impl<'a> Selector<'a> {
             self.mir.blocks.push(mir::Block {
                 params: [param].into_iter().collect(),
                 insts: self.out.split_off(start),
-                cold: false,
+                ..mir::Block::default()
             })
         });
         self.jump(dispatch, &[address]);

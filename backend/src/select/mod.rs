@@ -10,6 +10,7 @@ mod constants;
 mod matcher;
 mod order;
 mod steps;
+mod walk;
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
