@@ -96,7 +96,7 @@ fn splice_start(text: &[u8], newline: usize) -> Option<usize> {
 }
 
 /// Skips white space and comments, stopping before a newline if `within_line`.
-#[inline]
+#[inline(always)]
 pub fn skip_gap(text: &[u8], mut at: usize, within_line: bool) -> Gap {
     let mut gap = Gap { end: at, has_newline: false, open_comment: None };
     while let Some(&current) = text.get(at) {
@@ -214,16 +214,22 @@ fn escape_end(text: &[u8], backslash: usize) -> usize {
 /// Scans the token at `at`, which is not in a gap or at the end.
 #[inline(always)]
 pub fn scan(text: &[u8], at: usize, dialect: Dialect) -> Lexeme<'_> {
+    match scan_unspliced(text, at, dialect) {
+        Some((kind, end)) => Lexeme { kind, end, spelling: Cow::Borrowed(&text[at..end]) },
+        None => scan_spliced(text, at, dialect),
+    }
+}
+
+/// The kind and the end of the token at `at`, unless a backslash could matter to it.
+#[inline(always)]
+pub fn scan_unspliced(text: &[u8], at: usize, dialect: Dialect) -> Option<(TokenKind, usize)> {
     let (kind, end) = scan_plain(text, at, dialect);
     let may_be_spliced = match kind {
         TokenKind::String | TokenKind::Character | TokenKind::Unknown => text[at..end].contains(&b'\\'),
         TokenKind::Punctuator(Punctuator::Dot | Punctuator::Hash) => (end..end + 2).any(|at| byte(text, at) == b'\\'),
         _ => byte(text, end) == b'\\',
     };
-    if may_be_spliced {
-        return scan_spliced(text, at, dialect);
-    }
-    Lexeme { kind, end, spelling: Cow::Borrowed(&text[at..end]) }
+    (!may_be_spliced).then_some((kind, end))
 }
 
 /// Scans a copy of the text without splices, in a window that doubles until the token ends well inside it.
@@ -282,6 +288,9 @@ fn scan_plain(text: &[u8], at: usize, dialect: Dialect) -> (TokenKind, usize) {
         b'"' | b'\'' => literal(text, at),
         b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | 0x80.. => {
             let end = word_end(text, at, dialect);
+            if end > at && !matches!(byte(text, end), b'"' | b'\'') {
+                return (TokenKind::Identifier, end);
+            }
             match (&text[at..end], byte(text, end)) {
                 ([], _) => (TokenKind::Unknown, at + first_character(&text[at..]).map_or(1, char::len_utf8)),
                 (b"L", b'"' | b'\'') => literal(text, end),
@@ -301,11 +310,27 @@ fn first_character(text: &[u8]) -> Option<char> {
     text[..text.len().min(4)].utf8_chunks().next()?.valid().chars().next()
 }
 
-#[inline]
+/// How many of eight bytes, from the first, are ASCII letters, digits or underscores. This takes no branch.
+#[inline(always)]
+fn word_bytes(bytes: [u8; 8]) -> usize {
+    let (bytes, each) = (u64::from_le_bytes(bytes), |byte: u8| u64::from_ne_bytes([byte; 8]));
+    // The top bit of each byte says whether its other seven are in the range.
+    let within = |bits: u64, first: u8, last: u8| (bits + each(0x80 - first)) & !(bits + each(0x7f - last));
+    let low = bytes & each(0x7f);
+    let in_word = within(low | each(0x20), b'a', b'z') | within(low, b'0', b'9') | within(low, b'_', b'_');
+    ((!in_word | bytes) & each(0x80)).trailing_zeros() as usize / 8
+}
+
+#[inline(always)]
 fn word_end(text: &[u8], mut at: usize, dialect: Dialect) -> usize {
     loop {
-        while at < text.len() && WORD[usize::from(text[at])] {
-            at += 1;
+        let length = match text[at..].first_chunk() {
+            Some(&bytes) => word_bytes(bytes),
+            None => text[at..].iter().take_while(|&&byte| WORD[usize::from(byte)]).count(),
+        };
+        at += length;
+        if length == 8 {
+            continue;
         }
         match byte(text, at) {
             b'$' if dialect.dollars => at += 1,
@@ -350,7 +375,7 @@ fn raw_string(text: &[u8], quote: usize) -> (TokenKind, usize) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn punctuator(text: &[u8]) -> Option<(Punctuator, usize)> {
     use Punctuator::*;
     Some(match text {
@@ -455,6 +480,13 @@ mod tests {
     #[test]
     fn the_longest_token_wins() {
         assert_eq!(spellings("a+++b>>=1e+5.x..L'\\''"), ["a", "++", "+", "b", ">>=", "1e+5.x..L", "'\\''"]);
+    }
+
+    #[test]
+    fn a_word_ends_at_any_other_byte() {
+        for (byte, &is_word) in (0..=u8::MAX).zip(&WORD) {
+            assert_eq!(word_bytes([b'a', b'Z', b'_', byte, b'9', b'0', b'z', b'A']), if is_word { 8 } else { 3 });
+        }
     }
 
     #[test]

@@ -17,24 +17,11 @@ typedef __SIZE_TYPE__ size_t;
 typedef __PTRDIFF_TYPE__ ptrdiff_t;
 typedef long clock_t;
 
-#define __VCC_VECTORS(name, lane) \
-  struct name##1 { lane x; }; \
-  struct __align__(2 * sizeof(lane)) name##2 { lane x, y; }; \
-  struct name##3 { lane x, y, z; }; \
-  struct __align__(sizeof(lane) < 4 ? 4 * sizeof(lane) : 16) name##4 { lane x, y, z, w; };
-__VCC_VECTORS(char, signed char)
-__VCC_VECTORS(uchar, unsigned char)
-__VCC_VECTORS(short, short)
-__VCC_VECTORS(ushort, unsigned short)
-__VCC_VECTORS(int, int)
-__VCC_VECTORS(uint, unsigned)
-__VCC_VECTORS(long, long)
-__VCC_VECTORS(ulong, unsigned long)
-__VCC_VECTORS(longlong, long long)
-__VCC_VECTORS(ulonglong, unsigned long long)
-__VCC_VECTORS(float, float)
-__VCC_VECTORS(double, double)
-#undef __VCC_VECTORS
+#include <vcc_cuda_vectors.h>
+
+/* Intrinsics return these without the source naming them. */
+struct __align__(8) float2 { float x, y; };
+struct uint3 { unsigned x, y, z; };
 struct dim3 { unsigned x, y, z; };
 
 /* In CUDA's own headers these two are classes whose operators do what the arithmetic types do by themselves. */

@@ -2,6 +2,7 @@
  *
  * The float functions that kernels use most have code of their own; the others round the double's result.
  * Coefficients written as fractions are Taylor's. The rest are Chebyshev fits over the range that the code gives them.
+ * Each declaration is read only if the unit names it; pp/on_demand.rs says how they must be laid out.
  */
 #pragma once
 
@@ -326,16 +327,35 @@ __VCC_MATH float frexpf(float x, int *exponent) { return (float)frexp((double)x,
 __VCC_MATH long lround(double x) { return (long)round(x); }
 __VCC_MATH long lroundf(float x) { return (long)roundf(x); }
 
-#define __VCC_ROUNDED(name) __VCC_MATH float name##f(float x) { return (float)name((double)x); }
-#define __VCC_ROUNDED2(name) __VCC_MATH float name##f(float x, float y) { return (float)name((double)x, (double)y); }
-__VCC_ROUNDED(exp10) __VCC_ROUNDED(expm1) __VCC_ROUNDED(log2) __VCC_ROUNDED(log10) __VCC_ROUNDED(log1p)
-__VCC_ROUNDED(sinh) __VCC_ROUNDED(cosh) __VCC_ROUNDED(cbrt) __VCC_ROUNDED(asin) __VCC_ROUNDED(acos) __VCC_ROUNDED(atan)
-__VCC_ROUNDED2(pow) __VCC_ROUNDED2(atan2) __VCC_ROUNDED2(hypot) __VCC_ROUNDED2(fmod) __VCC_ROUNDED2(fdim)
+__VCC_MATH float exp10f(float x) { return (float)exp10((double)x); }
+__VCC_MATH float expm1f(float x) { return (float)expm1((double)x); }
+__VCC_MATH float log2f(float x) { return (float)log2((double)x); }
+__VCC_MATH float log10f(float x) { return (float)log10((double)x); }
+__VCC_MATH float log1pf(float x) { return (float)log1p((double)x); }
+__VCC_MATH float sinhf(float x) { return (float)sinh((double)x); }
+__VCC_MATH float coshf(float x) { return (float)cosh((double)x); }
+__VCC_MATH float cbrtf(float x) { return (float)cbrt((double)x); }
+__VCC_MATH float asinf(float x) { return (float)asin((double)x); }
+__VCC_MATH float acosf(float x) { return (float)acos((double)x); }
+__VCC_MATH float atanf(float x) { return (float)atan((double)x); }
+__VCC_MATH float powf(float x, float y) { return (float)pow((double)x, (double)y); }
+__VCC_MATH float atan2f(float x, float y) { return (float)atan2((double)x, (double)y); }
+__VCC_MATH float hypotf(float x, float y) { return (float)hypot((double)x, (double)y); }
+__VCC_MATH float fmodf(float x, float y) { return (float)fmod((double)x, (double)y); }
+__VCC_MATH float fdimf(float x, float y) { return (float)fdim((double)x, (double)y); }
 
-#define __VCC_OVERLOAD(name) __VCC_MATH float name(float x) { return name##f(x); }
-#define __VCC_OVERLOAD2(name) __VCC_MATH float name(float x, float y) { return name##f(x, y); }
-__VCC_OVERLOAD(exp) __VCC_OVERLOAD(exp2) __VCC_OVERLOAD(log) __VCC_OVERLOAD(log2) __VCC_OVERLOAD(log10)
-__VCC_OVERLOAD(sin) __VCC_OVERLOAD(cos) __VCC_OVERLOAD(tan) __VCC_OVERLOAD(tanh) __VCC_OVERLOAD(round)
-__VCC_OVERLOAD2(pow) __VCC_OVERLOAD2(atan2) __VCC_OVERLOAD2(fmod)
+__VCC_MATH float exp(float x) { return expf(x); }
+__VCC_MATH float exp2(float x) { return exp2f(x); }
+__VCC_MATH float log(float x) { return logf(x); }
+__VCC_MATH float log2(float x) { return log2f(x); }
+__VCC_MATH float log10(float x) { return log10f(x); }
+__VCC_MATH float sin(float x) { return sinf(x); }
+__VCC_MATH float cos(float x) { return cosf(x); }
+__VCC_MATH float tan(float x) { return tanf(x); }
+__VCC_MATH float tanh(float x) { return tanhf(x); }
+__VCC_MATH float round(float x) { return roundf(x); }
+__VCC_MATH float pow(float x, float y) { return powf(x, y); }
+__VCC_MATH float atan2(float x, float y) { return atan2f(x, y); }
+__VCC_MATH float fmod(float x, float y) { return fmodf(x, y); }
 __VCC_MATH double pow(double x, int n) { return pow(x, (double)n); }
 __VCC_MATH float pow(float x, int n) { return (float)pow((double)x, (double)n); }

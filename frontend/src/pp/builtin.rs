@@ -74,6 +74,26 @@ impl Builtin {
     }
 }
 
+const SECONDS_IN_DAY: u64 = 86_400;
+
+/// When the unit first asked for the date or the time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Time {
+    seconds: u64,
+    /// Whether more than the date was used.
+    is_exact: bool,
+}
+
+impl super::Record {
+    /// Whether a macro that was used would now give another date or time.
+    pub fn time_has_changed(&self, files: &dyn crate::source::FileSystem) -> bool {
+        self.time.is_some_and(|Time { seconds, is_exact }| {
+            let unit = if is_exact { 1 } else { SECONDS_IN_DAY };
+            files.now() / unit != seconds / unit
+        })
+    }
+}
+
 /// The year, month (from 0) and day of a count of days since 1970.
 fn civil_date(mut days: u64) -> (u64, usize, u64) {
     let (mut year, mut month) = (1970, 0);
@@ -91,7 +111,7 @@ fn civil_date(mut days: u64) -> (u64, usize, u64) {
 fn format_time(builtin: Builtin, seconds: u64) -> String {
     const LAST_SECOND_OF_9999: u64 = 253_402_300_799;
     let seconds = seconds.min(LAST_SECOND_OF_9999);
-    let days = seconds / 86_400;
+    let days = seconds / SECONDS_IN_DAY;
     let (year, month, day) = civil_date(days);
     let month = &"JanFebMarAprMayJunJulAugSepOctNovDec"[month * 3..][..3];
     let weekday = &"ThuFriSatSunMonTueWed"[(days % 7) as usize * 3..][..3];
@@ -158,7 +178,7 @@ impl Preprocessor<'_> {
             Builtin::FileName => string(path().file_name().unwrap_or_default().as_bytes()),
             Builtin::BaseFile => string(self.record.dependencies()[0].path.as_os_str().as_bytes()),
             Builtin::IncludeLevel => {
-                self.effects += 1;
+                self.note_unrepeatable_effect();
                 number(self.includers.len() as u32)
             }
             Builtin::Counter => {
@@ -166,8 +186,9 @@ impl Preprocessor<'_> {
                 number(self.counter - 1)
             }
             Builtin::Date | Builtin::Time | Builtin::Timestamp => {
-                let now = *self.record.time.get_or_insert_with(|| self.files.now());
-                string(format_time(builtin, now).as_bytes())
+                let time = self.record.time.get_or_insert_with(|| Time { seconds: self.files.now(), is_exact: false });
+                time.is_exact |= !matches!(builtin, Builtin::Date);
+                string(format_time(builtin, time.seconds).as_bytes())
             }
             // In a macro's argument it waits until the replacement is read, so that it acts where it lands.
             Builtin::Pragma if self.is_isolated() => return false,

@@ -5,7 +5,7 @@ use std::{ffi::OsStr, os::unix::ffi::OsStrExt, path::PathBuf};
 use super::{
     Mode, Preprocessor,
     listing::Transition,
-    reader::{Conditional, Guard},
+    reader::{Group, Guard},
     symbols::PpToken,
 };
 use crate::{diagnostics::Warning, lex, literal, options::Language, source::LineDirective, token::TokenKind};
@@ -17,9 +17,7 @@ impl Preprocessor<'_> {
         let name = self.lex(true);
         let word = if name.kind == TokenKind::Identifier { self.text(name) } else { "" };
         let is_first = self.file.guard == Guard::NothingRead;
-        if self.file.conditionals.is_empty() {
-            self.file.guard = Guard::Absent;
-        }
+        self.file.note_content();
         match word {
             "define" => self.define(),
             "undef" => self.undefine(),
@@ -66,8 +64,8 @@ impl Preprocessor<'_> {
             self.file.offset = start;
         }
         let was_taken = self.test(directive);
-        let (start, group) = (directive.origin, directive.origin.location);
-        self.file.conditionals.push(Conditional { start, group, was_taken, has_else: false });
+        let group = Group { outer: self.file.group, start: directive.origin, was_taken, has_else: false };
+        self.file.group = Some(self.record.groups.push(group));
         if !was_taken {
             self.skip_groups();
         }
@@ -88,13 +86,11 @@ impl Preprocessor<'_> {
     /// Handles `#else` or an `#elif`, and returns whether the lines after it count.
     fn next_group(&mut self, directive: PpToken) -> bool {
         let word = self.text(directive);
-        if self.file.conditionals.len() == 1 {
-            self.file.guard = Guard::Absent;
-        }
-        let Some(mut conditional) = self.file.conditionals.pop() else {
+        let Some(mut conditional) = self.leave_group() else {
             self.unmatched(directive);
             return true;
         };
+        self.file.note_content();
         if conditional.has_else {
             self.error(directive.origin, format!("#{word} after #else"));
         }
@@ -106,20 +102,24 @@ impl Preprocessor<'_> {
             !conditional.was_taken && self.test(directive)
         };
         conditional.was_taken |= is_taken;
-        self.file.conditionals.push(Conditional { group: directive.origin.location, ..conditional });
+        self.file.group = Some(self.record.groups.push(conditional));
         is_taken
     }
 
+    pub(super) fn leave_group(&mut self) -> Option<Group> {
+        let group = self.record.groups[self.file.group?];
+        self.file.group = group.outer;
+        Some(group)
+    }
+
     fn close_conditional(&mut self, directive: PpToken) {
-        match self.file.conditionals.pop() {
+        match self.leave_group() {
             Some(_) => self.expect_line_end("endif"),
             None => self.unmatched(directive),
         }
     }
 
     fn unmatched(&mut self, directive: PpToken) {
-        // In a replay, the `#if` may be outside the body.
-        self.effects += 1;
         self.error(directive.origin, format!("#{} without #if", self.text(directive)));
         self.skip_line();
     }
@@ -160,7 +160,7 @@ impl Preprocessor<'_> {
 
     /// `#line 12 "file"`, or the line marker `# 12 "file" 1 3`.
     fn line_directive(&mut self, directive: PpToken, tokens: &[PpToken]) {
-        self.effects += 1;
+        self.note_effect(&[&[directive, PpToken::marker(TokenKind::End, self.file.here())], tokens].concat());
         tokens.iter().for_each(|&token| self.fix_line(token));
         let Some(next_line) = tokens.first().and_then(|&number| self.text(number).parse::<u32>().ok()) else {
             let origin = tokens.first().unwrap_or(&directive).origin;
@@ -182,7 +182,10 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn rename_lines(&mut self, directive: LineDirective) {
-        self.record.sources.inclusions[self.file.inclusion].line_directives.push(directive);
+        // A replay's own inclusion has the directive already.
+        if !(self.is_replay() && self.includers.is_empty()) {
+            self.record.sources.inclusions[self.file.inclusion].line_directives.push(directive);
+        }
         let next_line = (self.file.offset + 1).min(self.file.end);
         self.note_file_change(self.file.location(next_line), Transition::Rename);
     }

@@ -104,6 +104,9 @@ impl Preprocessor<'_> {
         let definition = self.record.macros.history[id].clone();
         if name.has(PpToken::DIRECT) {
             self.produced = 0;
+            if !self.is_isolated() {
+                self.start = Some(self.checkpoint(name.origin.location));
+            }
         }
         let (mut arguments, last) = match definition.kind {
             MacroKind::Builtin(builtin) => return self.expand_builtin(builtin, name),

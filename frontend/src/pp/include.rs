@@ -2,7 +2,7 @@
 
 use std::{
     ffi::OsStr,
-    io::{self, ErrorKind},
+    io,
     os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
 };
@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{
     Mode, Preprocessor, Record,
     listing::Transition,
+    on_demand::{self, Demand},
     reader::{Guard, OpenFile},
     symbols::{PpToken, Symbol},
 };
@@ -19,7 +20,7 @@ use crate::{
     diagnostics::{DiagnosticKind, Warning},
     intrinsics, lex,
     options::{Language, MacroOption, Options, Standard},
-    source::{Dependency, Edit, FileId, FileSystem, Inclusion, Location, Origin, SourceBytes},
+    source::{Dependency, Edit, FileId, FileSystem, Inclusion, Location, Origin, SourceBytes, is_absent},
     target,
     token::{Punctuator, TokenKind},
 };
@@ -40,6 +41,7 @@ pub struct Headers {
     identities: FxHashMap<FileId, PathBuf>,
     /// Files that were embedded, or translated before the lexer read them.
     pub opaque: FxHashSet<FileId>,
+    pub demand: Demand,
 }
 
 /// The operand of `#include`.
@@ -78,6 +80,7 @@ impl Headers {
             once: FxHashSet::default(),
             identities: FxHashMap::default(),
             opaque: FxHashSet::default(),
+            demand: Demand::default(),
         }
     }
 }
@@ -106,14 +109,17 @@ fn prelude(options: &Options) -> Vec<u8> {
     text
 }
 
-fn is_absent(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory)
-}
-
 impl Record {
     /// The file that was read from this path, or `Some(None)` if the path was tried and is absent.
     pub fn loaded(&self, path: &Path) -> Option<Option<FileId>> {
         self.headers.loaded.get(path).copied()
+    }
+
+    /// Whether a path is among the [`Self::dependencies`].
+    pub fn depends_on(&self, path: &Path) -> bool {
+        // One that could not be read is not among those loaded.
+        !path.starts_with(BUNDLED)
+            && (self.loaded(path).is_some() || self.dependencies().iter().any(|dependency| dependency.path == path))
     }
 
     pub fn is_bundled(&self, origin: Origin) -> bool {
@@ -139,7 +145,11 @@ impl Record {
             return Ok(known);
         }
         let text = if let Ok(name) = path.strip_prefix(BUNDLED) {
-            name.to_str().and_then(intrinsics::bundled_header).map(SourceBytes::new)
+            let name = name.to_str().unwrap_or_default();
+            intrinsics::bundled_header(name).map(|text| match on_demand::HEADERS.contains(&name) {
+                true => self.headers.demand.select(text),
+                false => SourceBytes::new(text),
+            })
         } else {
             let result = files.read(path);
             self.headers.dependencies.push(Dependency { path: path.to_owned(), exists: result.is_ok(), is_system });
@@ -204,6 +214,9 @@ impl<'a> Preprocessor<'a> {
         let mut preprocessor = Self::new(record, files, prelude, mode);
         match opened {
             Ok(main) => {
+                if matches!(preprocessor.mode, Mode::Compile) {
+                    preprocessor.record.headers.demand.main_text = Some(main.text.clone());
+                }
                 // Real code has about one token in ten bytes.
                 preprocessor.output.tokens.reserve(main.end / 8);
                 preprocessor.output.origins.reserve(main.end / 8);
@@ -220,8 +233,8 @@ impl<'a> Preprocessor<'a> {
 
     /// `#include`, `#include_next` or `#import`.
     pub(super) fn include(&mut self, directive: PpToken) {
-        self.effects += 1;
         let word = self.text(directive);
+        self.note_effect(&[directive][..usize::from(word == "include")]);
         let Some((header, rest)) = self.read_header_name() else { return };
         if let Some(extra) = rest.first() {
             self.warning(Warning::ExtraTokens, extra.origin, format!("extra tokens at end of #{word} directive"));
@@ -232,7 +245,9 @@ impl<'a> Preprocessor<'a> {
         let Some(found) = self.find_or_report(&header, word == "include_next") else { return };
         let is_guarded =
             self.record.headers.guards.get(&found.file).is_some_and(|&name| self.definition(name).is_some());
-        if is_guarded || self.was_included_once(found.file) {
+        if !self.is_replay() && self.was_included_once(found.file) {
+            return self.note_unrepeatable_effect();
+        } else if is_guarded {
             return;
         }
         if self.includers.len() >= DEPTH_LIMIT {
@@ -254,16 +269,16 @@ impl<'a> Preprocessor<'a> {
 
     /// Goes back to the including file. Returns false at the end of the main file.
     pub(super) fn leave_file(&mut self) -> bool {
-        if self.file.conditionals.is_empty()
+        if self.file.group.is_none()
             && let Guard::Candidate(name) = self.file.guard
         {
             self.record.headers.guards.insert(self.current_file(), name);
         }
-        for conditional in std::mem::take(&mut self.file.conditionals) {
-            self.error(conditional.start, "unterminated conditional directive");
+        let open_groups: Vec<_> = std::iter::from_fn(|| self.leave_group()).collect();
+        for group in open_groups.into_iter().rev() {
+            self.error(group.start, "unterminated conditional directive");
         }
         let Some(includer) = self.includers.pop() else { return false };
-        self.effects += 1;
         self.file = includer;
         let at_start = self.file.at_line_start;
         let next_line = if at_start { 0 } else { (self.file.offset + 1).min(self.file.end) };
@@ -280,7 +295,8 @@ impl<'a> Preprocessor<'a> {
 
     fn identity(&mut self, file: FileId) -> PathBuf {
         let path = self.record.sources.path(file);
-        self.record.headers.identities.entry(file).or_insert_with(|| self.files.identity(path)).clone()
+        let identity = || if path.starts_with(BUNDLED) { path.to_owned() } else { self.files.identity(path) };
+        self.record.headers.identities.entry(file).or_insert_with(identity).clone()
     }
 
     fn was_included_once(&mut self, file: FileId) -> bool {
@@ -346,7 +362,9 @@ impl<'a> Preprocessor<'a> {
 
     /// Searches for a header; if `is_next`, only in the folders after the one that held the current file.
     pub(super) fn find(&mut self, header: &HeaderName, is_next: bool) -> Option<Found> {
-        self.effects += 1;
+        let kind = if header.is_angled { TokenKind::Unknown } else { TokenKind::String };
+        let name = self.make_token(kind, &header.name, header.origin);
+        self.note_effect(&[name][..usize::from(!is_next)]);
         let name = Path::new(OsStr::from_bytes(&header.name));
         let resumed = self.file.directory.filter(|_| is_next).map(|directory| directory + 1);
         let current = &self.record.sources.inclusions[self.file.inclusion];
@@ -367,8 +385,8 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn try_path(&mut self, path: &Path, is_system: bool, origin: Origin) -> Option<FileId> {
-        if matches!(self.mode, Mode::Replay) {
-            return None;
+        if self.is_replay() {
+            return self.record.loaded(path)?;
         }
         self.record.load(self.files, path, is_system).unwrap_or_else(|error| {
             self.fatal(origin, format!("cannot open file '{}': {error}", path.display()));

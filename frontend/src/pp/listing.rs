@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Mode, Preprocessor, Record,
     expand::push_escaped,
-    macros::{Macro, MacroKind},
+    macros::{Clock, Macro, MacroKind},
     symbols::{PpToken, Symbol},
 };
 use crate::{
@@ -210,9 +210,11 @@ fn would_join(preprocessor: &Preprocessor, first: PpToken, second: PpToken) -> b
 }
 
 fn list_macros(record: &Record) -> Vec<u8> {
-    let current = record.symbols.entries().iter().filter_map(|entry| {
-        Some((entry.name, &record.macros.history[record.macros.as_of(entry.definition, record.macros.next_id())?]))
-    });
+    let current = record
+        .symbols
+        .entries()
+        .iter()
+        .filter_map(|entry| Some((entry.name, &record.macros.history[record.macros.as_of(entry, Clock::END)?])));
     let mut current: Vec<(_, &Macro)> = current.filter(|(_, it)| !matches!(it.kind, MacroKind::Builtin(_))).collect();
     current.sort_by_key(|&(name, _)| name);
     let spelling = |token: &PpToken| record.symbols[token.symbol].name.as_bytes();

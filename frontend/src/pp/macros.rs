@@ -5,9 +5,9 @@ use std::ops::Range;
 use index_vec::IndexVec;
 
 use super::{
-    Mode, Preprocessor, Record,
+    Preprocessor, Record,
     builtin::Builtin,
-    symbols::{PpToken, Symbol, Symbols},
+    symbols::{Entry, PpToken, Symbol, Symbols},
 };
 use crate::{
     Name, Options,
@@ -18,8 +18,20 @@ use crate::{
 };
 
 index_vec::define_index_type! {
-    /// A `#define` or `#undef`, numbered in the order in which they ran.
+    /// A `#define` or `#undef`.
     pub struct MacroId = u32;
+}
+
+/// A moment of the unit's preprocessing. Each checkpoint begins a new one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Clock(pub u32);
+
+impl Clock {
+    pub const END: Self = Self(u32::MAX);
+
+    pub fn previous(self) -> Self {
+        Self(self.0 - 1)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +52,8 @@ pub struct Macro {
     pub name: PpToken,
     /// The parameters' names and then the replacement list, in [`Macros::tokens`].
     tokens: Range<usize>,
-    previous: Option<MacroId>,
+    since: Clock,
+    pub previous: Option<MacroId>,
 }
 
 pub struct Macros {
@@ -49,6 +62,10 @@ pub struct Macros {
 }
 
 impl Macro {
+    fn new(kind: MacroKind, name: PpToken, tokens: Range<usize>) -> Self {
+        Self { kind, name, tokens, since: Clock::default(), previous: None }
+    }
+
     pub fn parameters(&self) -> Range<usize> {
         let count = if let MacroKind::Function { parameters, .. } = self.kind { parameters } else { 0 };
         self.tokens.start..self.tokens.start + usize::from(count)
@@ -64,7 +81,7 @@ impl Macros {
         let mut history = IndexVec::new();
         for (name, builtin) in Builtin::all(options) {
             let name = PpToken::new(TokenKind::Identifier, symbols.intern(name.as_bytes()), Origin::default());
-            let definition = Macro { kind: MacroKind::Builtin(builtin), name, tokens: 0..0, previous: None };
+            let definition = Macro::new(MacroKind::Builtin(builtin), name, 0..0);
             symbols[name.symbol].definition = Some(history.push(definition));
         }
         Self { history, tokens: Vec::new() }
@@ -74,28 +91,58 @@ impl Macros {
         self.history.next_idx()
     }
 
-    /// The definition in force just before `clock`, given a name's latest one.
+    pub fn tokens_of(&self, definition: &Macro) -> &[PpToken] {
+        &self.tokens[definition.tokens.clone()]
+    }
+
+    /// A name's last `#define` or `#undef` up to `clock`, given its last of all.
     #[inline]
-    pub fn as_of(&self, mut latest: Option<MacroId>, clock: MacroId) -> Option<MacroId> {
-        while let Some(future) = latest.filter(|&id| id >= clock) {
-            latest = self.history[future].previous;
+    pub fn latest(&self, mut last: Option<MacroId>, clock: Clock) -> Option<MacroId> {
+        while let Some(future) = last.filter(|&id| self.history[id].since > clock) {
+            last = self.history[future].previous;
         }
-        latest.filter(|&id| self.history[id].kind != MacroKind::Undefined)
+        last
+    }
+
+    #[inline]
+    pub fn defined(&self, id: Option<MacroId>) -> Option<MacroId> {
+        id.filter(|&id| self.history[id].kind != MacroKind::Undefined)
+    }
+
+    /// The definition that a name has at `clock`.
+    #[inline]
+    pub fn as_of(&self, entry: &Entry, clock: Clock) -> Option<MacroId> {
+        self.defined(self.latest(entry.definition, clock))
+    }
+
+    /// Makes `new` a name's [`Self::latest`] at `clock`, and returns the one that was.
+    fn relink(&mut self, entry: &mut Entry, clock: Clock, new: Option<MacroId>) -> Option<MacroId> {
+        let chain = std::iter::successors(entry.definition, |&id| self.history[id].previous);
+        let next = chain.take_while(|&id| self.history[id].since > clock).last();
+        std::mem::replace(next.map_or(&mut entry.definition, |id| &mut self.history[id].previous), new)
     }
 
     /// Whether two definitions are the same in the sense of C17 6.10.3.
-    fn are_identical(&self, first: &Macro, second: &Macro) -> bool {
+    pub fn are_identical(&self, first: &Macro, second: &Macro) -> bool {
         let key = |token: &PpToken| (token.symbol, token.has(PpToken::AFTER_SPACE));
-        let keys = |definition: &Macro| self.tokens[definition.tokens.clone()].iter().map(key);
+        let keys = |definition: &Macro| self.tokens_of(definition).iter().map(key);
         first.kind == second.kind && keys(first).eq(keys(second))
     }
 }
 
 impl Record {
-    /// The spelling of the parameters and replacement that `name` had just before `clock`.
-    pub(super) fn definition_text(&self, name: Name, clock: MacroId) -> Option<Vec<Name>> {
-        let id = self.macros.as_of(self.symbols[self.symbols.find(name)?].definition, clock)?;
-        let tokens = &self.macros.tokens[self.macros.history[id].tokens.clone()];
+    /// Takes the last definitions before `clock` out of their names' histories.
+    pub(super) fn withdraw_definitions(&mut self, ids: Range<MacroId>, clock: Clock) {
+        for id in (ids.start.index()..ids.end.index()).rev() {
+            let Macro { name, previous, .. } = self.macros.history[id];
+            self.macros.relink(&mut self.symbols[name.symbol], clock, previous);
+        }
+    }
+
+    /// The spelling of the parameters and replacement that `name` had at `clock`.
+    pub(super) fn definition_text(&self, name: Name, clock: Clock) -> Option<Vec<Name>> {
+        let id = self.macros.as_of(&self.symbols[self.symbols.find(name.as_bytes())?], clock)?;
+        let tokens = self.macros.tokens_of(&self.macros.history[id]);
         Some(tokens.iter().map(|token| self.symbols[token.symbol].name).collect())
     }
 }
@@ -103,7 +150,9 @@ impl Record {
 impl Preprocessor<'_> {
     #[inline]
     pub(super) fn definition(&self, symbol: Symbol) -> Option<MacroId> {
-        self.record.macros.as_of(self.record.symbols[symbol].definition, self.clock)
+        let entry = &self.record.symbols[symbol];
+        entry.note_asked(self.clock);
+        self.record.macros.as_of(entry, self.clock)
     }
 
     /// Reads the name after `#define`, `#undef` or `#ifdef`, or reports its absence and passes the line.
@@ -129,7 +178,7 @@ impl Preprocessor<'_> {
                 return self.skip_line();
             }
         };
-        let definition = Macro { kind, name, tokens: start..self.record.macros.tokens.len(), previous: None };
+        let definition = Macro::new(kind, name, start..self.record.macros.tokens.len());
         if let Some(old) = self.definition(name.symbol).map(|id| self.record.macros.history[id].clone()) {
             if matches!(old.kind, MacroKind::Builtin(_)) {
                 self.warning(Warning::BuiltinMacroRedefined, name.origin, "redefining builtin macro");
@@ -154,30 +203,14 @@ impl Preprocessor<'_> {
 
     /// Gives `name` the definition that it once had, or none.
     pub(super) fn restore(&mut self, name: PpToken, old: Option<MacroId>) {
-        let undefined = Macro { kind: MacroKind::Undefined, name, tokens: 0..0, previous: None };
+        let undefined = Macro::new(MacroKind::Undefined, name, 0..0);
         self.install(old.map_or(undefined, |id| self.record.macros.history[id].clone()));
     }
 
-    /// Appends to the history. A replay instead checks that the history already holds this, in the same place.
-    fn install(&mut self, mut definition: Macro) {
-        let Record { macros, symbols, sources, .. } = &mut *self.record;
-        if matches!(self.mode, Mode::Replay) {
-            let places = |definition: &Macro| {
-                let tokens = macros.tokens[definition.tokens.clone()].iter().copied().chain([definition.name]);
-                tokens.map(|token| (token.symbol, sources.position(token.origin.location)))
-            };
-            let recorded = macros.history.get(self.clock);
-            if !recorded
-                .is_some_and(|old| macros.are_identical(old, &definition) && places(old).eq(places(&definition)))
-            {
-                self.effects += 1;
-                self.stopped = true;
-            }
-        } else {
-            definition.previous = symbols[definition.name.symbol].definition.replace(self.clock);
-            macros.history.push(definition);
-        }
-        self.clock += 1;
+    fn install(&mut self, definition: Macro) {
+        let Record { macros, symbols, .. } = &mut *self.record;
+        let previous = macros.relink(&mut symbols[definition.name.symbol], self.clock, Some(macros.next_id()));
+        macros.history.push(Macro { since: self.clock, previous, ..definition });
     }
 
     /// Reads the parameters and the replacement list into the arena, from `start`.

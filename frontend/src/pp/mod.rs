@@ -1,8 +1,8 @@
 //! The preprocessor (C17 6.10, with C23's and GNU's additions).
 //!
 //! It runs over the whole unit before the parser sees anything and knows nothing of C's grammar. What it learns stays
-//! in a [`Record`]: every macro with its history, and a checkpoint at each brace. From those, the text between a pair
-//! of braces can be preprocessed again alone, exactly as it would be in place (see [`replay`]).
+//! in a [`Record`]: every macro with its history, and a checkpoint at each brace. From those, the text between two
+//! checkpoints can be preprocessed again alone, exactly as it would be in place (see [`replay`]).
 
 mod builtin;
 mod condition;
@@ -13,6 +13,7 @@ mod include;
 mod layout;
 mod listing;
 mod macros;
+mod on_demand;
 mod pragma;
 mod reader;
 mod replay;
@@ -21,16 +22,18 @@ mod symbols;
 
 use std::{path::Path, sync::Arc};
 
+use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 pub use listing::{Listing, Preprocessed, preprocess};
-pub use replay::{Brace, ReplayedBody};
+pub use replay::Checkpoint;
 pub use report::{Located, StateId};
 
 use self::{
+    builtin::Time,
     include::Headers,
-    macros::{MacroId, Macros},
-    reader::OpenFile,
+    macros::{Clock, MacroId, Macros},
+    reader::{Group, GroupId, OpenFile},
     symbols::{PpToken, Symbol, Symbols},
 };
 use crate::{
@@ -53,23 +56,35 @@ pub struct Record {
     macros: Macros,
     headers: Headers,
     /// The command line's warning state, then the state after each diagnostic pragma.
-    warning_states: Vec<WarningState>,
+    warning_states: Vec<Warnings>,
+    /// Every conditional group that was opened.
+    groups: IndexVec<GroupId, Group>,
+    /// What was done that outlasts a body, besides defining macros. See [`Preprocessor::note_effect`].
+    effects: Vec<Box<[PpToken]>>,
     /// The groups that conditionals left out, in order: the end of the line before each, and the directive after it.
     skipped_groups: FxHashMap<InclusionId, Vec<[Location; 2]>>,
     /// When `__DATE__` or `__TIME__` was first used.
-    time: Option<u64>,
+    time: Option<Time>,
     /// Set by the rare pragmas that act on text before them or leave no history, which rules out patching.
     pub is_rigid: bool,
 }
 
-/// The result of preprocessing a unit or one body.
+#[derive(Clone)]
+struct Warnings {
+    state: WarningState,
+    /// What `#pragma GCC diagnostic pop` would restore.
+    pushed: Option<StateId>,
+}
+
+/// The result of preprocessing a unit or one passage.
 #[derive(Default)]
 pub struct Expanded {
     pub tokens: Vec<Token>,
     /// One for each token.
     pub origins: Vec<Origin>,
-    /// The braces that come straight from a file, in order.
-    pub braces: Vec<Brace>,
+    /// In order: a checkpoint before each `{`, or before the macro use that made it, and one after each `}` likewise.
+    pub starts: Vec<Checkpoint>,
+    pub ends: Vec<Checkpoint>,
     pub diagnostics: Vec<Located>,
     /// The warning state from each of these token indices on.
     pub warning_changes: Vec<(u32, StateId)>,
@@ -101,14 +116,16 @@ struct Preprocessor<'a> {
     depth: usize,
     /// How many tokens the outermost macro use has produced so far.
     produced: usize,
-    /// Macro definitions from this one on are in the future. Only a replay has any.
-    clock: MacroId,
+    clock: Clock,
+    /// The checkpoint before the latest brace or macro use that is written in the file.
+    start: Option<Checkpoint>,
+    /// Whether a `}` is still to get its checkpoint.
+    is_closing: bool,
     counter: u32,
-    /// How many things have happened that a replay cannot repeat, such as an `#include`.
+    /// How many of the record's effects have happened.
     effects: u32,
     pushed_macros: FxHashMap<Symbol, Vec<Option<MacroId>>>,
     warning_state: StateId,
-    pushed_warning_states: Vec<StateId>,
     mode: Mode,
     /// Set by a fatal error, after which the input ends.
     stopped: bool,
@@ -124,13 +141,16 @@ enum Mode {
 impl Record {
     fn new(options: Arc<Options>) -> Self {
         let mut symbols = Symbols::new(options.language);
+        let state = WarningState::new(&options.warnings.flags, options.warnings.suppress_all);
         Self {
             dialect: Dialect::new(&options.language),
             sources: SourceMap::default(),
             macros: Macros::new(&mut symbols, &options),
             symbols,
             headers: Headers::new(&options),
-            warning_states: vec![WarningState::new(&options.warnings.flags, options.warnings.suppress_all)],
+            warning_states: vec![Warnings { state, pushed: None }],
+            groups: IndexVec::new(),
+            effects: Vec::new(),
             skipped_groups: FxHashMap::default(),
             time: None,
             is_rigid: false,
@@ -140,11 +160,18 @@ impl Record {
 
     /// Preprocesses a whole unit. Its last token is an `End`.
     pub fn expand(files: &dyn FileSystem, options: Arc<Options>, main: &Path) -> (Self, Expanded) {
-        let mut record = Self::new(options);
-        let mut preprocessor = Preprocessor::for_unit(&mut record, files, main, Mode::Compile);
-        while preprocessor.step() != TokenKind::End {}
-        let output = preprocessor.output;
-        (record, output)
+        let mut wanted = Vec::new();
+        loop {
+            let mut record = Self::new(options.clone());
+            record.headers.demand.known.clone_from(&wanted);
+            let mut preprocessor = Preprocessor::for_unit(&mut record, files, main, Mode::Compile);
+            while preprocessor.advance() != TokenKind::End {}
+            let output = preprocessor.output;
+            match record.missing_declarations(0) {
+                missing if missing.is_empty() => return (record, output),
+                missing => wanted.extend(missing),
+            }
+        }
     }
 
     pub fn dependencies(&self) -> &[Dependency] {
@@ -155,7 +182,9 @@ impl Record {
 impl<'a> Preprocessor<'a> {
     fn new(record: &'a mut Record, files: &'a dyn FileSystem, file: OpenFile, mode: Mode) -> Self {
         Self {
-            clock: record.macros.next_id(),
+            clock: Clock::default(),
+            start: None,
+            is_closing: false,
             record,
             files,
             output: Expanded::default(),
@@ -170,24 +199,38 @@ impl<'a> Preprocessor<'a> {
             effects: 0,
             pushed_macros: FxHashMap::default(),
             warning_state: StateId::default(),
-            pushed_warning_states: Vec::new(),
             mode,
             stopped: false,
         }
     }
 
-    /// Appends the next token to the output.
+    /// Appends at least one token to the output, and returns the kind of the last.
     #[inline]
-    fn step(&mut self) -> TokenKind {
+    fn advance(&mut self) -> TokenKind {
+        if self.is_at_rest() && !self.stopped {
+            self.copy_plain_tokens();
+        }
         let token = self.next();
+        if token.is(Punctuator::OpenBrace) {
+            if token.has(PpToken::DIRECT) {
+                self.start = Some(self.checkpoint(token.origin.location));
+            }
+            self.output.starts.extend(self.start);
+        }
         let entry = &self.record.symbols[token.symbol];
         let (kind, text) = (if token.kind == TokenKind::Identifier { entry.word_kind } else { token.kind }, entry.name);
-        if (token.is(Punctuator::OpenBrace) || token.is(Punctuator::CloseBrace)) && token.has(PpToken::DIRECT) {
-            self.mark_brace(token);
-        }
         self.output.tokens.push(Token { kind, text });
         self.output.origins.push(token.origin);
-        if self.output.tokens.len() == TOKEN_LIMIT {
+        self.is_closing |= token.is(Punctuator::CloseBrace);
+        if self.is_closing
+            && self.is_at_rest()
+            && let Some(last) = self.file.last_token
+        {
+            let end = self.checkpoint(last);
+            self.output.ends.push(end);
+            self.is_closing = false;
+        }
+        if self.output.tokens.len() >= TOKEN_LIMIT {
             self.fatal(token.origin, format!("translation unit is too large: the limit is {TOKEN_LIMIT} tokens"));
         }
         kind
@@ -237,6 +280,10 @@ impl<'a> Preprocessor<'a> {
 
     fn fatal(&mut self, origin: Origin, message: impl Into<String>) {
         self.diagnose(DiagnosticKind::Fatal, origin, message.into());
+        self.stop();
+    }
+
+    fn stop(&mut self) {
         self.stopped = true;
         self.pending.clear();
     }

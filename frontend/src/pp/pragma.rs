@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Mode, Preprocessor, StateId, symbols::PpToken};
+use super::{Mode, Preprocessor, StateId, Warnings, symbols::PpToken};
 use crate::{
     diagnostics::{DiagnosticKind, Severity, Warning, is_known_warning_flag},
     lex, literal,
@@ -50,13 +50,15 @@ impl Preprocessor<'_> {
             _ => None,
         };
         if let Some(names) = names {
-            self.effects += 1;
-            return self.forward_pragma(origin, tokens, names);
+            let output = self.expand_pragma(origin, tokens, names);
+            output.iter().for_each(|&token| self.fix_line(token));
+            self.note_effect(&output);
+            return self.push_tokens(&output);
         }
         let mut is_listed = is_listing;
         match (first, second) {
             ("once", _) | ("push_macro" | "pop_macro", _) | ("GCC" | "clang", "system_header" | "poison") => {
-                self.effects += 1;
+                self.note_unrepeatable_effect();
                 self.preprocessor_pragma(tokens);
                 is_listed = false;
             }
@@ -81,19 +83,23 @@ impl Preprocessor<'_> {
 
     /// Puts a pragma into the output, with macros expanded after its first `names` tokens.
     fn forward_pragma(&mut self, origin: Origin, tokens: &[PpToken], names: usize) {
+        let output = self.expand_pragma(origin, tokens, names);
+        self.push_tokens(&output);
+    }
+
+    fn expand_pragma(&mut self, origin: Origin, tokens: &[PpToken], names: usize) -> Vec<PpToken> {
         let mut output = vec![PpToken::marker(TokenKind::Pragma, origin)];
         output.extend_from_slice(&tokens[..names]);
         output.extend(self.expand_isolated(&tokens[names..]));
         output.push(PpToken::marker(TokenKind::PragmaEnd, tokens.last().map_or(origin, |last| last.origin)));
         output.iter_mut().for_each(|token| token.flags |= PpToken::PAINTED);
-        self.push_tokens(&output);
+        output
     }
 
     /// `#pragma vcc line_values`, which ends a listing. It says which numbers were `__LINE__`, each by how many numbers
     /// follow it, so that they are data again and the listing compiles to the same code as its source.
     fn restore_line_values(&mut self, operands: &[PpToken]) {
         let wanted: FxHashSet<usize> = operands.iter().filter_map(|&operand| self.text(operand).parse().ok()).collect();
-        self.effects += 1;
         self.record.is_rigid = true;
         let mut in_pragma = false;
         let numbers = self.output.tokens.iter_mut().rev().filter(|token| {
@@ -165,11 +171,12 @@ impl Preprocessor<'_> {
     }
 
     fn diagnostic_pragma(&mut self, name: PpToken, tokens: &[PpToken]) {
-        self.effects += 1;
+        self.note_effect(&[&[name], tokens].concat());
+        let Warnings { mut state, pushed } = self.warnings().clone();
         let severity = match tokens.first().map_or("", |&action| self.text(action)) {
-            "push" => return self.pushed_warning_states.push(self.warning_state),
+            "push" => return self.add_warning_state(Warnings { state, pushed: Some(self.warning_state) }),
             "pop" => {
-                return match self.pushed_warning_states.pop() {
+                return match pushed {
                     Some(state) => self.set_warning_state(state),
                     None => {
                         let message = "pragma diagnostic pop could not pop, no matching push";
@@ -193,12 +200,18 @@ impl Preprocessor<'_> {
         };
         // A group that only clang knows must not break a `-Werror` build, so an unknown name passes in silence.
         if is_known_warning_flag(flag) {
-            let states = &mut self.record.warning_states;
-            let mut state = states[self.warning_state.0].clone();
             state.apply_pragma(flag, severity);
-            states.push(state);
-            self.set_warning_state(StateId(self.record.warning_states.len() - 1));
+            self.add_warning_state(Warnings { state, pushed });
         }
+    }
+
+    fn warnings(&self) -> &Warnings {
+        &self.record.warning_states[self.warning_state.0 as usize]
+    }
+
+    fn add_warning_state(&mut self, warnings: Warnings) {
+        self.record.warning_states.push(warnings);
+        self.set_warning_state(StateId(self.record.warning_states.len() as u32 - 1));
     }
 
     fn set_warning_state(&mut self, state: StateId) {
@@ -207,6 +220,6 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn is_enabled(&self, group: Warning) -> bool {
-        self.record.warning_states[self.warning_state.0].severity(DiagnosticKind::Warning(group), false).is_some()
+        self.warnings().state.severity(DiagnosticKind::Warning(group), false).is_some()
     }
 }

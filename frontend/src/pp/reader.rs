@@ -1,7 +1,7 @@
 //! Reads unexpanded tokens from the stack of open files, running each directive as it is met.
 
 use super::{
-    Preprocessor,
+    Preprocessor, TOKEN_LIMIT,
     symbols::{PpToken, Symbol},
 };
 use crate::{
@@ -9,7 +9,7 @@ use crate::{
     lex,
     options::Language,
     source::{InclusionId, Location, Origin, SourceBytes},
-    token::{Punctuator, TokenKind},
+    token::{Punctuator, Token, TokenKind},
 };
 
 pub struct OpenFile {
@@ -23,15 +23,23 @@ pub struct OpenFile {
     pub inclusion: InclusionId,
     /// Which search directory the file was found in.
     pub directory: Option<usize>,
-    pub conditionals: Vec<Conditional>,
+    /// The innermost conditional group.
+    pub group: Option<GroupId>,
+    /// The token that was read last, unless a directive or the end of the text has been met since.
+    pub last_token: Option<Location>,
     pub guard: Guard,
 }
 
-/// An `#if` whose `#endif` is still to come.
-pub struct Conditional {
+index_vec::define_index_type! {
+    pub struct GroupId = u32;
+}
+
+/// The state of a conditional from one of its directives to the next.
+#[derive(Clone, Copy)]
+pub struct Group {
+    pub outer: Option<GroupId>,
+    /// The conditional's `#if`.
     pub start: Origin,
-    /// The directive that opened the current group.
-    pub group: Location,
     pub was_taken: bool,
     pub has_else: bool,
 }
@@ -49,9 +57,9 @@ impl OpenFile {
     pub fn new(text: SourceBytes, start: usize, end: usize, first: Location, inclusion: InclusionId) -> Self {
         const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
         let offset = if start == 0 && text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { start };
-        let (base, conditionals) = (first.0.wrapping_sub(start as u32), Vec::new());
-        let guard = Guard::NothingRead;
-        Self { text, end, offset, base, at_line_start: true, inclusion, directory: None, conditionals, guard }
+        let (base, guard) = (first.0.wrapping_sub(start as u32), Guard::NothingRead);
+        let (directory, group, last_token) = Default::default();
+        Self { text, end, offset, base, at_line_start: true, inclusion, directory, group, last_token, guard }
     }
 
     pub fn location(&self, offset: usize) -> Location {
@@ -66,14 +74,61 @@ impl OpenFile {
         &self.text[..self.end]
     }
 
-    /// The first byte of the next token.
+    /// The first byte of the next token, even if reading stops before it.
     pub fn peek(&self) -> Option<u8> {
-        let text = self.bytes();
-        text.get(lex::skip_gap(text, self.offset, false).end).copied()
+        self.text.get(lex::skip_gap(&self.text, self.offset, false).end).copied()
+    }
+
+    /// Notes that the file holds a token or a directive here.
+    pub fn note_content(&mut self) {
+        if self.group.is_none() {
+            self.guard = Guard::Absent;
+        }
     }
 }
 
 impl Preprocessor<'_> {
+    /// Moves the tokens that need no preprocessing, which most are, straight from the file to the output. It stops before
+    /// a directive, a macro, a brace, anything unusual and the last token.
+    pub(super) fn copy_plain_tokens(&mut self) {
+        let Self { file, output, record, clock, .. } = self;
+        let (text, symbols, dialect) = (&file.text[..file.end], &mut record.symbols, record.dialect);
+        let (mut at, mut at_line_start, length) = (file.offset, file.at_line_start, output.tokens.len());
+        while output.tokens.len() < TOKEN_LIMIT {
+            let gap = lex::skip_gap(text, at, false);
+            if gap.end == text.len() {
+                break;
+            }
+            (at, at_line_start) = (gap.end, at_line_start || gap.has_newline);
+            let Some((kind, end)) = lex::scan_unspliced(text, at, dialect).filter(|&(_, end)| end < text.len()) else {
+                break;
+            };
+            let token = match kind {
+                TokenKind::Punctuator(Punctuator::Hash | Punctuator::OpenBrace | Punctuator::CloseBrace) => break,
+                TokenKind::Punctuator(punctuator) if end == at + 1 => {
+                    Token { kind, text: symbols[Symbol::of(punctuator)].name }
+                }
+                TokenKind::Unknown => break,
+                _ => {
+                    let symbol = symbols.intern_within(text, at..end);
+                    let entry = &symbols[symbol];
+                    if entry.definition.is_some() || entry.is_poisoned {
+                        break;
+                    }
+                    entry.note_asked(*clock);
+                    Token { kind: if kind == TokenKind::Identifier { entry.word_kind } else { kind }, text: entry.name }
+                }
+            };
+            output.tokens.push(token);
+            output.origins.push(file.location(at).into());
+            (at, at_line_start) = (end, false);
+        }
+        (file.offset, file.at_line_start) = (at, at_line_start);
+        if output.tokens.len() > length {
+            file.note_content();
+        }
+    }
+
     /// The next token of the current file. Within a directive, the end of the line gives `End` and is not passed.
     #[inline]
     pub(super) fn lex(&mut self, in_directive: bool) -> PpToken {
@@ -91,6 +146,9 @@ impl Preprocessor<'_> {
         let lexeme = lex::scan(text, gap.end, self.record.dialect);
         let symbol = match lexeme.kind {
             TokenKind::Punctuator(punctuator) if lexeme.spelling.len() == 1 => Symbol::of(punctuator),
+            _ if lexeme.spelling.len() == lexeme.end - gap.end => {
+                self.record.symbols.intern_within(text, gap.end..lexeme.end)
+            }
             _ => self.record.symbols.intern(&lexeme.spelling),
         };
         let mut flags = PpToken::DIRECT;
@@ -135,12 +193,12 @@ impl Preprocessor<'_> {
                 return PpToken::marker(TokenKind::End, self.file.here());
             }
             let token = self.lex(false);
+            self.file.last_token = None;
             if token.is(Punctuator::Hash) && token.has(PpToken::STARTS_LINE) {
                 self.directive(token);
             } else if !token.is_end() {
-                if self.file.conditionals.is_empty() {
-                    self.file.guard = Guard::Absent;
-                }
+                self.file.note_content();
+                self.file.last_token = Some(token.origin.location);
                 return token;
             } else if within_file || !self.leave_file() {
                 return token;
@@ -148,14 +206,20 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Whether the next token is `(`. Looking for it leaves the macros that end first, but never runs a directive.
-    pub(super) fn next_is_open_paren(&mut self) -> bool {
+    /// Leaves the macros that have been read to their ends, and says whether the next token comes from the file.
+    #[inline]
+    pub(super) fn is_at_rest(&mut self) -> bool {
         while let Some(marker) = self.pending.pop_if(|token| token.has(PpToken::ENDS_MACRO)) {
             self.record.symbols[marker.symbol].is_expanding = false;
         }
-        match self.pending.last() {
-            Some(token) => token.is(Punctuator::OpenParen),
-            None => !self.stopped && self.file.peek() == Some(b'('),
+        self.pending.is_empty()
+    }
+
+    /// Whether the next token is `(`. Looking for it leaves the macros that end first, but never runs a directive.
+    pub(super) fn next_is_open_paren(&mut self) -> bool {
+        match self.is_at_rest() {
+            true => !self.stopped && self.file.peek() == Some(b'('),
+            false => self.pending.last().is_some_and(|token| token.is(Punctuator::OpenParen)),
         }
     }
 

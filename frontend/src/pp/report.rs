@@ -16,7 +16,7 @@ const BACKTRACE_END: usize = 3;
 
 /// One of the warning states that a unit passes through.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct StateId(pub(super) usize);
+pub struct StateId(pub(super) u32);
 
 /// A diagnostic with origins in place of spans.
 #[derive(Clone, Debug)]
@@ -47,7 +47,7 @@ fn is_quiet_in_macros(kind: DiagnosticKind) -> bool {
 impl Record {
     /// Whether a diagnostic of this kind can be shown anywhere in the unit.
     pub fn may_show(&self, kind: DiagnosticKind) -> bool {
-        self.warning_states.iter().any(|state| state.severity(kind, false).is_some())
+        self.warning_states.iter().any(|warnings| warnings.state.severity(kind, false).is_some())
     }
 
     /// Filters and resolves diagnostics, which end at a fatal one.
@@ -71,7 +71,7 @@ impl Record {
 
     fn report(&self, diagnostic: Located) -> Option<Report> {
         let Located { kind, message, origin, is_after, state, notes, .. } = diagnostic;
-        let state = &self.warning_states[state.0];
+        let state = &self.warning_states[state.0 as usize].state;
         let (severity, promoted) = state.severity(kind, false)?;
         let group = if let DiagnosticKind::Warning(group) = kind { Some(group) } else { None };
         let mut report = Report { group, promoted, ..Report::unplaced(severity, message) };

@@ -1,14 +1,13 @@
 //! The preprocessor's own table of spellings, which gives each a small index and a slot for its macro.
 
 use std::{
-    hash::BuildHasher,
-    ops::{Index, IndexMut},
+    cell::Cell,
+    ops::{Index, IndexMut, Range},
 };
 
-use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHashMap;
 
-use super::macros::MacroId;
+use super::macros::{Clock, MacroId};
 use crate::{
     Name,
     options::LanguageOptions,
@@ -25,16 +24,45 @@ pub struct Entry {
     pub word_kind: TokenKind,
     /// The latest `#define` or `#undef` of this name.
     pub definition: Option<MacroId>,
+    /// The last moment at which it mattered whether, or how, this name was defined.
+    pub last_asked: Cell<Clock>,
     /// Set while the macro's own replacement is being read (C17 6.10.3.4).
     pub is_expanding: bool,
     pub is_poisoned: bool,
 }
 
+impl Entry {
+    #[inline]
+    pub fn note_asked(&self, clock: Clock) {
+        self.last_asked.set(self.last_asked.get().max(clock));
+    }
+}
+
 pub struct Symbols {
     entries: Vec<Entry>,
-    /// Each spelling beside its symbol, so that a look-up does not pass through the entry.
-    table: HashTable<(&'static [u8], Symbol)>,
+    short: FxHashMap<ShortSpelling, Symbol>,
+    long: FxHashMap<&'static [u8], Symbol>,
     language: LanguageOptions,
+}
+
+/// Up to 15 bytes and their count, which hash and compare without a loop.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct ShortSpelling(u64, u64);
+
+impl ShortSpelling {
+    const ROOM: usize = 16;
+
+    #[inline(always)]
+    fn of_prefix(bytes: [u8; Self::ROOM], length: usize) -> Self {
+        let bits = u128::from_le_bytes(bytes) & ((1 << (8 * length)) - 1);
+        Self(bits as u64, (bits >> 64) as u64 | (length as u64) << 56)
+    }
+
+    fn of(spelling: &[u8]) -> Option<Self> {
+        let mut bytes = [0; Self::ROOM];
+        bytes[..Self::ROOM - 1].get_mut(..spelling.len())?.copy_from_slice(spelling);
+        Some(Self::of_prefix(bytes, spelling.len()))
+    }
 }
 
 impl Symbol {
@@ -50,34 +78,52 @@ impl Symbol {
 
 impl Symbols {
     pub fn new(language: LanguageOptions) -> Self {
-        const ROOM: usize = 1024;
-        let mut symbols = Self { entries: Vec::with_capacity(ROOM), table: HashTable::with_capacity(ROOM), language };
+        const ROOM: usize = 400;
+        let short = FxHashMap::with_capacity_and_hasher(ROOM, Default::default());
+        let long = FxHashMap::with_capacity_and_hasher(ROOM, Default::default());
+        let mut symbols = Self { entries: Vec::with_capacity(2 * ROOM), short, long, language };
         for spelling in Punctuator::SPELLINGS.iter().chain(&["", "defined", "__VA_ARGS__", "__VA_OPT__"]) {
             symbols.intern(spelling.as_bytes());
         }
         symbols
     }
 
-    #[inline]
     pub fn intern(&mut self, spelling: &[u8]) -> Symbol {
-        let hash = FxBuildHasher.hash_one(spelling);
-        match self.table.find(hash, |&(known, _)| known == spelling) {
-            Some(&(_, symbol)) => symbol,
-            None => self.insert(hash, spelling),
-        }
+        self.find(spelling).unwrap_or_else(|| self.insert(spelling))
     }
 
-    fn insert(&mut self, hash: u64, spelling: &[u8]) -> Symbol {
+    /// Interns part of a text, which is quicker since the bytes after it may be read too.
+    #[inline(always)]
+    pub fn intern_within(&mut self, text: &[u8], range: Range<usize>) -> Symbol {
+        if range.len() < ShortSpelling::ROOM
+            && let Some(&bytes) = text[range.start..].first_chunk()
+            && let Some(&symbol) = self.short.get(&ShortSpelling::of_prefix(bytes, range.len()))
+        {
+            return symbol;
+        }
+        self.intern(&text[range])
+    }
+
+    fn insert(&mut self, spelling: &[u8]) -> Symbol {
         let (symbol, name) = (Symbol(self.entries.len() as u32), Name::from_bytes(spelling));
-        let word_kind = classify_word(spelling, &self.language);
-        self.entries.push(Entry { name, word_kind, definition: None, is_expanding: false, is_poisoned: false });
-        self.table.insert_unique(hash, (name.as_bytes(), symbol), |(known, _)| FxBuildHasher.hash_one(known));
+        let (word_kind, last_asked) = (classify_word(spelling, &self.language), Cell::default());
+        self.entries.push(Entry {
+            name,
+            word_kind,
+            definition: None,
+            last_asked,
+            is_expanding: false,
+            is_poisoned: false,
+        });
+        match ShortSpelling::of(spelling) {
+            Some(short) => self.short.insert(short, symbol),
+            None => self.long.insert(name.as_bytes(), symbol),
+        };
         symbol
     }
 
-    pub fn find(&self, name: Name) -> Option<Symbol> {
-        let spelling = name.as_bytes();
-        self.table.find(FxBuildHasher.hash_one(spelling), |&(known, _)| known == spelling).map(|&(_, symbol)| symbol)
+    pub fn find(&self, spelling: &[u8]) -> Option<Symbol> {
+        ShortSpelling::of(spelling).map_or_else(|| self.long.get(spelling), |short| self.short.get(&short)).copied()
     }
 
     pub fn entries(&self) -> &[Entry] {

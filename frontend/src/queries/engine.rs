@@ -19,7 +19,7 @@ use crate::{
     diagnostics::{Diagnostic, Report},
     sema::{CheckedUnit, FileScope},
     skeleton::{Definition, FunctionText, Patch, Skeleton},
-    source::{Dependency, Edit, FileSystem, Places, SourceBytes},
+    source::{Dependency, Edit, FileSystem, Places, SourceBytes, is_absent},
 };
 
 /// For how many skeleton passes a function that has gone keeps its memos, in case a stray brace hid it. Salsa never
@@ -110,7 +110,7 @@ impl Engine {
         let mut fresh = FxHashMap::default();
         let (mut edits, mut has_other_changes) = (Vec::new(), false);
         for path in changed {
-            if fresh.contains_key(path) || !self.paths().iter().any(|dependency| dependency.path == *path) {
+            if fresh.contains_key(path) || !self.skeleton.record.depends_on(path) {
                 continue;
             }
             let new = files.read(path);
@@ -118,13 +118,14 @@ impl Engine {
                 (Some(Some(old)), Ok(new)) => {
                     edits.extend(Edit::between(&old, new).map(|edit| (path, edit, new.clone())))
                 }
-                (Some(None), Err(error)) if error.kind() == io::ErrorKind::NotFound => {}
+                (Some(None), Err(error)) if is_absent(error) => {}
                 _ => has_other_changes = true,
             }
             fresh.insert(path.clone(), new.ok());
         }
         // A link that now leads to a copy of its old target changes nothing but what `#pragma once` sees.
         has_other_changes |= changed.iter().any(|path| self.skeleton.record.identity_has_changed(files, path));
+        has_other_changes |= self.skeleton.record.time_has_changed(files);
         if edits.is_empty() && !has_other_changes {
             return false;
         }

@@ -3,6 +3,7 @@
 //! It preprocesses the unit, parses and checks each file-scope declaration, and cuts out every function definition as
 //! a [`FunctionText`], which holds no position. Where each token came from stays here, in the function's [`Body`].
 
+mod passage;
 mod patch;
 mod places;
 mod report;
@@ -15,12 +16,15 @@ use smallvec::SmallVec;
 
 pub use patch::Patch;
 
-use self::unused::UseCounts;
+use self::{
+    passage::{Passage, body_length},
+    unused::UseCounts,
+};
 use crate::{
     Name, Options,
     diagnostics::{Diagnostic, DiagnosticKind, Warning},
     parse::{self, FilePragmas, Pragmas},
-    pp::{Brace, Expanded, FixedLine, Located, Record, StateId},
+    pp::{Expanded, FixedLine, Located, Record, StateId},
     sema::{CheckedUnit, DefinedFunction, Position, UnitChecker},
     source::{FileSystem, InclusionId, Origin, Span},
     syntax::{ExternalDeclaration, Keyword},
@@ -50,17 +54,24 @@ pub struct Body {
     /// How many tokens come before the opening brace.
     head_length: usize,
     origins: Vec<Origin>,
-    /// Its braces, if the text between them can be preprocessed alone.
-    braces: Option<[Brace; 2]>,
+    /// Whether it is closed, and no later declaration depends on what it holds.
+    is_self_contained: bool,
     /// Each `__LINE__` that is data, with its present value.
     lines: Vec<(Origin, u32)>,
-    fixed_lines: Vec<FixedLine>,
     /// What it adds to the skeleton's use counts.
     mentions: Vec<Name>,
     /// The preprocessor's diagnostics, with tokens counted from the function's first.
     diagnostics: Vec<Located>,
     /// The warning state at the first token and wherever it changes, counted likewise.
     warning_states: SmallVec<[(u32, StateId); 1]>,
+}
+
+impl Body {
+    /// The unit's tokens from its opening brace to its closing one, as of the skeleton pass.
+    fn braces(&self) -> Range<usize> {
+        let first = self.first_token as usize;
+        first + self.head_length..first + self.origins.len()
+    }
 }
 
 pub struct Skeleton {
@@ -75,8 +86,10 @@ pub struct Skeleton {
     /// The warning state from each of these tokens on.
     warning_changes: Vec<(u32, StateId)>,
     use_counts: UseCounts,
-    /// The replayable bodies of an inclusion, in order; filled in when an edit first needs it.
-    bodies_by_inclusion: FxHashMap<InclusionId, Vec<usize>>,
+    /// In source order.
+    passages: Vec<Passage>,
+    /// Those of an inclusion; filled in when an edit first needs it.
+    passages_by_inclusion: FxHashMap<InclusionId, Vec<usize>>,
     /// Grows with the garbage that replays leave behind.
     wear: usize,
 }
@@ -135,7 +148,8 @@ impl Skeleton {
             declarators: FxHashMap::default(),
             warning_changes: std::mem::take(&mut expanded.warning_changes),
             use_counts: UseCounts::default(),
-            bodies_by_inclusion: FxHashMap::default(),
+            passages: Vec::new(),
+            passages_by_inclusion: FxHashMap::default(),
             wear: 0,
         };
         let mut checker = UnitChecker::new(options);
@@ -149,6 +163,7 @@ impl Skeleton {
         let last: FxHashMap<Name, usize> = extents.iter().map(|it| (it.function.link_name, it.first)).collect();
         extents.retain(|extent| last[&extent.function.link_name] == extent.first);
         let definitions = extents.into_iter().map(|extent| skeleton.cut_out(&expanded, extent)).collect();
+        skeleton.find_passages(&expanded);
         skeleton.distribute(&mut expanded);
         (skeleton, definitions, unit)
     }
@@ -233,25 +248,15 @@ impl Skeleton {
         let (mut tokens, origins) =
             (expanded.tokens[first..body.end].to_vec(), expanded.origins[first..body.end].to_vec());
         let head_length = body.start - first;
-        let brace = |token: usize| {
-            let index = expanded.braces.binary_search_by_key(&token, |brace| brace.token as usize).ok()?;
-            Some(expanded.braces[index])
-        };
         // A body that runs to the end of the unit may be unclosed, whatever its last token is.
-        let depth = |token: &Token| isize::from(token.is_open_brace()) - isize::from(token.is_close_brace());
-        let is_closed =
-            body.end + 1 < expanded.tokens.len() || tokens[head_length..].iter().map(depth).sum::<isize>() == 0;
-        let braces = brace(body.start)
-            .zip(brace(body.end - 1))
-            .filter(|(open, close)| is_closed && !is_constexpr && open.pairs_with(close));
+        let is_closed = body.end + 1 < expanded.tokens.len() || body_length(&tokens[head_length..]).is_some();
         self.bodies.push(Body {
             first_token: first as u32,
             head_length,
             mentions: self.use_counts.mentions(&tokens[head_length..]),
             lines: number_lines(&mut tokens[head_length..], &origins[head_length..]),
             origins: if is_closed { origins } else { expanded.origins[first..].to_vec() },
-            braces: braces.map(<[Brace; 2]>::from),
-            fixed_lines: Vec::new(),
+            is_self_contained: is_closed && !is_constexpr,
             diagnostics: Vec::new(),
             warning_states: warning_states(&self.warning_changes, first..body.end),
         });
@@ -261,17 +266,16 @@ impl Skeleton {
     }
 
     /// The body that the preprocessor was inside when it was about to produce this token.
-    fn body_around(&mut self, token: u32) -> Option<&mut Body> {
-        let index =
-            self.bodies.partition_point(|body| body.first_token + (body.head_length as u32) < token).checked_sub(1)?;
-        Some(&mut self.bodies[index]).filter(|body| token - body.first_token < body.origins.len() as u32)
+    fn body_around(&self, token: u32) -> Option<usize> {
+        let index = self.bodies.partition_point(|body| body.braces().start < token as usize).checked_sub(1)?;
+        self.bodies[index].braces().contains(&(token as usize)).then_some(index)
     }
 
     /// Hands each of the preprocessor's findings to the body that a replay would renew it with.
     fn distribute(&mut self, expanded: &mut Expanded) {
         let mut outside = Vec::new();
         for diagnostic in expanded.diagnostics.drain(..) {
-            match self.body_around(diagnostic.token) {
+            match self.body_around(diagnostic.token).map(|body| &mut self.bodies[body]) {
                 Some(body) => {
                     body.diagnostics.push(Located { token: diagnostic.token - body.first_token, ..diagnostic })
                 }
@@ -282,8 +286,8 @@ impl Skeleton {
         outside.sort_by_key(|diagnostic| diagnostic.token);
         self.diagnostics = outside;
         for line in expanded.fixed_lines.drain(..) {
-            match self.body_around(line.token) {
-                Some(body) => body.fixed_lines.push(line),
+            match self.body_around(line.token).and_then(|body| self.passage_of(body)) {
+                Some(passage) => self.passages[passage].fixed_lines.push(line),
                 None => self.fixed_lines.push(line),
             }
         }
@@ -297,7 +301,8 @@ impl Skeleton {
     /// The macro whose new definition explains why a body's tokens differ from those it had in `old`, if one does.
     pub fn changed_macro(&self, body: usize, old: &Self, old_body: usize) -> Option<Name> {
         let (new, previous) = (&self.bodies[body], &old.bodies[old_body]);
-        let clocks = (new.braces.map(|[_, close]| close), previous.braces.map(|[_, close]| close));
+        let end = |skeleton: &Self, body| Some(skeleton.passages[skeleton.passage_of(body)?].bounds[1]);
+        let clocks = (end(self, body), end(old, old_body));
         (self.record.changed_macro(clocks.0, &new.origins, &old.record, clocks.1))
             .or_else(|| old.record.changed_macro(clocks.1, &previous.origins, &self.record, clocks.0))
     }

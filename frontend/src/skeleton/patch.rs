@@ -1,10 +1,10 @@
-//! Applies an edit that lies within one function body or changes no token, at a cost that follows the edit.
+//! Applies an edit that lies within function bodies or changes no token, at a cost that follows the edit.
 
-use std::path::Path;
+use std::{ops::Range, path::Path};
 
 use super::{Skeleton, number_lines};
 use crate::{
-    pp::{FixedLine, Located, ReplayedBody},
+    pp::{Expanded, FixedLine, Located},
     source::{Edit, InclusionId, SourceBytes},
     token::Token,
 };
@@ -39,10 +39,10 @@ impl Skeleton {
             .loaded(path)?
             .filter(|&file| !self.record.is_rigid && self.record.is_read_as_written(file, edit, &text))?;
         let preceding =
-            self.record.sole_inclusion(file).and_then(|inclusion| self.body_opened_before(inclusion, edit.start));
-        let close = preceding.and_then(|body| self.brace_position(body, 1)).map_or(0, |(_, close)| close);
-        let edited = preceding.filter(|_| edit.old_end <= close);
-        if edited.is_none() && (edit.start < close || !self.record.changes_no_token(file, close, edit, &text)) {
+            self.record.sole_inclusion(file).and_then(|inclusion| self.passage_begun_before(inclusion, edit.start));
+        let last = preceding.map_or(0, |passage| self.bound_position(passage, 1).1);
+        let edited = preceding.filter(|_| edit.old_end <= last);
+        if edited.is_none() && (edit.start < last || !self.record.changes_no_token(file, last, edit, &text)) {
             return None;
         }
         self.wear += WEAR_PER_EDIT;
@@ -51,23 +51,19 @@ impl Skeleton {
         }
         let lines_moved = self.record.sources.edit(file, edit, text);
         let mut patch = Patch::default();
-        if let Some(body) = edited {
-            patch = Patch { replayed: vec![self.replay(body, true)?], moved: vec![body] };
+        if let Some(passage) = edited {
+            self.replay(passage, true, &mut patch)?;
         }
         if lines_moved {
-            if !self.are_current(&self.fixed_lines) {
-                return None;
+            self.are_current(&self.fixed_lines).then_some(())?;
+            for passage in 0..self.passages.len() {
+                if !self.are_current(&self.passages[passage].fixed_lines) {
+                    self.replay(passage, false, &mut patch)?;
+                }
             }
-            for body in (0..self.bodies.len()).filter(|&body| Some(body) != edited) {
-                if !self.are_current(&self.bodies[body].fixed_lines) {
-                    patch.replayed.push(self.replay(body, false)?);
-                } else if self.bodies[body].lines.is_empty() {
-                    continue;
-                }
-                for (origin, value) in &mut self.bodies[body].lines {
-                    *value = self.record.sources.line(*origin);
-                }
-                patch.moved.push(body);
+            for (index, body) in self.bodies.iter_mut().enumerate().filter(|(_, body)| !body.lines.is_empty()) {
+                body.lines.iter_mut().for_each(|(origin, value)| *value = self.record.sources.line(*origin));
+                patch.moved.push(index);
             }
         }
         Some(patch)
@@ -77,36 +73,54 @@ impl Skeleton {
         lines.iter().all(|line| self.record.sources.line(line.origin) == line.value)
     }
 
-    fn brace_position(&self, body: usize, side: usize) -> Option<(InclusionId, usize)> {
-        Some(self.record.sources.position(self.bodies[body].braces?[side].location))
+    fn bound_position(&self, passage: usize, side: usize) -> (InclusionId, usize) {
+        self.record.sources.position(self.passages[passage].bounds[side].location)
     }
 
-    /// The last replayable body of an inclusion that opens before `offset`.
-    fn body_opened_before(&mut self, inclusion: InclusionId, offset: usize) -> Option<usize> {
-        if !self.bodies_by_inclusion.contains_key(&inclusion) {
-            let is_inside = |&body: &usize| self.brace_position(body, 0).is_some_and(|(its, _)| its == inclusion);
-            self.bodies_by_inclusion.insert(inclusion, (0..self.bodies.len()).filter(is_inside).collect());
+    /// The last passage of an inclusion that begins before `offset`.
+    fn passage_begun_before(&mut self, inclusion: InclusionId, offset: usize) -> Option<usize> {
+        if !self.passages_by_inclusion.contains_key(&inclusion) {
+            let is_inside = |&passage: &usize| self.bound_position(passage, 0).0 == inclusion;
+            self.passages_by_inclusion.insert(inclusion, (0..self.passages.len()).filter(is_inside).collect());
         }
-        let candidates = &self.bodies_by_inclusion[&inclusion];
-        let earlier =
-            candidates.partition_point(|&body| self.brace_position(body, 0).is_some_and(|(_, open)| open < offset));
+        let candidates = &self.passages_by_inclusion[&inclusion];
+        let earlier = candidates.partition_point(|&passage| self.bound_position(passage, 0).1 < offset);
         candidates[..earlier].last().copied()
     }
 
-    fn replay(&mut self, index: usize, was_edited: bool) -> Option<Replayed> {
-        let body = &mut self.bodies[index];
-        let ReplayedBody { mut expanded, braces } = self.record.replay(body.braces?)?;
-        let head_length = body.head_length;
+    fn replay(&mut self, passage: usize, was_edited: bool, patch: &mut Patch) -> Option<()> {
+        let expanded = self.record.replay(&mut self.passages[passage].bounds)?;
+        let ranges = self.bodies_in(&self.passages[passage], &expanded)?;
+        let is_in_body = |token: usize| ranges.iter().any(|range| range.start < token && token < range.end);
+        expanded.diagnostics.iter().all(|diagnostic| is_in_body(diagnostic.token as usize)).then_some(())?;
+        for (body, range) in self.passages[passage].bodies.clone().zip(ranges) {
+            let tokens = self.renew_body(body, &expanded, range);
+            patch.replayed.push(Replayed { body, was_edited, head_length: self.bodies[body].head_length, tokens });
+            patch.moved.push(body);
+        }
         self.wear += expanded.tokens.len();
-        body.braces = Some(braces);
+        self.passages[passage].fixed_lines = expanded.fixed_lines;
+        Some(())
+    }
+
+    /// Gives a body a range of newly expanded tokens, and returns them as its function's text holds them.
+    fn renew_body(&mut self, index: usize, expanded: &Expanded, range: Range<usize>) -> Vec<Token> {
+        let body = &mut self.bodies[index];
+        let (mut tokens, origins) = (expanded.tokens[range.clone()].to_vec(), &expanded.origins[range.clone()]);
         self.use_counts.count(&body.mentions, -1);
-        body.mentions = self.use_counts.mentions(&expanded.tokens);
+        body.mentions = self.use_counts.mentions(&tokens);
         self.use_counts.count(&body.mentions, 1);
-        body.lines = number_lines(&mut expanded.tokens, &expanded.origins);
-        body.origins.splice(head_length.., expanded.origins);
-        body.fixed_lines = expanded.fixed_lines;
-        let renumber = |diagnostic: Located| Located { token: diagnostic.token + head_length as u32, ..diagnostic };
-        body.diagnostics = expanded.diagnostics.into_iter().map(renumber).collect();
-        Some(Replayed { body: index, was_edited, head_length, tokens: expanded.tokens })
+        body.lines = number_lines(&mut tokens, origins);
+        body.origins.splice(body.head_length.., origins.iter().copied());
+
+        let (head_length, start, end) = (body.head_length as u32, range.start as u32, range.end as u32);
+        let renumber = |token: u32| (start < token && token < end).then(|| token - start + head_length);
+        let diagnostics = expanded.diagnostics.iter();
+        body.diagnostics =
+            diagnostics.filter_map(|it| Some(Located { token: renumber(it.token)?, ..it.clone() })).collect();
+        body.warning_states.retain(|&mut (since, _)| since <= head_length);
+        let changes = expanded.warning_changes.iter();
+        body.warning_states.extend(changes.filter_map(|&(since, state)| Some((renumber(since)?, state))));
+        tokens
     }
 }

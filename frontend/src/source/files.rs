@@ -54,6 +54,11 @@ impl fmt::Debug for SourceBytes {
     }
 }
 
+/// Whether a failure to read means only that there is no such file, which sends an include search on.
+pub fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory | io::ErrorKind::IsADirectory)
+}
+
 /// Supplies source files. Paths are as the user wrote them, joined to include directories, and not normalised.
 pub trait FileSystem {
     /// Reads a whole file. `NotFound`, `NotADirectory` and `IsADirectory` send an include search on to the next

@@ -177,6 +177,16 @@ impl SourceMap {
         (region.inclusion, edits.iter().fold(offset, |offset, edit| edit.apply(offset)))
     }
 
+    /// Whether two tokens are now spelt at the same place in the same file, and came there through the same macro uses.
+    pub fn are_alike(&self, first: Origin, second: Origin) -> bool {
+        let place = |location| {
+            let (inclusion, offset) = self.position(location);
+            (self.inclusions[inclusion].file, offset)
+        };
+        let uses = |origin| self.backtrace(origin).map(|(_, it)| (it.name, place(it.call.location), place(it.end)));
+        place(first.location) == place(second.location) && uses(first).eq(uses(second))
+    }
+
     pub fn presumed(&self, location: Location) -> Presumed<'_> {
         let (inclusion, offset) = self.position(location);
         self.presumed_at(inclusion, offset)

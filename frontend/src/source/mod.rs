@@ -9,6 +9,7 @@ mod map;
 mod places;
 
 pub(crate) use edit::Edit;
+pub(crate) use files::is_absent;
 pub use files::{Dependency, FileSystem, MemoryFileSystem, SourceBytes};
 pub(crate) use map::{Expansion, FileId, Inclusion, InclusionId, LineDirective, Location, Origin, SourceMap};
 pub use places::{FunctionPlaces, Places, TokenPlace};
