@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::thread;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,8 +13,10 @@ use vcc_frontend::hir::ExprKind;
 use vcc_frontend::queries::{Function, Reason, Unit, function_hir, function_named};
 use vcc_frontend::{Name, STACK_SIZE};
 
-/// Fewer functions than this are not worth a thread.
-const FUNCTIONS_PER_THREAD: usize = 2;
+/// Fewer tokens than this are not worth a thread.
+const TOKENS_PER_THREAD: usize = 1000;
+
+static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
 
 /// Which of salsa's events are kept. Listening slows validation, so the least that is needed is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,8 +91,9 @@ impl Database {
                 work(db, function);
             }
         };
-        let wanted = functions.len() / FUNCTIONS_PER_THREAD;
-        let threads = if wanted < 2 { 1 } else { thread::available_parallelism().map_or(1, usize::from).min(wanted) };
+        let tokens: usize = functions.iter().map(|function| function.token_count(self)).sum();
+        let wanted = functions.len().min(tokens / TOKENS_PER_THREAD);
+        let threads = if wanted < 2 { 1 } else { wanted.min(*CORES) };
         thread::scope(|scope| {
             for db in std::iter::repeat_with(|| self.clone()).take(threads - 1) {
                 // If the system has no thread to spare, this one does the work.

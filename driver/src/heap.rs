@@ -9,6 +9,8 @@ use std::sync::Once;
 use mimalloc::MiMalloc;
 
 const LARGE_BLOCK: usize = 1 << 20;
+/// For how many milliseconds a free page is kept, unless [`trim`] is called. The next edit is likely to need it again.
+const PURGE_DELAY: libc::c_long = 600_000;
 
 /// The `vcc` program's global allocator.
 pub struct Heap;
@@ -17,6 +19,7 @@ impl Heap {
     /// To be called before anything is allocated.
     pub fn start_small() {
         allow_huge_pages(false);
+        mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, PURGE_DELAY);
     }
 }
 

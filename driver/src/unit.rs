@@ -246,10 +246,13 @@ impl Memory {
         }
 
         let Memory { db, engine, .. } = self;
-        let log = db.take_log();
+        let (log, passes) = (db.take_log(), engine.take_recent_passes());
         outcome.recompiled = log.recompiled(db);
         if invocation.print_queries {
             outcome.queries = log.describe(db, unit);
+            if passes > 0 {
+                outcome.queries += &format!("skeleton_pass: ran {passes}, reused 0\n");
+            }
             if !engine.reasons().is_empty() {
                 outcome.queries += &log.explain(db, unit, engine.reasons());
                 // Explaining runs queries of its own.

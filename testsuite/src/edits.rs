@@ -40,6 +40,10 @@ const LINES: &[&str] = &[
     "#pragma pack()",
     "#pragma clang diagnostic ignored \"-Wunused-variable\"",
     "#pragma clang diagnostic warning \"-Wunused-variable\"",
+    "#pragma clang diagnostic push",
+    "#pragma clang diagnostic pop",
+    "#define FUZZ_LOCAL 4\n{ volatile int local = FUZZ_LOCAL; (void)local; }\n#undef FUZZ_LOCAL",
+    "FUZZ_FUNCTION(fuzz_made, 6 + __LINE__)",
     "#line 5000",
     "#warning noted",
     "static int fuzz_added(void) { return __LINE__ + FUZZ_VALUE; } int (*fuzz_pointer)(void) = fuzz_added;",
@@ -91,6 +95,7 @@ const BREAKERS: &[&str] = &[
 const PREAMBLE: &str = "#define FUZZ_VALUE 1
 #define FUZZ_QUOTE(x) #x
 #define FUZZ_TEXT(x) FUZZ_QUOTE(x)
+#define FUZZ_FUNCTION(name, value) int name(void) { return value; }
 struct fuzz_pair { char first; int second[2]; };
 static inline int fuzz_helper(int x) { return x * 5 + FUZZ_VALUE; }
 ";

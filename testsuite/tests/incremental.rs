@@ -137,6 +137,66 @@ fn directives_inside_bodies_and_functions_made_by_macros() {
     assert_eq!(editor.edit("h, 5", "h, 7").ran("parse_function"), ["h"]);
 }
 
+const PASSAGES: &str = include_str!("../cases/programs/passages.c");
+const STEPS: (&str, &str) = ("memory/steps.h", "#define STEPS 2\ntotal += STEPS;\n");
+
+fn passages() -> String {
+    PASSAGES.replace("/* steps */", "\n#include \"steps.h\"\n")
+}
+
+#[test]
+fn only_the_edited_passage_is_preprocessed_again() {
+    let mut editor = Editor::with("--target=aarch64-linux-gnu -O0 -c -Wall", &[STEPS], &passages());
+    for (old, new, function) in [
+        ("one, 101", "one, 100 + 1", "one"),
+        ("102, 103", "102, 51 +\n52", "right"),
+        ("return 104", "return 52 * 2", "framed"),
+        ("return 105", "return 100 + 5", "wrapped"),
+        ("LOCAL 106", "LOCAL (100 + 6)", "with_local_macro"),
+        ("UNSEEN 107", "UNSEEN 100 + 7\n#define OTHER", "with_unseen_macro"),
+        ("SHARED + 100", "SHARED + 50 * 2", "with_shared_macro"),
+        ("total = 109", "total = 100 + 9", "with_pragmas"),
+        ("total = 110", "total = 100 +\n10", "with_lines"),
+        ("return 111", "return 100 + 11", "with_two_heads"),
+    ] {
+        let rebuild = editor.edit(old, new);
+        assert_eq!(rebuild.ran("parse_function"), [function]);
+        assert_eq!(rebuild.runs("skeleton_pass"), 0, "{function}");
+    }
+}
+
+#[test]
+fn an_edit_that_outlasts_its_passage_is_followed() {
+    let mut editor = Editor::with("--target=aarch64-linux-gnu -O0 -c -Wall", &[STEPS], &passages());
+    for (old, new) in [
+        ("SHARED 8", "SHARED 9"),
+        ("left, right", "left, other"),
+        ("#undef LOCAL\n", ""),
+        ("#pragma GCC diagnostic pop\n", ""),
+        ("pack(2)", "pack(1)"),
+        ("#line 900", "#line 901"),
+        ("#include \"steps.h\"", ""),
+    ] {
+        assert_eq!(editor.edit(old, new).runs("skeleton_pass"), 1, "{old}");
+    }
+    // A definition that nothing had asked about is in force once something does.
+    editor.edit("UNSEEN 107", "UNSEEN 7");
+    assert_eq!(editor.edit("return 111", "return UNSEEN").runs("skeleton_pass"), 0);
+    assert_eq!(editor.edit("UNSEEN 7", "UNSEEN 8").recompiled, ["with_two_heads", "with_unseen_macro"]);
+}
+
+#[test]
+fn a_built_in_cuda_declaration_is_read_once_it_is_named() {
+    let source = "#include \"more.h\"\n__global__ void k(float *p) { *p = 1; }\n";
+    let mut editor = Editor::with("-xcuda -O2 -S", &[("memory/more.h", "#define JOIN(a, b) a##b\n")], source);
+    for (old, new) in
+        [("1;", "expf(*p);"), ("expf(*p)", "JOIN(make_, int3)(1, 2, 3).y"), ("JOIN(m", "JOIN(lo, gf)(*p) + JOIN(m")]
+    {
+        let rebuild = editor.edit(old, new);
+        assert!(rebuild.output.is_some(), "{}", rebuild.diagnostics);
+    }
+}
+
 #[test]
 fn what_a_body_leaves_behind_reaches_later_code() {
     let source = "int f(void) { return 0; }\nstruct s { char c; int i; };\nint size(void) { return sizeof(struct s); }
@@ -223,6 +283,18 @@ fn random_edits_are_never_stale() {
         match Fuzzer::new(&mut session, MAIN, seed).run(&mut session, 40, 1) {
             Ok(tally) => assert!(tally.invalid > 0, "{flags}: {tally:?}"),
             Err(finding) => panic!("{flags}: edit {}: {}", finding.edit, finding.fault),
+        }
+    }
+}
+
+#[test]
+fn random_edits_of_unusual_passages_are_never_stale() {
+    for seed in 0..2 {
+        let mut session = Session::new(["--target=aarch64-linux-gnu", "-O0", "-c", "-Wall", MAIN]);
+        session.set(MAIN, passages());
+        session.set(STEPS.0, STEPS.1);
+        if let Err(finding) = Fuzzer::new(&mut session, MAIN, seed).run(&mut session, 60, 1) {
+            panic!("seed {seed}: edit {}: {}", finding.edit, finding.fault);
         }
     }
 }

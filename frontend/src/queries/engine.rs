@@ -18,8 +18,9 @@ use crate::{
     Name, Options,
     diagnostics::{Diagnostic, Report},
     sema::{CheckedUnit, FileScope},
-    skeleton::{Definition, FunctionText, Patch, Skeleton},
+    skeleton::{Definition, Findings, FunctionText, Patch, Skeleton},
     source::{Dependency, Edit, FileSystem, Places, SourceBytes, is_absent},
+    token::Token,
 };
 
 /// For how many skeleton passes a function that has gone keeps its memos, in case a stray brace hid it. Salsa never
@@ -36,6 +37,8 @@ pub struct Engine {
     /// The functions that have left the unit, each with the pass that it left in.
     retired: FxHashMap<Name, (Function, u64)>,
     passes: u64,
+    /// How many of them have been told of.
+    reported_passes: u64,
     reasons: FxHashMap<Name, Reason>,
     /// Whether the skeleton pass has not run since the reasons were cleared.
     is_only_patched: bool,
@@ -88,7 +91,7 @@ impl Engine {
         let options = Arc::new(options.clone());
         let unit = Unit::builder(options.clone(), main.as_os_str().as_bytes().to_vec()).durability(Durability::HIGH);
         let unit = unit.description_durability(Durability::LOW).places_durability(Durability::LOW).new(db);
-        let (skeleton, definitions, checked) = Skeleton::build(files, &options, main);
+        let (skeleton, findings) = Skeleton::build(files, &options, main);
         let (retired, reasons) = Default::default();
         let mut engine = Self {
             unit,
@@ -98,10 +101,11 @@ impl Engine {
             current: Vec::new(),
             retired,
             passes: 0,
+            reported_passes: 0,
             reasons,
             is_only_patched: false,
         };
-        engine.adopt(db, definitions, checked, None);
+        engine.adopt(db, findings, None);
         engine
     }
 
@@ -133,17 +137,18 @@ impl Engine {
             && !has_other_changes
             && let Some(patch) = self.skeleton.patch(path, *edit, text.clone())
         {
+            let replayed: Vec<usize> = patch.replayed.iter().map(|replayed| replayed.body).collect();
             self.apply(db, patch);
-            self.update_places(db, Some(*edit));
+            self.update_places(db, Some(*edit), &replayed);
             return true;
         }
         let unchanged = self.paths().iter().filter(|dependency| !fresh.contains_key(&dependency.path));
         let mut known: FxHashMap<_, _> =
             unchanged.filter_map(|it| Some((it.path.clone(), self.known_text(&it.path)?))).collect();
         known.extend(fresh.into_iter().filter(|(_, text)| text.is_some()));
-        let (skeleton, definitions, checked) = Skeleton::build(&Snapshot { files, known }, &self.options, &self.main);
+        let (skeleton, findings) = Skeleton::build(&Snapshot { files, known }, &self.options, &self.main);
         let old = std::mem::replace(&mut self.skeleton, skeleton);
-        self.adopt(db, definitions, checked, Some(&old));
+        self.adopt(db, findings, Some(&old));
         true
     }
 
@@ -178,16 +183,10 @@ impl Engine {
     }
 
     /// Brings the inputs into line with a new skeleton.
-    fn adopt(
-        &mut self,
-        db: &mut dyn Database,
-        definitions: Vec<Definition>,
-        checked: CheckedUnit,
-        old: Option<&Skeleton>,
-    ) {
+    fn adopt(&mut self, db: &mut dyn Database, findings: Findings, old: Option<&Skeleton>) {
         self.passes += 1;
         self.is_only_patched = false;
-        let CheckedUnit { scope, data, aliases, asm, .. } = checked;
+        let Findings { tokens, definitions, unit: CheckedUnit { scope, data, aliases, asm, .. } } = findings;
         let scope = Arc::new(scope);
         let previous = self.current.drain(..).enumerate();
         let mut previous: FxHashMap<_, _> = previous.map(|(body, it)| (it.function.name(db), (body, it))).collect();
@@ -204,7 +203,7 @@ impl Engine {
                         name,
                         lines,
                         definition.is_bundled,
-                        definition.text,
+                        definition.text(&tokens),
                         definition.function,
                         view,
                     );
@@ -215,7 +214,7 @@ impl Engine {
                     continue;
                 }
             };
-            if let Some(mut reason) = self.refresh(db, current.function, body, definition, &scope) {
+            if let Some(mut reason) = self.refresh(db, current.function, body, definition, &tokens, &scope) {
                 let changed_macro = || self.skeleton.changed_macro(body, old?, old_body?);
                 if reason == Reason::Body
                     && let Some(name) = changed_macro()
@@ -248,16 +247,17 @@ impl Engine {
         if self.options.traces_source() {
             unit.set_description(db).to(Arc::new(scope.describe()));
         }
-        self.update_places(db, None);
+        self.update_places(db, None, &[]);
     }
 
     /// Follows the skeleton pass, or one edit that was patched in.
-    fn update_places(&self, db: &mut dyn Database, edit: Option<Edit>) {
+    fn update_places(&self, db: &mut dyn Database, edit: Option<Edit>, replayed: &[usize]) {
         if !self.options.traces_source() {
             return;
         }
         let old = self.unit.set_places(db).to(Places::default());
         let mut places = edit.map(|_| old).unwrap_or_default();
+        replayed.iter().for_each(|&body| _ = places.functions.remove(&self.current[body].function.name(db)));
         let functions = self.current.iter().map(|current| current.function).enumerate();
         let bodies = functions.filter(|(_, function)| !function.is_bundled(db));
         let (bodies, description) =
@@ -284,6 +284,7 @@ impl Engine {
         function: Function,
         body: usize,
         new: Definition,
+        tokens: &[Token],
         scope: &Arc<FileScope>,
     ) -> Option<Reason> {
         let changed_keys = function.view(db).redirect(scope, new.position);
@@ -294,9 +295,13 @@ impl Engine {
         if was_bundled != new.is_bundled {
             function.set_is_bundled(db).to(new.is_bundled);
         }
+        let has_new_text = !new.has_text(tokens, function.text(db));
+        if has_new_text {
+            function.set_text(db).to(new.text(tokens));
+        }
         let reasons = [
             (was_bundled != new.is_bundled).then_some(Reason::New),
-            set_if_changed!(db, function, text, set_text, new.text).then_some(Reason::Body),
+            has_new_text.then_some(Reason::Body),
             changed_keys.into_iter().map(Reason::for_key).min(),
             set_if_changed!(db, function, definition, set_definition, new.function)
                 .then_some(Reason::Declaration(function.name(db))),
@@ -332,6 +337,11 @@ impl Engine {
     /// Why the inputs of each function have changed since [`Self::clear_reasons`], by link name.
     pub fn reasons(&self) -> &FxHashMap<Name, Reason> {
         &self.reasons
+    }
+
+    /// How often the skeleton pass has run since the last call.
+    pub fn take_recent_passes(&mut self) -> u64 {
+        self.passes - std::mem::replace(&mut self.reported_passes, self.passes)
     }
 
     pub fn clear_reasons(&mut self) {

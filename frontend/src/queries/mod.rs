@@ -79,6 +79,11 @@ pub struct Function {
 }
 
 impl Function {
+    /// How many tokens it has after preprocessing, as a guess at the work of compiling it.
+    pub fn token_count(self, db: &dyn Database) -> usize {
+        self.text(db).tokens.len()
+    }
+
     /// What its declarations say about inlining it, which is known without reading its body.
     pub fn inlining(self, db: &dyn Database) -> hir::Inlining {
         self.definition(db).inlining()

@@ -43,8 +43,28 @@ pub struct Definition {
     pub function: DefinedFunction,
     /// Where in the file scope the body stands.
     pub position: Position,
-    pub text: FunctionText,
+    /// Where its text is among the [`Findings::tokens`].
+    pub tokens: Range<usize>,
+    pub pragmas: Pragmas,
     pub is_bundled: bool,
+}
+
+/// What the skeleton pass hands on to the queries.
+pub struct Findings {
+    pub tokens: Vec<Token>,
+    /// In source order.
+    pub definitions: Vec<Definition>,
+    pub unit: CheckedUnit,
+}
+
+impl Definition {
+    pub fn text(&self, tokens: &[Token]) -> FunctionText {
+        FunctionText { tokens: tokens[self.tokens.clone()].to_vec(), pragmas: self.pragmas.clone() }
+    }
+
+    pub fn has_text(&self, tokens: &[Token], text: &FunctionText) -> bool {
+        tokens[self.tokens.clone()] == text.tokens && self.pragmas == text.pragmas
+    }
 }
 
 /// Where a function definition is, and what the preprocessor did inside it.
@@ -138,7 +158,7 @@ fn number_lines(tokens: &mut [Token], origins: &[Origin]) -> Vec<(Origin, u32)> 
 }
 
 impl Skeleton {
-    pub fn build(files: &dyn FileSystem, options: &Arc<Options>, main: &Path) -> (Self, Vec<Definition>, CheckedUnit) {
+    pub fn build(files: &dyn FileSystem, options: &Arc<Options>, main: &Path) -> (Self, Findings) {
         let (record, mut expanded) = Record::expand(files, options.clone(), main);
         let mut skeleton = Self {
             record,
@@ -162,10 +182,10 @@ impl Skeleton {
         // A later definition replaces a GNU `extern inline` one.
         let last: FxHashMap<Name, usize> = extents.iter().map(|it| (it.function.link_name, it.first)).collect();
         extents.retain(|extent| last[&extent.function.link_name] == extent.first);
-        let definitions = extents.into_iter().map(|extent| skeleton.cut_out(&expanded, extent)).collect();
+        let definitions = extents.into_iter().map(|extent| skeleton.cut_out(&mut expanded, extent)).collect();
         skeleton.find_passages(&expanded);
         skeleton.distribute(&mut expanded);
-        (skeleton, definitions, unit)
+        (skeleton, Findings { tokens: expanded.tokens, definitions, unit })
     }
 
     fn declare_all(&mut self, expanded: &Expanded, options: &Options, checker: &mut UnitChecker) -> Vec<Extent> {
@@ -243,26 +263,23 @@ impl Skeleton {
         }
     }
 
-    fn cut_out(&mut self, expanded: &Expanded, extent: Extent) -> Definition {
+    fn cut_out(&mut self, expanded: &mut Expanded, extent: Extent) -> Definition {
         let Extent { first, body, function, position, pragmas, is_constexpr } = extent;
-        let (mut tokens, origins) =
-            (expanded.tokens[first..body.end].to_vec(), expanded.origins[first..body.end].to_vec());
-        let head_length = body.start - first;
         // A body that runs to the end of the unit may be unclosed, whatever its last token is.
-        let is_closed = body.end + 1 < expanded.tokens.len() || body_length(&tokens[head_length..]).is_some();
+        let is_closed = body.end + 1 < expanded.tokens.len() || body_length(&expanded.tokens[body.clone()]).is_some();
         self.bodies.push(Body {
             first_token: first as u32,
-            head_length,
-            mentions: self.use_counts.mentions(&tokens[head_length..]),
-            lines: number_lines(&mut tokens[head_length..], &origins[head_length..]),
-            origins: if is_closed { origins } else { expanded.origins[first..].to_vec() },
+            head_length: body.start - first,
+            mentions: self.use_counts.mentions(&expanded.tokens[body.clone()]),
+            lines: number_lines(&mut expanded.tokens[body.clone()], &expanded.origins[body.clone()]),
+            origins: expanded.origins[first..body.end + usize::from(!is_closed)].to_vec(),
             is_self_contained: is_closed && !is_constexpr,
             diagnostics: Vec::new(),
             warning_states: warning_states(&self.warning_changes, first..body.end),
         });
         let is_bundled =
             self.record.is_bundled(expanded.origins[first]) && self.record.is_bundled(expanded.origins[body.end - 1]);
-        Definition { function, position, text: FunctionText { tokens, pragmas }, is_bundled }
+        Definition { function, position, tokens: first..body.end, pragmas, is_bundled }
     }
 
     /// The body that the preprocessor was inside when it was about to produce this token.
