@@ -5,7 +5,7 @@ use index_vec::IndexVec;
 use crate::CodegenError;
 use crate::code::{CodeBuffer, UnwindStep};
 use crate::emit::Code;
-use crate::frame::{Frame, FrameShape, SaveArea};
+use crate::frame::{Frame, FrameRegisters, FrameShape, SaveArea};
 use crate::mir::{Function, Inst, Opcode, Operand, Reg, SlotId, Units, UnwindId};
 
 /// The registers that one function may use.
@@ -79,6 +79,8 @@ pub trait CpuTarget {
 
     /// Leaves out the frame and base pointers if `shape` needs them, and any register that `expand` uses as scratch.
     fn register_file(&self, function: &Function, shape: FrameShape) -> RegisterFile;
+
+    fn frame_registers(&self) -> FrameRegisters;
 
     /// Copies between two registers of one class.
     fn copy(&self, to: Reg, from: Reg) -> Inst;

@@ -5,6 +5,7 @@ use vcc_lowering::ir;
 
 use crate::code::{CodeBuffer, Label, Referent, UnwindStep};
 use crate::cpu::{Arrival, CpuTarget, Expansion, RegisterFile};
+use crate::debug::Tracker;
 use crate::frame::{Frame, FrameShape, Frameless, PROBE_INTERVAL};
 use crate::mir::{Block, BlockId, Cfg, Function, Inst, Kind, Opcode, Operand, Units, UnwindId};
 use crate::{CodegenError, block_layout, regalloc};
@@ -28,6 +29,7 @@ pub fn emit_function(
     target: &dyn CpuTarget,
     buffer: &mut CodeBuffer,
 ) -> Result<(), CodegenError> {
+    let mut tracker = Tracker::new(&mut function);
     let shape = FrameShape::of(&function, target.stack_alignment());
     let first_spill = function.slots.next_idx();
     if clobbers_frame_register(&function, shape, target) {
@@ -57,6 +59,9 @@ pub fn emit_function(
     if !prologue.is_empty() {
         function.blocks[frameless.entrance()].insts.insert(0, Inst::new(Opcode::Prologue, []));
     }
+    if let Some(tracker) = &mut tracker {
+        tracker.allocated(&mut function, &cfg, &frame, &frameless, target);
+    }
     let tables: IndexVec<BlockId, _> = function.blocks.iter().map(Block::jump_table).collect();
     let order = block_layout::lay_out(&mut function, &cfg, &frameless, target, prologue.is_empty());
     let mut insts = Vec::with_capacity(function.blocks.iter().map(|block| block.insts.len() + 1).sum::<usize>() + 16);
@@ -66,18 +71,24 @@ pub fn emit_function(
         entrances.place(block, target, &mut insts);
         for inst in std::mem::take(&mut function.blocks[block].insts) {
             match inst.opcode {
-                Opcode::Prologue => out.insts.append(&mut prologue),
+                Opcode::Prologue => {
+                    out.insts.extend(prologue.drain(..).map(|step| Inst { origin: inst.origin, ..step }))
+                }
                 _ if inst.kind == Kind::Exit && frameless.contains(block) => out.push(inst),
                 _ => expand(inst, position + 1 == order.len(), &frame, target, &mut out),
             }
         }
-        if function.is_optimized {
-            target.combine(&mut out.insts);
+        match &mut tracker {
+            _ if !function.is_optimized => {}
+            Some(tracker) => tracker.improving(&mut out.insts, |insts| target.combine(insts)),
+            None => target.combine(&mut out.insts),
         }
         target.complete(&mut out.insts);
         insts.append(&mut out.insts);
         insts.extend(tables[block].map(|table| Inst::new(Opcode::Label, [Operand::JumpTable(table)])));
     }
+    tracker.iter_mut().for_each(|tracker| tracker.laid_out(&mut insts));
+    buffer.tracker = tracker;
     target.encode(&Code { function, insts, unwind: out.unwind, local_label_count: out.label_count }, buffer)
 }
 
@@ -198,6 +209,7 @@ impl Code {
             buffer.new_label();
         }
         for inst in &self.insts {
+            buffer.mark(inst.origin);
             match (inst.opcode, inst.operands.first()) {
                 (Opcode::Label, Some(&Operand::BlockAddress(label))) => {
                     buffer.export_label(label.raw(), self.label(inst.operands[0]));

@@ -8,6 +8,7 @@ mod asm;
 mod block_layout;
 pub mod code;
 pub mod cpu;
+mod debug;
 pub mod emit;
 mod error;
 pub mod forms;

@@ -2,7 +2,7 @@
 
 use vcc_lowering::Options;
 use vcc_lowering::ir::{self, Convention, Symbol};
-use vcc_lowering::options::Optimization;
+use vcc_lowering::options::{DebugLevel, Optimization};
 use vcc_lowering::target::{Arch, Target};
 
 use crate::code::{CodeBuffer, UnwindTables};
@@ -34,7 +34,8 @@ pub fn emit(
     options: &Options,
     with_listing: bool,
 ) -> Result<CompiledFunction, CodegenError> {
-    let SelectedFunction { symbol, attributes, code } = function;
+    let SelectedFunction { symbol, attributes, mut code } = function;
+    code.trace.take_if(|_| options.debug.level == DebugLevel::None);
     let variant_convention = matches!(code.frame.convention, Convention::AArch64Vector | Convention::Sve);
     let target = Target { features: attributes.features, ..options.target };
     let mut buffer =
@@ -45,7 +46,12 @@ pub fn emit(
         Arch::X86_64 => x86_64::emit(code, target.features, options, &mut buffer)?,
         _ => return Err(no_machine_code(&target)),
     }
-    let emitted = buffer.finish()?;
+    let tracker = buffer.tracker.take();
+    let mut emitted = buffer.finish()?;
+    let trace = tracker.map(|tracker| tracker.finish(&emitted.marks, emitted.code.len() as u32, &target));
+    if emitted.listing.is_none() {
+        emitted.marks = Vec::new();
+    }
     let is_compact = attributes.cold || options.code.optimization == Optimization::Size;
     let natural_alignment = if target.arch == Arch::X86_64 && !is_compact { 16 } else { 4 };
     Ok(CompiledFunction {
@@ -55,6 +61,7 @@ pub fn emit(
         features: attributes.features,
         variant_convention,
         emitted,
+        trace,
     })
 }
 

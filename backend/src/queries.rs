@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Database;
+use vcc_lowering::options::DebugLevel;
 use vcc_lowering::queries::{
-    self as lowering, Function, Handoff, Influence, Initializer, Unit, function_named, optimized_ir,
+    self as lowering, Function, Handoff, Influence, Initializer, Unit, function_description, function_named,
+    optimized_ir,
 };
 use vcc_lowering::{LoweringError, Name, ir};
 
+use crate::debug::{FunctionEntries, Source};
 use crate::module::{self, CompiledFunction, Hook, HookTime, Module};
 use crate::pipeline::{self, SelectedFunction};
 use crate::printed::PrintedFunction;
@@ -63,6 +66,18 @@ fn emit(db: &dyn Database, function: Function, format: Format) -> Result<Arc<Com
     pipeline::emit(selected, function.unit(db).options(db), format == Format::Assembly).map(Arc::new)
 }
 
+/// A function's part of the debug information, for assembly text or for an object file.
+#[salsa::tracked]
+fn debug_entries(db: &dyn Database, function: Function, is_text: bool) -> Option<Arc<FunctionEntries>> {
+    let unit = function.unit(db);
+    let describe = |name| {
+        let description = function_named(db, unit, name).and_then(|function| function_description(db, function));
+        description.expect("a traced function is described")
+    };
+    let code = if is_text { emit_function_text(db, function) } else { emit_function(db, function) };
+    FunctionEntries::new(code.as_ref().ok()?, unit.options(db), &describe).map(Arc::new)
+}
+
 #[salsa::tracked]
 pub fn emit_ptx_function(db: &dyn Database, function: Function) -> Result<PrintedFunction, CodegenError> {
     let unit = function.unit(db);
@@ -103,8 +118,7 @@ pub fn reach_in_waves<E>(
 /// Asks what [`write_unit`] will ask of a function. Doing so on several threads first makes that call quick.
 pub fn prepare_function(db: &dyn Database, function: Function, format: Format) {
     match format {
-        Format::Object => _ = emit_function(db, function),
-        Format::Assembly => _ = emit_function_text(db, function),
+        Format::Object | Format::Assembly => _ = machine_code(db, function, format),
         Format::Ptx => _ = emit_ptx_function(db, function),
         Format::Ir => _ = optimized_ir(db, function),
         Format::Llvm => _ = emit_llvm_function(db, function),
@@ -114,8 +128,8 @@ pub fn prepare_function(db: &dyn Database, function: Function, format: Format) {
 /// The result of a query for each function, or every failure.
 fn gather<'db, T>(
     functions: &[Function],
-    query: impl Fn(Function) -> &'db Result<T, CodegenError>,
-) -> Result<Vec<&'db T>, Vec<Failure>> {
+    query: impl Fn(Function) -> Result<T, &'db CodegenError>,
+) -> Result<Vec<T>, Vec<Failure>> {
     let (mut results, mut failures) = (Vec::with_capacity(functions.len()), Vec::new());
     for &function in functions {
         match query(function) {
@@ -140,18 +154,18 @@ pub fn write_unit(
     let text = match format {
         Format::Object | Format::Assembly => {
             let code = gather(all, |function| machine_code(db, function, format))?;
-            return write_machine_code(db, unit, reachable, code, format, out);
+            return write_machine_code(db, unit, reachable, &code, format, out);
         }
         Format::Ptx => ptx::write_module(
             reachable,
-            &gather(all, |function| emit_ptx_function(db, function))?,
+            &gather(all, |function| emit_ptx_function(db, function).as_ref())?,
             unit.assembly(db),
             options,
         ),
         Format::Ir => all.iter().map(|&function| Ok(format!("{}\n", code_of(db, function)?))).collect(),
         Format::Llvm => llvm::write_module(
             reachable,
-            &gather(all, |function| emit_llvm_function(db, function))?,
+            &gather(all, |function| emit_llvm_function(db, function).as_ref())?,
             unit.assembly(db),
             options,
         ),
@@ -160,22 +174,32 @@ pub fn write_unit(
     Ok(None)
 }
 
-fn machine_code(db: &dyn Database, function: Function, format: Format) -> &Result<Arc<CompiledFunction>, CodegenError> {
-    if format == Format::Object { emit_function(db, function) } else { emit_function_text(db, function) }
+/// All that a module holds of one function.
+struct MachineCode {
+    function: Arc<CompiledFunction>,
+    entries: Option<Arc<FunctionEntries>>,
 }
 
-fn write_machine_code<'a>(
+fn machine_code(db: &dyn Database, function: Function, format: Format) -> Result<MachineCode, &CodegenError> {
+    let is_text = format != Format::Object;
+    let code = if is_text { emit_function_text(db, function) } else { emit_function(db, function) }.as_ref()?;
+    let is_described = function.unit(db).options(db).debug.level != DebugLevel::None;
+    let entries = is_described.then(|| debug_entries(db, function, is_text).clone()).flatten();
+    Ok(MachineCode { function: code.clone(), entries })
+}
+
+fn write_machine_code(
     db: &dyn Database,
     unit: Unit,
     reachable: &lowering::Module,
-    functions: impl IntoIterator<Item = &'a Arc<CompiledFunction>>,
+    code: &[MachineCode],
     format: Format,
     out: &mut Vec<u8>,
 ) -> Result<Option<String>, Vec<Failure>> {
     let module = Module {
         options: unit.options(db),
         source_name: unit.file_name(db),
-        functions: functions.into_iter().map(Arc::as_ref).collect(),
+        functions: code.iter().map(|code| &*code.function).collect(),
         data: &reachable.data,
         aliases: &reachable.aliases,
         undefined: &reachable.undefined,
@@ -184,6 +208,11 @@ fn write_machine_code<'a>(
             .collect(),
         assembly: unit.assembly(db),
         line_number: &|function, index| line_number(db, unit, function, index),
+        source: (unit.options(db).debug.level != DebugLevel::None).then(|| Source {
+            unit: unit.description(db),
+            places: unit.places(db),
+            functions: code.iter().map(|code| code.entries.as_deref()).collect(),
+        }),
     };
     let written = match format {
         Format::Object if let cause @ Some(_) = module.needs_assembler() => {
@@ -202,7 +231,7 @@ pub struct Rewriter {
     module: Arc<lowering::Module>,
     influence: Influence,
     /// The code of the module's functions, and where each one's is.
-    code: Vec<Arc<CompiledFunction>>,
+    code: Vec<MachineCode>,
     positions: FxHashMap<Function, usize>,
 }
 
@@ -211,11 +240,8 @@ impl Rewriter {
     pub fn new(db: &dyn Database, unit: Unit, format: Format) -> Option<Rewriter> {
         matches!(format, Format::Object | Format::Assembly).then_some(())?;
         let module = lowering::module(db, unit).clone().ok()?;
-        let code = module
-            .functions
-            .iter()
-            .map(|&function| machine_code(db, function, format).clone().ok())
-            .collect::<Option<_>>()?;
+        let code =
+            module.functions.iter().map(|&function| machine_code(db, function, format).ok()).collect::<Option<_>>()?;
         let positions = module.functions.iter().copied().zip(0..).collect();
         Some(Rewriter { unit, format, influence: Influence::new(db, unit, &module)?, module, code, positions })
     }
@@ -229,7 +255,7 @@ impl Rewriter {
     pub fn write(mut self, db: &dyn Database, affected: &[Function], out: &mut Vec<u8>) -> Option<Rewriter> {
         for &function in affected {
             self.influence.refresh(db, function).then_some(())?;
-            self.code[self.positions[&function]] = machine_code(db, function, self.format).clone().ok()?;
+            self.code[self.positions[&function]] = machine_code(db, function, self.format).ok()?;
         }
         let written = write_machine_code(db, self.unit, &self.module, &self.code, self.format, out);
         matches!(written, Ok(None)).then_some(self)

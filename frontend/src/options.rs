@@ -81,6 +81,8 @@ pub struct PreprocessorOptions {
     /// Applied in order, after the predefined macros.
     pub macros: Vec<MacroOption>,
     pub forced_includes: Vec<PathBuf>,
+    /// For `__FILE__` and `__BASE_FILE__`.
+    pub prefix_map: PrefixMap,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -205,6 +207,29 @@ pub struct DebugOptions {
     pub level: DebugLevel,
     /// Keep each instruction's place in the source and each variable's value, even if the output is to hold neither.
     pub traces: bool,
+    pub version: DwarfVersion,
+    /// What the relative paths in debug information start from.
+    pub directory: PathBuf,
+    pub prefix_map: PrefixMap,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum DwarfVersion {
+    Four = 4,
+    #[default]
+    Five = 5,
+}
+
+/// Replacements for the starts of paths that the output records, in the order given.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PrefixMap(pub Vec<(Vec<u8>, Vec<u8>)>);
+
+impl PrefixMap {
+    /// Applies the last replacement that fits.
+    pub fn apply(&self, path: &[u8]) -> Vec<u8> {
+        let replaced = |(old, new): &(Vec<u8>, Vec<u8>)| Some([new, path.strip_prefix(&old[..])?].concat());
+        self.0.iter().rev().find_map(replaced).unwrap_or_else(|| path.to_vec())
+    }
 }
 
 /// How much the output says about the source.

@@ -20,7 +20,7 @@ use crate::mir::{Bank, FormId, Function, Inst, Opcode, Operand, Reg, RegClass, S
 
 const DWARF_FIRST_VECTOR: u16 = 64;
 const DWARF_VECTOR_GRANULES: u8 = 46;
-const FRAME_REGISTERS: FrameRegisters =
+pub const FRAME_REGISTERS: FrameRegisters =
     FrameRegisters { stack: STACK_POINTER, frame: FRAME_POINTER, base: BASE_POINTER };
 /// The condition `ne`.
 const NOT_EQUAL: i64 = 1;

@@ -23,7 +23,7 @@ use crate::CodegenError;
 use crate::code::CodeBuffer;
 use crate::cpu::{Arrival, CpuTarget, Expansion, RegisterFile};
 use crate::emit::{Code, emit_function};
-use crate::frame::{Frame, FrameShape, SaveArea, fixed_slot_bytes};
+use crate::frame::{Frame, FrameRegisters, FrameShape, SaveArea, fixed_slot_bytes};
 use crate::mir::{Constraint, Function, Inst, Opcode, Operand, Reg, RegClass, SlotId, Units, Virtual};
 
 pub fn emit(function: Function, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
@@ -73,6 +73,10 @@ impl CpuTarget for AArch64 {
 
     fn register_file(&self, _: &Function, shape: FrameShape) -> RegisterFile {
         registers::register_file(self.convention, shape)
+    }
+
+    fn frame_registers(&self) -> FrameRegisters {
+        frame::FRAME_REGISTERS
     }
 
     fn copy(&self, to: Reg, from: Reg) -> Inst {

@@ -8,6 +8,9 @@ use crate::cpu::Expansion;
 use crate::frame::{Frame, FrameRegisters};
 use crate::mir::{FormId, Inst, Opcode, Operand, Reg, RegClass};
 
+pub const FRAME_REGISTERS: FrameRegisters =
+    FrameRegisters { stack: STACK_POINTER, frame: FRAME_POINTER, base: BASE_POINTER };
+
 /// Sets `to` to `from + offset`, leaving the flags and every other register alone.
 pub fn add_offset(to: Reg, mut from: Reg, offset: i64, out: &mut Expansion) {
     let form = if offset < 0 { forms::SUB_IMMEDIATE } else { forms::ADD_IMMEDIATE };
@@ -48,8 +51,7 @@ fn halves(quad: Reg) -> [Reg; 2] {
 /// The register and offset for a slot or register operand, and the immediate after it.
 fn address(operands: &[Operand], frame: &Frame) -> (Reg, i64) {
     let Operand::Slot { slot, offset } = operands[0] else { return (operands[0].reg(), operands[1].imm()) };
-    let registers = FrameRegisters { stack: STACK_POINTER, frame: FRAME_POINTER, base: BASE_POINTER };
-    let address = frame.address(slot, offset, registers);
+    let address = frame.address(slot, offset, FRAME_REGISTERS);
     (address.base, address.offset + operands[1].imm())
 }
 

@@ -15,7 +15,9 @@ use crate::CodegenError;
 use crate::code::{ArmUnwindStep, CodeBuffer, UnwindStep};
 use crate::cpu::{CpuTarget, Expansion, RegisterFile};
 use crate::emit::Code;
-use crate::frame::{Frame, FrameShape, SaveArea, StackPointer, allocate_slots, fixed_slot_bytes, release_slots};
+use crate::frame::{
+    Frame, FrameRegisters, FrameShape, SaveArea, StackPointer, allocate_slots, fixed_slot_bytes, release_slots,
+};
 use crate::mir::{Constraint, FormId, Function, Inst, Opcode, Operand, Reg, RegClass, SlotId, Units};
 
 /// r4 to r11, `lr` and d8 to d15.
@@ -151,6 +153,10 @@ impl CpuTarget for Cpu {
         let reserved: u32 = reserved.iter().map(|(reg, is_reserved)| u32::from(*is_reserved) << reg.number).sum();
         let allocatable = Units::of(RegClass::General, 0x5fff & !reserved) | Units::of(RegClass::Double, doubles);
         RegisterFile { word_bytes: 4, allocatable, callee_saved: CALLEE_SAVED, order: &ORDER }
+    }
+
+    fn frame_registers(&self) -> FrameRegisters {
+        expand::FRAME_REGISTERS
     }
 
     fn copy(&self, to: Reg, from: Reg) -> Inst {

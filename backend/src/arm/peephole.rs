@@ -7,7 +7,10 @@ use crate::mir::{FormId, Inst, Opcode, Operand, Reg};
 
 pub fn improve(insts: &mut Vec<Inst>) {
     insts.dedup_by(|second, first| {
-        paired(first, second).or_else(|| paired(second, first)).map(|pair| *first = pair).is_some()
+        paired(first, second)
+            .or_else(|| paired(second, first))
+            .map(|pair| *first = Inst { origin: first.origin, ..pair })
+            .is_some()
     });
     drop_zero_offsets(insts);
     (1..insts.len()).rev().for_each(|index| absorb_zero_test(insts, index));

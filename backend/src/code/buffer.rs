@@ -7,10 +7,12 @@ use std::io::Write;
 
 use rustc_hash::FxHashMap;
 use vcc_lowering::Name;
+use vcc_lowering::ir::Origin;
 use vcc_lowering::target::Arch;
 
 use super::listing::LineHole;
-use super::{EmittedFunction, FixupKind, Listing, Referent, Relocation, UnwindStep, UnwindTables, write_symbol};
+use super::{EmittedFunction, FixupKind, Listing, Mark, Referent, Relocation, UnwindStep, UnwindTables, write_symbol};
+use crate::debug::Tracker;
 
 index_vec::define_index_type! {
     /// A place in a function's code.
@@ -56,6 +58,9 @@ pub struct CodeBuffer {
     pub(super) data_runs: Vec<(Place, u32)>,
     pub(super) exported_labels: Vec<(u32, Label)>,
     pub(super) pooled_tables: Vec<(Label, Vec<Label>)>,
+    pub(super) marks: Vec<(Place, Mark)>,
+    /// What the marks' origins mean.
+    pub tracker: Option<Tracker>,
     constants: FxHashMap<Box<[u8]>, u32>,
     last_printed_label: u32,
 }
@@ -77,6 +82,8 @@ impl CodeBuffer {
             data_runs: Vec::new(),
             exported_labels: Vec::new(),
             pooled_tables: Vec::new(),
+            marks: Vec::new(),
+            tracker: None,
             constants: FxHashMap::default(),
             last_printed_label: 0,
         }
@@ -209,6 +216,14 @@ impl CodeBuffer {
             self.print(format_args!("\n"));
             self.fixup(kind, Referent::Label(target), 4 * index as i64);
             self.put_u32(0);
+        }
+    }
+
+    /// Says where the instructions from here on come from, if that is news.
+    pub fn mark(&mut self, origin: Origin) {
+        if origin != Origin::NONE && self.marks.last().is_none_or(|(_, last)| last.origin != origin) {
+            let position = self.text().map_or(0, |text| text.len() as u32);
+            self.marks.push((self.here(), Mark { offset: 0, position, origin }));
         }
     }
 

@@ -93,6 +93,7 @@ fixup_kinds! {
     ArmMoveHigh16Relative = R_ARM_MOVT_PREL,
     ArmGot = R_ARM_GOT_PREL,
     ArmTlsGeneralDynamic = R_ARM_TLS_GD32,
+    ArmTlsModuleOffset = R_ARM_TLS_LDO32,
     ArmTlsInitialExec = R_ARM_TLS_IE32,
     ArmTlsLocalExec = R_ARM_TLS_LE32,
 }

@@ -7,7 +7,7 @@ use vcc_lowering::target::Arch;
 
 use super::buffer::{Place, Stretch, StretchKind};
 use super::{
-    CodeBuffer, EmittedFunction, FixupKind, Label, Listing, PooledTable, Referent, Relocation, arm_unwind, unwind,
+    CodeBuffer, EmittedFunction, FixupKind, Label, Listing, Mark, PooledTable, Referent, Relocation, arm_unwind, unwind,
 };
 use crate::CodegenError;
 
@@ -69,10 +69,13 @@ impl CodeBuffer {
                 self.emitted.relocations.push(Relocation { addend, ..relocation });
             }
         }
+        let mut marks: Vec<Mark> =
+            self.marks.iter().map(|&(place, mark)| Mark { offset: layout.offset(place), ..mark }).collect();
         if let Some(mut listing) = self.emitted.listing.take() {
-            self.widen_in_text(&mut listing, &layout);
+            self.widen_in_text(&mut listing, &mut marks, &layout);
             self.emitted.listing = Some(listing);
         }
+        self.emitted.marks = marks;
         let exported = self.exported_labels.iter().map(|&(number, label)| (number, layout.offset(self.place(label))));
         let exported_labels = exported.collect();
         let mut data_runs: Vec<(u32, u32)> = Vec::new();
@@ -199,7 +202,7 @@ impl CodeBuffer {
     }
 
     /// Writes out the widened AArch64 branches. An x86-64 assembler widens its own.
-    fn widen_in_text(&self, listing: &mut Listing, layout: &Layout) {
+    fn widen_in_text(&self, listing: &mut Listing, marks: &mut [Mark], layout: &Layout) {
         const DETOUR: &[u8] = b".+8\n\tb\t.+8\n\tb\t";
         let widened = self.stretches.iter().enumerate().filter_map(|(index, Stretch { kind, .. })| match *kind {
             StretchKind::Branch { operand, .. } if layout.added_by(index) == 8 => Some(operand),
@@ -217,8 +220,9 @@ impl CodeBuffer {
         }
         text.extend_from_slice(&listing.text[copied..]);
         listing.text = text;
-        for hole in &mut listing.line_holes {
-            hole.position += (DETOUR.len() * operands.partition_point(|&operand| operand < hole.position)) as u32;
+        let holes = listing.line_holes.iter_mut().map(|hole| &mut hole.position);
+        for position in holes.chain(marks.iter_mut().map(|mark| &mut mark.position)) {
+            *position += (DETOUR.len() * operands.partition_point(|operand| operand < position)) as u32;
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Assembly text for one function, and the quoting that keeps users' names and strings inert in it.
 
 use std::io::Write;
+use std::ops::Range;
 
 use vcc_lowering::Name;
 
@@ -25,14 +26,20 @@ pub struct LineHole {
 impl Listing {
     /// Appends the text with the numbers that `line_number` gives.
     pub fn write(&self, out: &mut Vec<u8>, line_number: impl Fn(Name, u32) -> u32) {
-        let mut copied = 0;
-        for hole in &self.line_holes {
+        self.write_part(0..self.text.len() as u32, out, line_number);
+    }
+
+    /// As [`Listing::write`], for some whole lines.
+    pub fn write_part(&self, part: Range<u32>, out: &mut Vec<u8>, line_number: impl Fn(Name, u32) -> u32) {
+        let mut copied = part.start as usize;
+        let holes = &self.line_holes[self.line_holes.partition_point(|hole| hole.position < part.start)..];
+        for hole in holes.iter().take_while(|hole| hole.position < part.end) {
             out.extend_from_slice(&self.text[copied..hole.position as usize]);
             copied = hole.position as usize;
             let line = line_number(hole.function, hole.index);
             let _ = write!(out, "{}", line >> hole.shift & hole.mask);
         }
-        out.extend_from_slice(&self.text[copied..]);
+        out.extend_from_slice(&self.text[copied..part.end as usize]);
     }
 }
 

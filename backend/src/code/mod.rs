@@ -11,7 +11,7 @@ mod listing;
 mod unwind;
 
 use vcc_lowering::Name;
-use vcc_lowering::ir::Symbol;
+use vcc_lowering::ir::{Origin, Symbol};
 
 pub use arm_unwind::ArmUnwindStep;
 pub use buffer::{CodeBuffer, Label};
@@ -55,6 +55,14 @@ pub struct PooledTable {
     pub targets: Vec<(Label, u32)>,
 }
 
+/// Where the instructions with some origin start, in the code and in the listing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark {
+    pub offset: u32,
+    pub position: u32,
+    pub origin: Origin,
+}
+
 /// A function ready to be copied into an object file or an assembly file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct EmittedFunction {
@@ -76,6 +84,8 @@ pub struct EmittedFunction {
     /// The offsets of the blocks whose address static data may hold, by the number given to
     /// [`CodeBuffer::export_label`].
     pub exported_labels: Vec<(u32, u32)>,
+    /// In order. Only a function with a trace has any.
+    pub marks: Vec<Mark>,
     /// The same code as assembly text, if that was asked for.
     pub listing: Option<Listing>,
     /// The first line of inline assembly that is beyond the form tables. With one, only `listing` is of use.

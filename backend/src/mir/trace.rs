@@ -15,9 +15,20 @@ pub struct Trace {
 }
 
 impl Trace {
-    pub fn new(source: &ir::Trace, function: &ir::Function, register: impl Fn(ValueId) -> Option<VReg>) -> Trace {
+    pub fn new(
+        source: &ir::Trace,
+        function: &ir::Function,
+        big_endian: bool,
+        register: impl Fn(ValueId) -> Option<VReg>,
+    ) -> Trace {
         let mut source = source.clone();
-        source.settle(function, |value| register(value).is_some());
+        // Big-endian ARM keeps lanes in another order than memory does.
+        for datum in source.data.iter_mut().filter(|_| big_endian) {
+            if matches!(*datum, Datum::Value(value, _) if function.ty(value).is_vector()) {
+                *datum = Datum::Unknown;
+            }
+        }
+        source.settle(function, |value| register(value).is_some() && !(big_endian && function.ty(value).is_vector()));
         let register = |datum: &Datum| if let Datum::Value(value, _) = *datum { register(value) } else { None };
         Trace { registers: source.data.iter().map(register).collect(), source }
     }

@@ -7,8 +7,9 @@ use vcc_lowering::Name;
 use vcc_lowering::ir::{Data, DataPiece, LabelId, Linkage, Symbol, SymbolKind, Visibility};
 use vcc_lowering::target::{Arch, Feature, Features};
 
+use super::debug_text::DebugText;
 use super::section::{SectionId, Sections};
-use super::{CompiledFunction, Module, arm_attributes, is_private, properties};
+use super::{Module, arm_attributes, is_private, properties};
 use crate::CodegenError;
 use crate::code::{FrameSection, Label, PooledTable, UnwindTables, write_string, write_symbol};
 
@@ -17,10 +18,12 @@ pub fn write_assembly(module: &Module, out: &mut Vec<u8>) -> Result<(), CodegenE
     let sections = Sections::of(module)?;
     out.clear();
     let target = &module.options.target;
-    let mut writer = Writer { module, sections: &sections, out, arch: target.arch, section: None, features: None };
+    let mut writer =
+        Writer { module, sections: &sections, out, arch: target.arch, section: None, features: None, debug: None };
     writer.header();
-    for (function, &(code, pool)) in module.functions.iter().zip(&sections.of_functions) {
-        writer.function(function, code, pool);
+    writer.debug = module.source.as_ref().map(|source| DebugText::start(module, source, writer.out));
+    for (index, &(code, pool)) in sections.of_functions.iter().enumerate() {
+        writer.function(index, code, pool);
     }
     for (data, &section) in module.data.iter().zip(&sections.of_data) {
         writer.data(data, section);
@@ -42,6 +45,7 @@ pub fn write_assembly(module: &Module, out: &mut Vec<u8>) -> Result<(), CodegenE
             writer.directive_on(".weak", symbol.name, format_args!("\n"));
         }
     }
+    writer.debug.take().into_iter().for_each(|debug| debug.finish(writer.out));
     if let Some(note) = properties::note(module.options) {
         writer.line(format_args!(".section\t{},\"a\",%note", properties::SECTION));
         writer.align(8);
@@ -66,6 +70,7 @@ struct Writer<'a> {
     section: Option<SectionId>,
     /// The features that the assembler was last told to accept.
     features: Option<Features>,
+    debug: Option<DebugText<'a>>,
 }
 
 impl Writer<'_> {
@@ -226,7 +231,8 @@ impl Writer<'_> {
         }
     }
 
-    fn function(&mut self, function: &CompiledFunction, code: SectionId, pool: Option<SectionId>) {
+    fn function(&mut self, index: usize, code: SectionId, pool: Option<SectionId>) {
+        let function = self.module.functions[index];
         let (name, emitted) = (function.symbol.name, &function.emitted);
         self.out.push(b'\n');
         self.enter(code);
@@ -239,7 +245,12 @@ impl Writer<'_> {
         self.label(&[name.as_bytes()]);
         let listing = emitted.listing.as_ref().expect("functions are emitted with a listing for assembly output");
         self.start_unwind_entry();
-        listing.write(self.out, self.module.line_number);
+        let mut written = 0;
+        let end = (listing.text.len() as u32, emitted.code.len() as u32);
+        for (position, offset) in emitted.marks.iter().map(|mark| (mark.position, mark.offset)).chain([end]) {
+            listing.write_part(std::mem::replace(&mut written, position)..position, self.out, self.module.line_number);
+            self.debug.iter_mut().for_each(|debug| debug.reach(self.out, index, offset));
+        }
         self.end_unwind_entry();
         self.directive_on(".size", name, format_args!(", .-"));
         self.name(name);

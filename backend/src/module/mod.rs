@@ -5,6 +5,7 @@
 
 mod arm_attributes;
 mod assembly;
+mod debug_text;
 mod elf;
 mod properties;
 mod section;
@@ -16,6 +17,7 @@ use vcc_lowering::{Name, Options};
 pub use self::assembly::write_assembly;
 pub use self::elf::write_object;
 use crate::code::EmittedFunction;
+use crate::debug::{CodeTrace, Files, Source};
 
 /// Everything that one output file defines, in output order.
 pub struct Module<'a> {
@@ -32,6 +34,8 @@ pub struct Module<'a> {
     pub assembly: &'a [Vec<u8>],
     /// The value of a function's `index`th `__LINE__`.
     pub line_number: &'a dyn Fn(Name, u32) -> u32,
+    /// Present if the output is to hold debug information.
+    pub source: Option<Source<'a>>,
 }
 
 /// A function's code with what the linker is told about it.
@@ -45,6 +49,7 @@ pub struct CompiledFunction {
     /// The function preserves more registers than AAPCS64 asks, so a lazy-binding stub must not stand before it.
     pub variant_convention: bool,
     pub emitted: EmittedFunction,
+    pub trace: Option<CodeTrace>,
 }
 
 /// A function that the C runtime calls before or after `main`.
@@ -61,7 +66,11 @@ pub enum HookTime {
     Exit,
 }
 
-impl Module<'_> {
+impl<'a> Module<'a> {
+    fn files(&self, source: &Source<'a>) -> Files<'a> {
+        Files::new(source.places, &self.options.debug, self.source_name)
+    }
+
     /// Names some assembly text that is beyond the form tables, so that only [`write_assembly`] can write the module.
     pub fn needs_assembler(&self) -> Option<String> {
         let inline = self.functions.iter().find_map(|function| {

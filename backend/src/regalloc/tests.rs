@@ -58,6 +58,10 @@ impl CpuTarget for Cpu {
         self.registers()
     }
 
+    fn frame_registers(&self) -> crate::frame::FrameRegisters {
+        unreachable!("the allocator does not lay out frames")
+    }
+
     fn copy(&self, to: Reg, from: Reg) -> Inst {
         Inst::form(MOVE, [to.into(), from.into()])
     }

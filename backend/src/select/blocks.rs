@@ -59,10 +59,9 @@ pub fn select_function(
     for &end in ends.iter().rev() {
         selector.select_block(end, &mut walk);
     }
-    selector.mir.trace = function
-        .trace
-        .as_ref()
-        .map(|trace| Arc::new(mir::Trace::new(trace, function, |value| selector.registers[value])));
+    selector.mir.trace = function.trace.as_ref().map(|trace| {
+        Arc::new(mir::Trace::new(trace, function, options.target.big_endian, |value| selector.registers[value]))
+    });
     selector.error.map_or(Ok(selector.mir), Err)
 }
 

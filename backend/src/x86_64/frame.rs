@@ -130,6 +130,10 @@ impl CpuTarget for Emitter<'_> {
         }
     }
 
+    fn frame_registers(&self) -> FrameRegisters {
+        FRAME_REGISTERS
+    }
+
     fn copy(&self, to: Reg, from: Reg) -> Inst {
         Inst::form(self.moves(to.class)[0], [from.into(), to.into()])
     }

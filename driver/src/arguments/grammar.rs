@@ -120,7 +120,8 @@ const GROUPS: &[(&str, &[Row])] = &[
         &[
             ("-O", Suffix("LEVEL"), "Optimise: 0, 1, 2, 3 or s"),
             ("-f", Suffix("SETTING"), "Such as -fPIC, -ffreestanding and -ffp-contract=off"),
-            ("-g", Suffix("LEVEL"), ""),
+            ("-g", Suffix("LEVEL"), "Write debug information; -gline-tables-only leaves out the variables"),
+            ("-fdebug-compilation-dir", Value("DIR"), ""),
         ],
     ),
     (

@@ -2,6 +2,7 @@
 
 mod complaints;
 mod completion;
+mod debug;
 mod grammar;
 mod hardening;
 mod ignored;
@@ -149,6 +150,7 @@ impl Invocation {
             invocation.stage = if invocation.emit_llvm { Stage::Assembly } else { Stage::Check };
         }
         invocation.select_target(&uses)?;
+        debug::apply(&mut invocation.options, &uses)?;
         hardening::apply(&mut invocation.options.code.hardening, &uses, &invocation.options.target)?;
         invocation.add_default_paths(&uses);
         invocation.complain(&uses)?;
@@ -261,10 +263,7 @@ impl Invocation {
                 self.options.language.sve_bits = choose("-msve-vector-bits=", text, &lengths)?;
             }
             "-f" => self.apply_setting(text)?,
-            "-g" => {
-                let levels = ["", "0", "1", "2", "3", "gdb", "gdb3", "dwarf", "dwarf-4", "dwarf-5", "line-tables-only"];
-                choose("-g", text, &levels.map(|level| (level, ())))?;
-            }
+            "-g" | "-fdebug-compilation-dir" => {}
 
             "-Xassembler" => self.assembler_arguments.push(value.into()),
             "-pthread" => {

@@ -77,8 +77,8 @@ pub fn choose<T: Copy>(option: &str, text: &str, choices: &[(&str, T)]) -> Resul
 impl Invocation {
     /// Applies `-f<setting>`.
     pub(super) fn apply_setting(&mut self, setting: &str) -> Result<(), Error> {
-        // It is settled with the target.
-        if setting.split('=').next() == Some("cf-protection") {
+        // These are settled once all the options are known.
+        if setting.split('=').next() == Some("cf-protection") || super::debug::is_setting(setting) {
             return Ok(());
         }
         if let Some((name, value)) = setting.split_once('=') {

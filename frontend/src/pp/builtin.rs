@@ -172,11 +172,13 @@ impl Preprocessor<'_> {
             (TokenKind::String, text)
         };
         let path = || sources.presumed(sources.use_site(name.origin)).path;
+        let prefix_map = &self.record.options.preprocessor.prefix_map;
+        let mapped = |path: &std::path::Path| string(&prefix_map.apply(path.as_os_str().as_bytes()));
         let (kind, spelling) = match builtin {
             Builtin::Line => (TokenKind::Line, number(sources.line(name.origin)).1),
-            Builtin::File => string(path().as_os_str().as_bytes()),
+            Builtin::File => mapped(path()),
             Builtin::FileName => string(path().file_name().unwrap_or_default().as_bytes()),
-            Builtin::BaseFile => string(self.record.dependencies()[0].path.as_os_str().as_bytes()),
+            Builtin::BaseFile => mapped(&self.record.dependencies()[0].path),
             Builtin::IncludeLevel => {
                 self.note_unrepeatable_effect();
                 number(self.includers.len() as u32)

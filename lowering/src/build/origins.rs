@@ -5,6 +5,7 @@ use vcc_frontend::source::Span;
 
 use super::Builder;
 use crate::ir::{Constant, FrameId, Origin, Piece, Site, Size, StateId, ValueId};
+use crate::options::{DebugLevel, DebugOptions};
 
 impl Builder<'_> {
     /// Makes what follows come from a token, and returns the origin to go back to.
@@ -31,9 +32,13 @@ impl Builder<'_> {
     pub(super) fn name_slot(&mut self, pointer: ValueId, local: hir::LocalId, is_address: bool) {
         let Some(&Constant::Slot(slot)) = self.function.as_constant(pointer) else { return };
         self.function.slots[slot].is_named = true;
-        if let Some(trace) = &mut self.function.trace {
+        let DebugOptions { level, traces, .. } = self.options.debug;
+        if let Some(trace) = self.function.trace.as_mut().filter(|_| traces || level == DebugLevel::Full) {
+            trace.homes.pop_if(|home| home.0 == slot);
             let (Size::Fixed(size) | Size::Scalable(size)) = self.function.slots[slot].size;
-            trace.homes.push((slot, Piece { frame: FrameId::OUTERMOST, local, offset: 0, size, is_address }));
+            trace
+                .homes
+                .push((slot, Piece { frame: FrameId::OUTERMOST, local, offset: 0, size, extent: size, is_address }));
         }
     }
 }

@@ -84,8 +84,11 @@ impl Builder<'_> {
                 let saved = self.copy_of(Operand::Value(stack), &Type::Pointer);
                 self.control.cleanups.push(Cleanup::RestoreStack(saved));
                 let array = self.emit(Op::DynamicAlloc { align }, &[size], self.pointer_type());
-                let pointer = self.local(pointer);
-                self.store_value(pointer, array);
+                let home = self.local(pointer);
+                if self.hir.locals[pointer].is_named {
+                    self.name_slot(home.pointer, pointer, true);
+                }
+                self.store_value(home, array);
             }
             Stmt::Cleanup(expr) => self.control.cleanups.push(Cleanup::Evaluate(expr)),
             Stmt::Asm(ref asm) => self.inline_asm(asm),

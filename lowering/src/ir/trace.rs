@@ -92,6 +92,8 @@ pub struct Piece {
     pub local: LocalId,
     pub offset: u64,
     pub size: u64,
+    /// The size of the whole.
+    pub extent: u64,
     /// It holds the variable's address instead.
     pub is_address: bool,
 }

@@ -3,6 +3,7 @@
 //! A first pass gives every definition its place and its symbol. A second copies each straight to where it belongs
 //! in the file and relocates it there. The tables follow the contents.
 
+mod debug;
 mod encoding;
 mod symbols;
 mod tables;
@@ -32,7 +33,8 @@ const STO_AARCH64_VARIANT_PCS: u8 = 0x80;
 pub fn write_object(module: &Module, out: &mut Vec<u8>) -> Result<(), CodegenError> {
     let mut sections = Sections::of(module)?;
     let encoding = Encoding::new(&module.options.target);
-    let tables = unwind::tables(module, &mut sections, encoding);
+    let mut tables = unwind::tables(module, &mut sections, encoding);
+    tables.append(&mut debug::tables(module, &mut sections, encoding));
     let mut writer = Writer {
         module,
         sections: &sections,
