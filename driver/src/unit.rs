@@ -173,7 +173,8 @@ impl Unit {
                 let memory = self.memory.get_or_insert_with(|| {
                     let (mut db, timings, options) =
                         (Database::new(self.logging), Timings::default(), invocation.options_for(&self.source));
-                    let engine = timings.measure(Step::Skeleton, || Engine::open(&mut db, files, &options, &path));
+                    let mut engine = timings.measure(Step::Skeleton, || Engine::open(&mut db, files, &options, &path));
+                    engine.blames_macros = invocation.print_queries;
                     engine.unit().set_is_built_once(&mut db).with_durability(Durability::HIGH).to(files.may_map);
                     Memory {
                         db,
@@ -232,7 +233,6 @@ impl Memory {
         outcome: &mut Outcome,
     ) -> Result<bool, Interrupted> {
         let unit = self.engine.unit();
-        outcome.read_whole_unit = self.engine.edited_bodies(&self.db).is_none();
         if self.is_resident || invocation.stage <= Stage::Check || self.engine.has_invalid_declarations() {
             self.check(interrupt)?;
         } else {
@@ -247,6 +247,7 @@ impl Memory {
 
         let Memory { db, engine, .. } = self;
         let (log, passes) = (db.take_log(), engine.take_recent_passes());
+        outcome.read_whole_unit = passes > 0;
         outcome.recompiled = log.recompiled(db);
         if invocation.print_queries {
             outcome.queries = log.describe(db, unit);

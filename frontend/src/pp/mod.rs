@@ -174,6 +174,13 @@ impl Record {
         }
     }
 
+    /// Frees all but the [`Self::dependencies`].
+    pub fn shed(&mut self) {
+        let dependencies = std::mem::take(&mut self.headers.dependencies);
+        *self = Self::new(self.options.clone());
+        self.headers.dependencies = dependencies;
+    }
+
     pub fn dependencies(&self) -> &[Dependency] {
         &self.headers.dependencies
     }

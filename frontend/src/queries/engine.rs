@@ -40,8 +40,10 @@ pub struct Engine {
     /// How many of them have been told of.
     reported_passes: u64,
     reasons: FxHashMap<Name, Reason>,
-    /// Whether the skeleton pass has not run since the reasons were cleared.
-    is_only_patched: bool,
+    /// Whether a reason is to name the macro that changed a body, which takes two skeletons in memory at once.
+    pub blames_macros: bool,
+    /// Whether nothing but bodies, and what their names mean, has changed since the reasons were cleared.
+    only_bodies_changed: bool,
 }
 
 struct Current {
@@ -103,7 +105,8 @@ impl Engine {
             passes: 0,
             reported_passes: 0,
             reasons,
-            is_only_patched: false,
+            blames_macros: false,
+            only_bodies_changed: false,
         };
         engine.adopt(db, findings, None);
         engine
@@ -146,6 +149,9 @@ impl Engine {
         let mut known: FxHashMap<_, _> =
             unchanged.filter_map(|it| Some((it.path.clone(), self.known_text(&it.path)?))).collect();
         known.extend(fresh.into_iter().filter(|(_, text)| text.is_some()));
+        if !self.blames_macros {
+            self.skeleton.shed();
+        }
         let (skeleton, findings) = Skeleton::build(&Snapshot { files, known }, &self.options, &self.main);
         let old = std::mem::replace(&mut self.skeleton, skeleton);
         self.adopt(db, findings, Some(&old));
@@ -172,12 +178,10 @@ impl Engine {
             }
         }
         for body in patch.moved {
-            let current = &mut self.current[body];
-            if set_if_changed!(db, current.function, lines, set_lines, self.skeleton.lines(body))
-                && current.function.view(db).needs_lines()
-            {
-                current.diagnostics = None;
-                self.reasons.entry(current.function.name(db)).or_insert(Reason::Line);
+            let function = self.current[body].function;
+            if self.move_lines(db, function, body) {
+                self.current[body].diagnostics = None;
+                self.reasons.entry(function.name(db)).or_insert(Reason::Line);
             }
         }
     }
@@ -185,7 +189,6 @@ impl Engine {
     /// Brings the inputs into line with a new skeleton.
     fn adopt(&mut self, db: &mut dyn Database, findings: Findings, old: Option<&Skeleton>) {
         self.passes += 1;
-        self.is_only_patched = false;
         let Findings { tokens, definitions, unit: CheckedUnit { scope, data, aliases, asm, .. } } = findings;
         let scope = Arc::new(scope);
         let previous = self.current.drain(..).enumerate();
@@ -217,6 +220,7 @@ impl Engine {
             if let Some(mut reason) = self.refresh(db, current.function, body, definition, &tokens, &scope) {
                 let changed_macro = || self.skeleton.changed_macro(body, old?, old_body?);
                 if reason == Reason::Body
+                    && self.blames_macros
                     && let Some(name) = changed_macro()
                 {
                     reason = Reason::Macro(name);
@@ -238,12 +242,15 @@ impl Engine {
         let function_index: FxHashMap<_, _> = functions.iter().map(|&function| (function.name(db), function)).collect();
         let data_index: FxHashMap<_, _> =
             data.iter().enumerate().map(|(index, data)| (data.symbol.name, index)).collect();
-        set_if_changed!(db, unit, function_index, set_function_index, function_index);
-        set_if_changed!(db, unit, functions, set_functions, functions);
-        set_if_changed!(db, unit, data_index, set_data_index, data_index);
-        set_if_changed!(db, unit, data, set_data, data);
-        set_if_changed!(db, unit, aliases, set_aliases, aliases);
-        set_if_changed!(db, unit, assembly, set_assembly, asm);
+        let changes = [
+            set_if_changed!(db, unit, function_index, set_function_index, function_index),
+            set_if_changed!(db, unit, functions, set_functions, functions),
+            set_if_changed!(db, unit, data_index, set_data_index, data_index),
+            set_if_changed!(db, unit, data, set_data, data),
+            set_if_changed!(db, unit, aliases, set_aliases, aliases),
+            set_if_changed!(db, unit, assembly, set_assembly, asm),
+        ];
+        self.only_bodies_changed &= !changes.contains(&true);
         if self.options.traces_source() {
             unit.set_description(db).to(Arc::new(scope.describe()));
         }
@@ -279,7 +286,7 @@ impl Engine {
 
     /// Sets whichever of a function's inputs differ, and gives the most telling of the differences.
     fn refresh(
-        &self,
+        &mut self,
         db: &mut dyn Database,
         function: Function,
         body: usize,
@@ -291,23 +298,29 @@ impl Engine {
         if !changed_keys.is_empty() {
             function.set_view(db).to(View::new(scope.clone(), new.position));
         }
-        let was_bundled = function.is_bundled(db);
-        if was_bundled != new.is_bundled {
+        let is_new = function.is_bundled(db) != new.is_bundled;
+        if is_new {
             function.set_is_bundled(db).to(new.is_bundled);
         }
         let has_new_text = !new.has_text(tokens, function.text(db));
         if has_new_text {
             function.set_text(db).to(new.text(tokens));
         }
+        let has_new_head = set_if_changed!(db, function, definition, set_definition, new.function);
+        self.only_bodies_changed &= !is_new && !has_new_head;
         let reasons = [
-            (was_bundled != new.is_bundled).then_some(Reason::New),
+            is_new.then_some(Reason::New),
             has_new_text.then_some(Reason::Body),
             changed_keys.into_iter().map(Reason::for_key).min(),
-            set_if_changed!(db, function, definition, set_definition, new.function)
-                .then_some(Reason::Declaration(function.name(db))),
-            set_if_changed!(db, function, lines, set_lines, self.skeleton.lines(body)).then_some(Reason::Line),
+            has_new_head.then_some(Reason::Declaration(function.name(db))),
+            self.move_lines(db, function, body).then_some(Reason::Line),
         ];
         reasons.into_iter().flatten().next()
+    }
+
+    /// Sets the values of a function's `__LINE__`s. Returns whether they changed and are more than data.
+    fn move_lines(&self, db: &mut dyn Database, function: Function, body: usize) -> bool {
+        set_if_changed!(db, function, lines, set_lines, self.skeleton.lines(body)) && function.view(db).needs_lines()
     }
 
     pub fn unit(&self) -> Unit {
@@ -346,13 +359,13 @@ impl Engine {
 
     pub fn clear_reasons(&mut self) {
         self.reasons = FxHashMap::default();
-        self.is_only_patched = true;
+        self.only_bodies_changed = true;
     }
 
     /// The functions that have a reason, if no other input has changed but the values of lines that are only data.
     pub fn edited_bodies(&self, db: &dyn Database) -> Option<Vec<Function>> {
         let index = self.unit.function_index(db);
-        self.is_only_patched.then(|| self.reasons.keys().map(|name| index[name]).collect())
+        self.only_bodies_changed.then(|| self.reasons.keys().map(|name| index[name]).collect())
     }
 
     /// The files that were read, the main file first, and the paths that were tried and missing.

@@ -91,8 +91,11 @@ impl View {
     pub fn redirect(&self, scope: &Arc<FileScope>, position: Position) -> Vec<Key> {
         let mut seen = self.seen();
         (seen.scope, seen.position) = (scope.clone(), position);
-        let changed = seen.reads.iter().flatten().filter(|(key, binding)| scope.lookup(*key, position) != *binding);
-        changed.map(|&(key, _)| key).collect()
+        // Taking the new binding even where it is equal lets the old scope's memory go.
+        let has_changed = |(key, binding): &mut (Key, Option<Binding>)| {
+            (std::mem::replace(binding, scope.lookup(*key, position)) != *binding).then_some(*key)
+        };
+        seen.reads.iter_mut().flatten().filter_map(has_changed).collect()
     }
 
     pub fn needs_lines(&self) -> bool {

@@ -188,6 +188,12 @@ impl Skeleton {
         (skeleton, Findings { tokens: expanded.tokens, definitions, unit })
     }
 
+    /// Frees all but the list of its files, so that the next skeleton can have the memory.
+    pub fn shed(&mut self) {
+        (self.bodies, self.passages, self.declarators) = Default::default();
+        self.record.shed();
+    }
+
     fn declare_all(&mut self, expanded: &Expanded, options: &Options, checker: &mut UnitChecker) -> Vec<Extent> {
         let tokens = &expanded.tokens[..expanded.tokens.len() - 1];
         let (mut extents, mut file_pragmas, mut open_blocks) = (Vec::new(), FilePragmas::default(), Vec::new());
