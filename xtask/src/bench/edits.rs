@@ -32,7 +32,7 @@ fn kernel_file(count: usize) -> String {
 }
 
 /// The offset of the last argument of each call statement that ends in `, 0);` or `, 1);`.
-fn call_sites(text: &str, range: Range<usize>) -> Vec<usize> {
+pub fn call_sites(text: &str, range: Range<usize>) -> Vec<usize> {
     let ends = text[range.clone()].match_indices(");\n").map(|(offset, _)| range.start + offset);
     let is_plain = |end: usize| {
         let line = text[..end].rsplit('\n').next().unwrap_or_default();
@@ -41,13 +41,24 @@ fn call_sites(text: &str, range: Range<usize>) -> Vec<usize> {
     ends.filter(|&end| is_plain(end)).map(|end| end - 1).collect()
 }
 
-fn flip_digit(text: &mut String, at: usize) {
+pub fn flip_digit(text: &mut String, at: usize) {
     let flipped = char::from(text.as_bytes()[at] ^ 1);
     text.replace_range(at..=at, flipped.encode_utf8(&mut [0; 4]));
 }
 
 fn milliseconds(time: Duration) -> f64 {
     time.as_secs_f64() * 1000.0
+}
+
+pub const HEADING: &str =
+    "| Edit | Median, ms | 95th percentile, ms | Median, times clang's speed |\n|---|---|---|---|";
+
+pub fn print_row(kind: &str, mut times: Vec<Duration>, clang: Duration) -> Result<()> {
+    times.sort();
+    let median = *times.get(times.len() / 2).with_context(|| format!("no edit of the kind '{kind}' took effect"))?;
+    let (slow, speedup) = (times[times.len() * 95 / 100], clang.div_duration_f64(median));
+    println!("| {kind} | {:.1} | {:.1} | {speedup:.0} |", milliseconds(median), milliseconds(slow));
+    Ok(())
 }
 
 struct Run {
@@ -80,7 +91,7 @@ impl Run {
             "\n{title}: clang {:.0} ms, a cold vcc {cold:.0} ms, reading the source and writing the output {floor:.1} ms.\n",
             milliseconds(clang)
         );
-        println!("| Edit | Median, ms | 95th percentile, ms | Median, times clang's speed |\n|---|---|---|---|");
+        println!("{HEADING}");
         Ok(Run { watcher, text, clang, edits })
     }
 
@@ -106,12 +117,7 @@ impl Run {
                 break;
             }
         }
-        times.sort();
-        let median =
-            *times.get(times.len() / 2).with_context(|| format!("no edit of the kind '{kind}' took effect"))?;
-        let (slow, speedup) = (times[times.len() * 95 / 100], self.clang.div_duration_f64(median));
-        println!("| {kind} | {:.1} | {:.1} | {speedup:.0} |", milliseconds(median), milliseconds(slow));
-        Ok(())
+        print_row(kind, times, self.clang)
     }
 
     /// One of the call sites in a range, in an order that jumps about.

@@ -3,6 +3,7 @@
 mod code;
 mod edits;
 mod limits;
+mod server;
 mod watcher;
 
 use std::path::PathBuf;
@@ -30,6 +31,8 @@ enum Suite {
     Sqlite,
     /// The same in a file of 1,000 SVE kernels.
     Kernels,
+    /// A whole `vcc -c sqlite3.c` after an edit, through the compile server.
+    Server,
     /// The watcher's memory over 10,000 different edits.
     Memory,
     /// Time and memory on huge generated inputs, at two sizes.
@@ -49,6 +52,7 @@ impl Bench {
         suites.iter().try_for_each(|suite| match suite {
             Suite::Sqlite => edits::sqlite(&vcc, self.edits.get()),
             Suite::Kernels => edits::kernels(&vcc, self.edits.get()),
+            Suite::Server => server::sqlite(&vcc, self.edits.get()),
             Suite::Memory => edits::memory(&vcc),
             Suite::Libraries => code::libraries(&vcc),
             Suite::Code => code::kernels(&vcc),
