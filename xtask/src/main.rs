@@ -10,6 +10,7 @@ mod fuzz;
 mod mutation;
 mod process;
 mod test;
+mod tidy;
 mod tools;
 
 use clap::Parser;
@@ -27,6 +28,8 @@ enum Task {
     Fuzz(fuzz::Fuzz),
     /// Measure the release build.
     Bench(bench::Bench),
+    /// Check the direction of dependencies, and the manual's links and commands.
+    Tidy(tidy::Tidy),
     /// Pack vcc, its manual and its shell completions into an archive in target/dist.
     Dist(dist::Dist),
     /// Install the compilers, emulators and assemblers that tests compare vcc with.
@@ -41,6 +44,7 @@ fn main() -> anyhow::Result<()> {
         Task::Conformance(conformance) => conformance.run(),
         Task::Fuzz(fuzz) => fuzz.run(),
         Task::Bench(bench) => bench.run(),
+        Task::Tidy(tidy) => tidy.run(),
         Task::Dist(dist) => dist.run(),
         Task::InstallTools => tools::install(),
     }
