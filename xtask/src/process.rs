@@ -1,5 +1,7 @@
 //! Running other programs.
 
+use std::io;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -30,6 +32,24 @@ pub fn output(command: &mut Command) -> Result<Vec<u8>> {
     let line = complaint.lines().find(|line| line.contains("error") || line.contains("panicked")).unwrap_or_default();
     ensure!(output.status.success(), "{} {line}", output.status);
     Ok(output.stdout)
+}
+
+/// Holds a command to 4 GB of memory and so many seconds of work. One that only waits is given sixty times as long.
+pub fn capped(command: &mut Command, seconds: u64) -> &mut Command {
+    let caps = [(libc::RLIMIT_CPU, seconds), (libc::RLIMIT_AS, 4 << 30), (libc::RLIMIT_CORE, 0)];
+    let apply = move || {
+        for (resource, cap) in caps {
+            // SAFETY: the structure outlives the call.
+            if unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: cap, rlim_max: cap }) } != 0 {
+                return Err(io::Error::last_os_error());
+            }
+        }
+        // SAFETY: it only sets a timer, which the new program inherits.
+        unsafe { libc::alarm(60 * seconds as u32) };
+        Ok(())
+    };
+    // SAFETY: `apply` makes only system calls.
+    unsafe { command.pre_exec(apply) }
 }
 
 /// The compiler that was asked for, or else a fresh release build.

@@ -4,7 +4,10 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 
+use vcc_frontend::source::FileSystem;
+
 use crate::Error;
+use crate::files::Files;
 
 const MAX_DEPTH: usize = 32;
 
@@ -18,7 +21,10 @@ pub fn expand(arguments: Vec<OsString>, depth: usize) -> Result<Vec<OsString>, E
         if depth == MAX_DEPTH {
             return Err(Error::new(format!("response files nest more than {MAX_DEPTH} deep at '{}'", path.display())));
         }
-        let text = std::fs::read(path).map_err(|error| Error::io("read", path, &error))?;
+        let text = Files::default().read(path).map_err(|error| Error::io("read", path, &error))?;
+        if text.contains(&0) {
+            return Err(Error::new(format!("the response file '{}' holds a null byte; is it UTF-16?", path.display())));
+        }
         expanded.extend(expand(words(text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&text)), depth + 1)?);
     }
     Ok(expanded)

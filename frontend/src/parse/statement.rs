@@ -142,6 +142,7 @@ impl Parser<'_> {
             Some(hint) if is_loop => Ok(StatementKind::Unrolled(hint, Box::new(self.statement(slot)))),
             Some(_) => self.fail("expected a for, while, or do-while loop to follow '#pragma unroll'"),
             None if self.at(Punctuator::CloseBrace) && slot == Slot::BlockItem => Ok(StatementKind::Empty),
+            None if self.at_label() => self.nested(|this| this.statement_kind(slot)),
             None => self.statement_kind(slot),
         }
     }
@@ -175,7 +176,7 @@ impl Parser<'_> {
             if self.at_declaration() && !self.at_label() {
                 self.c23_extension(span, "label followed by a declaration");
             }
-            self.nested(|this| Ok(this.statement(slot)))?
+            self.statement(slot)
         };
         Ok(StatementKind::Labeled(labels, Box::new(statement)))
     }

@@ -96,12 +96,28 @@ impl Builder<'_> {
         self.cast(if ty.lane().bits() < from.bits() { CastOp::Trunc } else { extension }, value, ty)
     }
 
+    /// The first lanes of a vector. Any that it lacks are undefined.
+    fn with_lanes(&mut self, vector: ValueId, count: u32) -> ValueId {
+        let from = self.ty(vector);
+        let lanes = (0..count).map(|lane| (lane < from.lane_count()).then_some(lane as u16));
+        self.emit(Op::Shuffle(lanes.collect()), &[vector, vector], Type::Vector(from.lane(), count as u16))
+    }
+
     /// The same bits in another type, truncated or extended as an integer if the sizes differ.
     pub(super) fn reinterpret(&mut self, value: ValueId, ty: Type, is_signed: bool) -> ValueId {
         let as_int = |ty: Type| Type::int(ty.lane().bits() * ty.lane_count());
         let from = self.ty(value);
         if from.size() == ty.size() {
             return self.cast(CastOp::Bitcast, value, ty);
+        }
+        if !from.lane_count().is_power_of_two() {
+            let padded = self.with_lanes(value, from.lane_count().next_power_of_two());
+            return self.reinterpret(padded, ty, is_signed);
+        }
+        if !ty.lane_count().is_power_of_two() {
+            let padded = Type::Vector(ty.lane(), ty.lane_count().next_power_of_two() as u16);
+            let padded = self.reinterpret(value, padded, is_signed);
+            return self.with_lanes(padded, ty.lane_count());
         }
         let bits = self.cast(CastOp::Bitcast, value, as_int(from));
         let bits = self.resize(bits, as_int(ty), is_signed);

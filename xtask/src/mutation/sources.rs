@@ -3,9 +3,10 @@
 use bstr::ByteSlice;
 use fastrand::Rng;
 
-use super::corpus::Corpus;
+use super::corpus::{Corpus, flags_with_every_feature};
 use super::tokens::{Class, NUMBERS, mutate, pick, word};
 use super::trial::Trial;
+use crate::cpu::Cpu;
 
 const PUNCTUATION: Class = "( ) [ ] { } , ; : ? . -> ... * & \" ' \\ /* */ // <: :> <% %> %: ::";
 const OPERATORS: Class = "+ - * / % << >> < > <= >= == != & | ^ && || ! = += -= *= /= %= <<= >>= |= ++ -- , ?:";
@@ -68,6 +69,50 @@ const KEYWORDS: Class = "if else while do for switch case default break continue
     __builtin_choose_expr __builtin_types_compatible_p __builtin_constant_p __builtin_shufflevector \
     __builtin_convertvector __builtin_bit_cast __builtin_add_overflow __builtin_memcpy __builtin_alloca __atomic_load_n";
 
+/// Statements that are valid for many choices of the types `T` and `U`, so that odd types reach the back ends.
+const STATEMENTS: &[&str] = &[
+    "*p = a + *p;",
+    "*p = a * b;",
+    "*p += 1;",
+    "*p = -a;",
+    "a = a < *p ? a : *p;",
+    "*q = (U)a;",
+    "*p = __builtin_convertvector(b, T);",
+    "*p = __builtin_bit_cast(T, b);",
+    "while (n--) p[n] = a, a = p[n + 1];",
+    "if (a) n++;",
+    "a[n] = a[1];",
+    "a = f(a, b, p, q, 1);",
+    "g(1, a, 1.5, b);",
+    "{ __builtin_va_list list; __builtin_va_start(list, n); *p = __builtin_va_arg(list, T); }",
+    "{ struct { T t; U u; } s = {a, b}, h(typeof(s)); a = h(s).t; }",
+    "{ struct { T t[2]; } s = {{a, a}}, k(typeof(s)); a = k(s).t[1]; }",
+    "{ static T s = {1}; T v[n]; v[0] = s; g(0, v, &s); }",
+    "{ volatile T v = a; a = v; }",
+    "{ _Atomic(T) v = a; g(0, &v); *p = v; }",
+    "{ T v = {0}; *p = v; }",
+    "switch (a) { case 1: n = 2; case 7 ... 15: g(n); }",
+    "n = __builtin_add_overflow(a, b, p);",
+    "asm(\"\" : \"+r\"(a) : \"m\"(b));",
+];
+const LANES: Class = "char unsigned~char short unsigned int long~long float double _Float16 _Bool";
+
+fn odd_type(random: &mut Rng) -> String {
+    match random.u8(..5) {
+        0 => format!("__attribute__((ext_vector_type({}))) {}", word(random, "1 2 3 3 5 6 7 12"), word(random, LANES)),
+        1 => format!("__attribute__((vector_size({}))) {}", word(random, "2 4 8 16 32 64 256"), word(random, LANES)),
+        _ => word(random, TYPES),
+    }
+}
+
+fn function_of_odd_types(random: &mut Rng) -> Vec<u8> {
+    let first = odd_type(random);
+    let second = if random.bool() { first.clone() } else { odd_type(random) };
+    let body: Vec<&str> = (0..random.usize(1..3)).map(|_| *pick(random, STATEMENTS)).collect();
+    let (head, body) = ("void g(int, ...);\nT f(T a, U b, T *p, U *q, int n, ...)", body.join("\n"));
+    format!("typedef {first} T;\ntypedef {second} U;\n{head} {{\n{body}\nreturn a;\n}}\n").into()
+}
+
 pub fn for_preprocessor(corpus: &Corpus, random: &mut Rng) -> Trial {
     let text = |random: &mut Rng| {
         let mut text = Vec::new();
@@ -95,7 +140,18 @@ pub fn for_parser(corpus: &Corpus, random: &mut Rng) -> Trial {
     let (sample, donor) = (corpus.pick(random, |_| true), corpus.pick(random, |_| true));
     let classes =
         [TYPES, TYPES, TYPES, SPECIFIERS, KEYWORDS, PUNCTUATION, OPERATORS, OPERATORS, LITERALS, NUMBERS, NUMBERS];
+    let level = word(random, "-O0 -O2 -O2~-Wall -Os~-fPIC");
     let stage = if sample.is_cuda() { "-S".into() } else { word(random, "-c -c -c~-g -S -S~-emit-llvm") };
-    let flags = format!("{} {stage} {}", sample.flags(sample.cpu(random)), word(random, "-O0 -O2 -O2~-Wall -Os~-fPIC"));
-    Trial::compile(sample.file_name(), mutate(random, &sample.text, &donor.text, &classes), &flags)
+    if random.u8(..4) == 0 {
+        let flags = format!("{} {stage} {level}", sample.flags(sample.cpu(random)));
+        return Trial::compile(sample.file_name(), mutate(random, &sample.text, &donor.text, &classes), &flags);
+    }
+    let text = function_of_odd_types(random);
+    let text = if random.bool() { mutate(random, &text, &donor.text, &classes) } else { text };
+    let target = match random.u8(..7) {
+        0 => "--target=nvptx64-nvidia-cuda -S".into(),
+        1..4 => format!("--target={} {stage}", pick(random, Cpu::chosen(&[])).triple()),
+        _ => format!("{} {stage}", flags_with_every_feature(*pick(random, Cpu::chosen(&[])))),
+    };
+    Trial::compile("input.c", text, &format!("{target} {level}"))
 }

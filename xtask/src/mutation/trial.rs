@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use std::{fs, io};
@@ -11,12 +11,9 @@ use anyhow::{Context, Result};
 use bstr::ByteSlice;
 
 use super::tokens;
+use crate::process::capped;
 
-const CPU_SECONDS: libc::rlim_t = 10;
-/// Ends a run that waits without working.
-const WALL_SECONDS: u32 = 600;
-const MEMORY: libc::rlim_t = 4 << 30;
-const FILE_SIZE: libc::rlim_t = 256 << 20;
+const CPU_SECONDS: u64 = 10;
 /// How many runs may be spent on making a finding smaller.
 const REDUCTION_RUNS: usize = 250;
 const TOO_SLOW: &str = "it did not finish in time";
@@ -63,8 +60,7 @@ impl Trial {
         let mut command = Command::new(vcc);
         command.args(self.arguments.iter().map(|word| OsStr::from_bytes(word))).current_dir(folder);
         command.env_clear().env("PATH", folder.join("no programs")).env("TMPDIR", folder).env("HOME", folder);
-        // SAFETY: `apply_caps` makes only system calls.
-        unsafe { command.pre_exec(apply_caps) };
+        capped(&mut command, CPU_SECONDS);
         let ended = command.stdin(Stdio::null()).stdout(Stdio::null()).output().context("cannot run vcc")?;
         Ok(match crash(&ended).or(self.broken_promise(&ended, folder)?.map(String::from)) {
             Some(kind) => Verdict::Fault(kind),
@@ -120,24 +116,6 @@ impl Trial {
     }
 }
 
-fn apply_caps() -> io::Result<()> {
-    let caps = [
-        (libc::RLIMIT_CPU, CPU_SECONDS),
-        (libc::RLIMIT_AS, MEMORY),
-        (libc::RLIMIT_FSIZE, FILE_SIZE),
-        (libc::RLIMIT_CORE, 0),
-    ];
-    for (resource, cap) in caps {
-        // SAFETY: the structure outlives the call.
-        if unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: cap, rlim_max: cap }) } != 0 {
-            return Err(io::Error::last_os_error());
-        }
-    }
-    // SAFETY: it only sets a timer, which the new program inherits.
-    unsafe { libc::alarm(WALL_SECONDS) };
-    Ok(())
-}
-
 fn crash(ended: &Output) -> Option<String> {
     let said = &ended.stderr;
     if let Some((_, rest)) = said.split_once_str("panicked at ") {
@@ -150,6 +128,9 @@ fn crash(ended: &Output) -> Option<String> {
         _ if said.contains_str("overflowed its stack") => Some("it overflowed its stack".into()),
         _ if said.contains_str("memory allocation of") || said.contains_str("out of memory") => {
             Some("it ran out of memory".into())
+        }
+        _ if let Some((_, gap)) = said.split_once_str("no instruction ") => {
+            Some(format!("no instruction {}", gap.split_str("(").next().unwrap_or_default().trim_ascii().as_bstr()))
         }
         _ if said.contains_str("internal error") => Some("an internal error".into()),
         (Some(0 | 1), _) => None,

@@ -187,11 +187,12 @@ impl<'a> Builder<'a> {
         };
         // Operands that share a register have one type, the wider of the two.
         let shared = &mut statement.result_types[usize::from(output)];
+        let is_small = |ty: ir::Type| ty.fixed_size().is_some_and(|size| size <= 8);
+        if self.ty(value).size() != shared.size() && !(is_small(self.ty(value)) && is_small(*shared)) {
+            return Err("unsupported inline asm: an input's type does not match that of its output".into());
+        }
         if self.ty(value).fixed_size() > shared.fixed_size() {
             *shared = self.ty(value);
-        }
-        if self.ty(value).size() != shared.size() && shared.fixed_size() > Some(8) {
-            return Err("unsupported inline asm: an input's type does not match that of its output".into());
         }
         let value = self.reinterpret(value, *shared, is_signed(ty));
         Ok(statement.input(AsmConstraint::Tied(output), value, false))
