@@ -12,6 +12,8 @@ use crate::CodegenError;
 
 /// Dynamic shared memory is aligned for any type.
 const EXTERNAL_ALIGNMENT: u32 = 16;
+/// PTX spells out every byte up to the last that is set.
+const INITIALISER_LIMIT: u64 = 256 << 20;
 
 /// The symbols in an object's initialiser.
 fn addresses(data: &Data) -> impl Iterator<Item = &Symbol> {
@@ -26,7 +28,7 @@ pub fn write(text: &mut String, module: &Module) -> Printed {
         module.data.iter().partition(|data| printf_buffer::is_entry(data));
     if !formats.is_empty() {
         for data in printf_buffer::module_variables(&formats).map_err(CodegenError::new)? {
-            *text += &definition(&data)?;
+            define(text, &data)?;
         }
     }
     let is_external =
@@ -51,7 +53,7 @@ pub fn write(text: &mut String, module: &Module) -> Printed {
                 }
                 Some(symbol) => path.extend(unvisited.remove(&symbol.name).map(|data| (data, addresses(data)))),
                 None => {
-                    *text += &definition(data)?;
+                    define(text, data)?;
                     open.remove(&data.symbol.name);
                     path.pop();
                 }
@@ -68,13 +70,16 @@ fn space(symbol: &Symbol) -> Printed<&'static str> {
     }
 }
 
-fn definition(data: &Data) -> Printed<String> {
+fn define(text: &mut String, data: &Data) -> Printed {
     let is_address = |piece: &DataPiece| !matches!(piece, DataPiece::Bytes(_));
     let offsets = || data.pieces.iter().filter(|(_, piece)| is_address(piece)).map(|&(offset, _)| offset);
     // An aligned pointer is one element. A packed one is taken apart with PTX's byte masks.
     let width =
         if offsets().next().is_some() && offsets().chain([data.size]).all(|offset| offset % 8 == 0) { 8 } else { 1 };
     let end = data.pieces.last().map_or(0, |(offset, piece)| offset + piece.size(8));
+    if end > INITIALISER_LIMIT {
+        return unsupported(format_args!("the initialiser of '{}', which spans more than 256 MiB,", data.symbol.name));
+    }
     let mut bytes = vec![0; end.next_multiple_of(width) as usize];
     let mut symbolic = FxHashMap::default();
     for (offset, piece) in &data.pieces {
@@ -91,27 +96,24 @@ fn definition(data: &Data) -> Printed<String> {
             DataPiece::Label(_) | DataPiece::LabelDistance { .. } => return unsupported("the address of a label"),
         }
     }
-    let number =
-        |chunk: &[u8]| chunk.iter().rev().fold(0_u64, |number, &byte| number << 8 | u64::from(byte)).to_string();
-    let elements: Vec<String> = bytes
-        .chunks(width as usize)
-        .zip(0..)
-        .map(|(chunk, index)| symbolic.remove(&index).unwrap_or_else(|| number(chunk)))
-        .collect();
-    let initialiser = if elements.is_empty() { String::new() } else { format!(" = {{{}}}", elements.join(", ")) };
-    let (symbol, count, ty) = (
-        &data.symbol,
-        (data.size / width).max(1),
-        if width == 8 {
-            "u64"
-        } else if offsets().next().is_some() {
-            "u8"
-        } else {
-            "b8"
-        },
-    );
-    let (name, align) = (identifier(symbol.name), data.align.max(width as u32));
-    Ok(format!("{}{} .align {align} .{ty} {name}[{count}]{initialiser};\n", linkage(symbol.linkage), space(symbol)?))
+    let ty = match width {
+        8 => "u64",
+        _ if symbolic.is_empty() => "b8",
+        _ => "u8",
+    };
+    let (symbol, count, align) = (&data.symbol, (data.size / width).max(1), data.align.max(width as u32));
+    let (linkage, space, name) = (linkage(symbol.linkage), space(symbol)?, identifier(symbol.name));
+    *text += &format!("{linkage}{space} .align {align} .{ty} {name}[{count}]");
+    for (chunk, index) in bytes.chunks(width as usize).zip(0..) {
+        *text += if index == 0 { " = {" } else { ", " };
+        match (symbolic.get(&index), chunk.iter().rev().fold(0_u64, |number, &byte| number << 8 | u64::from(byte))) {
+            (Some(address), _) => *text += address,
+            (None, 0) => text.push('0'),
+            (None, number) => *text += &number.to_string(),
+        }
+    }
+    *text += if bytes.is_empty() { ";\n" } else { "};\n" };
+    Ok(())
 }
 
 /// A C pointer is generic, while a variable's bare name is an address within its own space. Functions have no space.

@@ -18,6 +18,9 @@ const CALLEE_SAVE_COST: f32 = 1.0;
 /// Bounds on the effort spent on one bundle.
 const MOST_REGION_SPLITS: u8 = 3;
 const MOST_VICTIMS: usize = 24;
+/// How many blocks the searches for regions may visit in all, for each instruction. Without a bound, thousands of
+/// values that live through thousands of blocks would cost their product.
+const REGION_VISITS: usize = 64;
 
 /// Where every segment ended up.
 pub(super) struct Assignment {
@@ -58,6 +61,7 @@ struct Assigner<'a, 'p> {
     /// Callee-saved units that nothing has used yet.
     unsaved: Units,
     eviction_count: u32,
+    region_visits_left: usize,
     reuse_distance: u32,
 }
 
@@ -75,6 +79,7 @@ pub(super) fn assign(problem: &mut Problem, groups: Groups, reuse_distance: u32)
         last_unit: index_vec![None; problem.values.len()],
         unsaved: problem.registers.callee_saved & !problem.written,
         eviction_count: 0,
+        region_visits_left: REGION_VISITS * problem.inst_count() as usize,
         reuse_distance,
         problem,
     };
@@ -281,10 +286,15 @@ impl Assigner<'_, '_> {
     fn split(&mut self, id: BundleId, candidates: Mask) {
         let bundle = &self.bundles[id];
         let region_splits = bundle.region_splits;
+        let blocks = |segment: &Segment| {
+            self.problem.block_at(segment.to - 1).index() - self.problem.block_at(segment.from).index()
+        };
+        self.region_visits_left = self.region_visits_left.saturating_sub(bundle.segments.iter().map(blocks).sum());
         if bundle.spans_loops {
             let (loops, rest) = split::around_loops(bundle, self.problem);
             loops.into_iter().chain([rest]).for_each(|piece| self.add(piece, region_splits));
         } else if region_splits < MOST_REGION_SPLITS
+            && self.region_visits_left > 0
             && let Some(windows) = region::best_region(bundle, candidates, self.problem, &self.occupancy)
         {
             let (region, rest) = split::carve_region(bundle, &windows);

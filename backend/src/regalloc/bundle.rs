@@ -9,6 +9,9 @@ use crate::mir::{Bank, LoopId, RegClass};
 
 index_vec::define_index_type! { pub(super) struct BundleId = u32; }
 
+/// Splitting around loops peels one level at a time, so it stops at this depth.
+const DEEPEST_SPLIT_LOOP: u32 = 16;
+
 /// A stretch of a value's life.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Segment {
@@ -108,7 +111,7 @@ impl Bundle {
             end,
             is_minimal,
             container,
-            spans_loops,
+            spans_loops: spans_loops && container.is_none_or(|id| cfg.loops[id].depth < DEEPEST_SPLIT_LOOP),
             eviction: 0,
             region_splits: 0,
             has_waited: false,

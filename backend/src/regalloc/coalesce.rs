@@ -12,6 +12,8 @@ use crate::mir::Role;
 
 /// The most registers that a group may stretch over. Chains of overlapping tuples would otherwise never fit.
 const WIDEST_GROUP: u32 = 8;
+/// Up to this many segments join a group one by one, since sorting it each time would be quadratic.
+const MOST_INSERTIONS: usize = 8;
 
 /// The result of coalescing. A group is named after one of its values.
 pub(super) struct Groups {
@@ -204,8 +206,10 @@ impl Coalescer<'_, '_> {
             segment.offset += shift;
             self.groups.membership[segment.value] = (large, segment.offset);
         }
-        if let [segment] = added[..] {
-            segments.insert(segments.partition_point(|other| other.from <= segment.from), segment);
+        if added.len() <= MOST_INSERTIONS {
+            for segment in added {
+                segments.insert(segments.partition_point(|other| other.from <= segment.from), segment);
+            }
         } else {
             segments.extend(added);
             segments.sort_by_key(|segment| segment.from);

@@ -11,6 +11,9 @@ use super::Selector;
 use super::matcher::{Root, frame_address};
 use crate::mir::{self, Inst, Opcode, Operand, VReg};
 
+/// In a larger function, constants stay in their loops: each would be live in every block, at a quadratic cost.
+const MOST_BLOCKS: usize = 2048;
+
 /// The instructions that build a constant, waiting for their block to be finished.
 pub(super) struct Pending {
     /// The index of the IR instruction that they precede.
@@ -71,7 +74,7 @@ fn homes(function: &ir::Function) -> IndexVec<BlockId, (BlockId, Option<LoopId>)
     let cfg = Cfg::new(function);
     let dominators = Dominators::new(&cfg);
     let loops = Loops::new(&cfg, &dominators);
-    let mut has_call = index_vec![false; loops.loops.len()];
+    let mut has_call = index_vec![function.blocks.len() > MOST_BLOCKS; loops.loops.len()];
     for (id, block) in function.blocks.iter_enumerated() {
         if block.insts.iter().any(|&inst| matches!(function.insts[inst].op, Op::Call(_))) {
             loops.around(id).for_each(|around| has_call[around] = true);

@@ -295,17 +295,30 @@ impl Checker<'_> {
         }
     }
 
+    /// Takes a member's leaves from its own representation, and each only once, since unions of unions multiply them.
+    fn add_leaves(&mut self, member: Type, offset: u64, leaves: &mut Vec<Leaf>) {
+        if !member.is_record() {
+            return self.collect_leaves(member, offset, leaves);
+        }
+        for leaf in &self.aggregate(member).leaves {
+            let leaf = Leaf { offset: leaf.offset + offset as u32, ty: leaf.ty.clone() };
+            if !leaves.contains(&leaf) {
+                leaves.push(leaf);
+            }
+        }
+    }
+
     fn collect_leaves(&mut self, ty: Type, offset: u64, leaves: &mut Vec<Leaf>) {
         if let Some((element, length)) = ty.as_array() {
             let size = self.size_of(element);
             if let (Length::Fixed(count), 1..) = (length, size) {
-                (0..count).for_each(|index| self.collect_leaves(element, offset + index * size, leaves));
+                (0..count).for_each(|index| self.add_leaves(element, offset + index * size, leaves));
             }
         } else if ty.is_record() {
             for field in self.record_of(ty).iter().flat_map(|record| &record.fields) {
                 let offset = offset + field.offset;
                 let Some(bits) = field.bits else {
-                    self.collect_leaves(field.ty, offset, leaves);
+                    self.add_leaves(field.ty, offset, leaves);
                     continue;
                 };
                 // System V ignores unnamed bit-fields; to the Arm conventions they are members like any other.

@@ -176,7 +176,7 @@ impl<'a> Remover<'a> {
     }
 
     fn form_switch(&mut self, first: BlockId) -> Option<()> {
-        let (value, ..) = self.test_of(first)?;
+        let (value, ..) = self.test_of(first).filter(|_| !self.context.is_gpu())?;
         let (mut chain, mut seen, mut block) = (Vec::new(), FxHashSet::default(), first);
         while let Some((_, relation, bits)) =
             self.test_of(block).filter(|test| test.0 == value && test.1.is_equality() && seen.insert(test.2))
@@ -195,7 +195,7 @@ impl<'a> Remover<'a> {
                 break;
             }
         }
-        let &(.., default) = chain.last().filter(|_| chain.len() >= CHAIN_MINIMUM && !self.context.is_gpu())?;
+        let &(.., default) = chain.last().filter(|_| chain.len() >= CHAIN_MINIMUM)?;
         let mut edges = vec![default.clone()];
         let mut cases = Vec::new();
         for &(_, bits, edge, _) in &chain {

@@ -29,6 +29,10 @@ const FRAME_LIMIT: u64 = 1024;
 /// A caller of this many instructions takes only tiny and `always_inline` functions, and the second takes none.
 const CALLER_LIMIT: usize = 6_000;
 const RUNAWAY_LIMIT: usize = 2_000_000;
+/// How deep optional inlining goes, and how many levels a function counts for if it is also compiled by itself. In a
+/// long chain of tiny functions, each would otherwise take in all the rest.
+const DEPTH_LIMIT: u32 = 64;
+const EXTERNAL_DEPTH: u32 = 16;
 
 /// What a caller needs to know to decide on inlining a function. It is coarse, so that most edits leave it equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -113,14 +117,21 @@ struct Site {
     block: BlockId,
     is_in_loop: bool,
     ancestors: SmallVec<[Name; 4]>,
+    /// Towards [`DEPTH_LIMIT`].
+    depth: u32,
 }
 
 /// Inlines the calls, and those that arrive with them unless cleaning up first may remove them.
-/// Returns whether anything was inlined.
-pub fn inline_calls(function: &mut Function, context: &Context, unit: &dyn Unit, round: u32) -> bool {
-    let mut inliner = Inliner { context, unit, round, replacements: Replacements::default(), has_inlined: false };
-    let mut pending = inliner.sites(function, Function::ENTRY, false, &[function.symbol.name]);
+/// Returns whether anything was inlined, and advances `round`.
+pub fn inline_calls(function: &mut Function, context: &Context, unit: &dyn Unit, round: &mut u32) -> bool {
+    let replacements = Replacements::default();
+    let mut inliner = Inliner { context, unit, round: *round, replacements, has_inlined: false };
+    let mut pending = inliner.sites(function, Function::ENTRY, false, &[function.symbol.name], 0);
+    *round += 1;
     while let Some(site) = pending.pop() {
+        if site.depth >= DEPTH_LIMIT {
+            *round = OPTIONAL_ROUNDS.max(*round);
+        }
         inliner.visit(function, &site, &mut pending);
     }
     inliner.replacements.apply(function);
@@ -137,7 +148,7 @@ struct Inliner<'a> {
 
 impl<'a> Inliner<'a> {
     /// The blocks of `source` that may have a call to inline, last first, as numbered in a copy that starts at `first`.
-    fn sites(&self, source: &Function, first: BlockId, is_in_loop: bool, ancestors: &[Name]) -> Vec<Site> {
+    fn sites(&self, source: &Function, first: BlockId, is_in_loop: bool, ancestors: &[Name], depth: u32) -> Vec<Site> {
         let is_inlinable = |&inst: &InstId| {
             callee(source, &source.insts[inst]).and_then(|symbol| self.unit.summary(symbol)?.cost).is_some()
         };
@@ -153,7 +164,7 @@ impl<'a> Inliner<'a> {
         let loops = loops.map(|cfg| Loops::new(&cfg, cfg.dominators()));
         let site = |block: BlockId| {
             let is_in_loop = is_in_loop || loops.as_ref().is_some_and(|loops| loops.depth(block) > 0);
-            Site { block: first + block.index(), is_in_loop, ancestors: ancestors.into() }
+            Site { block: first + block.index(), is_in_loop, ancestors: ancestors.into(), depth }
         };
         blocks.into_iter().map(site).collect()
     }
@@ -174,7 +185,12 @@ impl<'a> Inliner<'a> {
             block = self.expand(function, block, id, body);
             if body.blocks.len() == 1 || !has_constant {
                 let ancestors = [&site.ancestors[..], &[body.symbol.name]].concat();
-                pending.extend(self.sites(body, first, site.is_in_loop, &ancestors));
+                let levels = match (body.attributes.inlining, body.symbol.linkage) {
+                    (Inlining::Always, _) => 0,
+                    (_, Linkage::External) => EXTERNAL_DEPTH,
+                    _ => 1,
+                };
+                pending.extend(self.sites(body, first, site.is_in_loop, &ancestors, site.depth + levels));
             }
             self.has_inlined = true;
         }
@@ -206,7 +222,7 @@ impl<'a> Inliner<'a> {
     }
 
     fn threshold(&self, function: &Function, call: &Inst, summary: &Summary, site: &Site, is_cold: bool) -> u32 {
-        if self.round >= OPTIONAL_ROUNDS || !self.context.optimizes {
+        if self.round >= OPTIONAL_ROUNDS || site.depth >= DEPTH_LIMIT || !self.context.optimizes {
             return 0;
         }
         if is_cold

@@ -188,11 +188,8 @@ pub fn has_work(function: &Function, options: &Options, unit: &dyn Unit) -> bool
 /// Inlines calls in a simplified function, and optimises the result.
 pub fn optimize(function: &mut Function, options: &Options, unit: &dyn Unit) {
     let mut context = Context::new(function, options, Some(unit));
-    let mut cleaned = None;
-    for round in 0..inline::ROUNDS {
-        if !inline::inline_calls(function, &context, unit, round) {
-            break;
-        }
+    let (mut cleaned, mut round) = (None, 0);
+    while round < inline::ROUNDS && inline::inline_calls(function, &context, unit, &mut round) {
         debug_verify(function, "inlining");
         context = Context::new(function, options, Some(unit));
         cleaned = Some(clean(function, &context));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Database;
 use vcc_frontend::hir::Alias;
 use vcc_frontend::queries::{Declaration, declaration};
@@ -77,7 +77,8 @@ pub fn callees(db: &dyn Database, function: Function) -> Vec<Function> {
 #[salsa::tracked]
 pub fn module(db: &dyn Database, unit: Unit) -> Result<Arc<Module>, LoweringError> {
     let mut module = Module::default();
-    let mut walk = Walk { db, unit, pending: Vec::new(), reached: FxHashSet::default(), owners: FxHashSet::default() };
+    let (reached, owners, objects) = Default::default();
+    let mut walk = Walk { db, unit, pending: Vec::new(), reached, owners, objects };
     for declaration in possible_roots(db, unit).filter_map(|function| declaration(db, function)) {
         let Declaration { symbol: function, ref attributes, ref used_objects } = *declaration;
         module.constructors.extend(attributes.constructor.map(|priority| Initializer { function, priority }));
@@ -116,8 +117,10 @@ struct Walk<'db> {
     unit: Unit,
     pending: Vec<Symbol>,
     reached: FxHashSet<Name>,
-    /// The definitions that hold an object which was reached.
+    /// The definitions in which an object was sought.
     owners: FxHashSet<Name>,
+    /// Their objects. One initialiser can hold a million strings.
+    objects: FxHashMap<Name, &'db ir::Data>,
 }
 
 impl Walk<'_> {
@@ -136,8 +139,11 @@ impl Walk<'_> {
             self.reach(references(db, function).clone()?.iter().copied());
             return Ok(true);
         }
-        let Some(data) = super::object(db, unit, symbol) else { return Ok(false) };
-        self.owners.insert(symbol.owner.unwrap_or(symbol.name));
+        let owner = symbol.owner.unwrap_or(symbol.name);
+        if self.owners.insert(owner) {
+            self.objects.extend(objects_of(db, unit, owner).iter().map(|data| (data.symbol.name, data)));
+        }
+        let Some(&data) = self.objects.get(&symbol.name) else { return Ok(false) };
         self.reach(data.pieces.iter().filter_map(|(_, piece)| match piece {
             DataPiece::Address(symbol, _) => Some(*symbol),
             _ => None,

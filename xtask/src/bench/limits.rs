@@ -4,53 +4,49 @@ use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-fn repeat(count: usize, item: impl Fn(usize) -> String) -> String {
-    (0..count).map(item).collect()
-}
+use crate::cpu::Cpu;
+use crate::process::{capped, output, workspace};
 
-/// Each input's description, its full size, and its text at a given size.
-type Input = (&'static str, usize, fn(usize) -> String);
-
-const INPUTS: &[Input] = &[
-    ("terms in one expression", 100_000, |n| {
-        format!("int f(int *p) {{ return 0{}; }}", repeat(n, |i| format!(" + p[{}]", i % 97)))
-    }),
-    ("`else if` arms", 10_000, |n| {
-        format!(
-            "int g(int); int f(int x) {{ {} return 0; }}",
-            repeat(n, |i| format!("if (x == {}) return g({i}); else\n", i * 3))
-        )
-    }),
-    ("cases in one switch", 100_000, |n| {
-        format!(
-            "int g(int); int f(int x) {{ switch (x) {{ {} }} return 0; }}",
-            repeat(n, |i| format!("case {i}: return g({});\n", i * 7))
-        )
-    }),
-    ("elements in an initialiser", 1_000_000, |n| format!("int a[] = {{ {} }};", repeat(n, |i| format!("{i},")))),
-    ("bytes in an array with only its last set", 64 << 20, |n| format!("char a[{n}] = {{ [{n} - 1] = 1 }};")),
-    ("elements from one macro", 1_000_000, |n| {
-        let levels = n.ilog10() as usize;
-        let (tenfold, open, close) = (["__VA_ARGS__"; 10].join(","), "M(".repeat(levels), ")".repeat(levels));
-        format!("#define M(...) {tenfold}\nint a[] = {{ {open}1{close} }};")
-    }),
-    ("functions", 100_000, |n| repeat(n, |i| format!("int f{i}(int x) {{ return x * {i} + 1; }}\n"))),
-    ("values live at once", 10_000, |n| {
-        let (loads, stores) =
-            (repeat(n, |i| format!("int v{i} = p[{i}];\n")), repeat(n, |i| format!("p[{i}] = v{};\n", n - 1 - i)));
-        format!("void g(void); void f(volatile int *p) {{ {loads} g(); {stores} }}")
-    }),
+/// Each input's shape in `huge.awk`, its full size, and what that counts.
+const INPUTS: &[(&str, usize, &str)] = &[
+    ("sum", 100_000, "terms in a sum"),
+    ("condition", 100_000, "terms in a condition"),
+    ("else-if", 10_000, "`else if` arms"),
+    ("dense-switch", 100_000, "dense cases"),
+    ("sparse-switch", 100_000, "sparse cases"),
+    ("falling-switch", 100_000, "cases that fall through"),
+    ("interpreter", 100_000, "cases in a loop"),
+    ("initialiser", 1_000_000, "numbers in an initialiser"),
+    ("strings", 1_000_000, "strings in an initialiser"),
+    ("last-byte", 64 << 20, "bytes with only the last set"),
+    ("macro", 1_000_000, "elements from one macro"),
+    ("functions", 100_000, "functions"),
+    ("caller", 100_000, "functions with one caller"),
+    ("call-chain", 100_000, "functions that each call the last"),
+    ("live", 10_000, "integers live across a call"),
+    ("live-vectors", 10_000, "vectors live across a call"),
+    ("live-branches", 10_000, "integers live across as many branches"),
 ];
 
+const CPU_SECONDS: u64 = 100;
+const FAILED: &str = "failed";
+
+fn generate(folder: &Path, shape: &str, size: usize) -> Result<()> {
+    let mut awk = Command::new("awk");
+    awk.args(["-v", &format!("shape={shape}"), "-v", &format!("n={size}"), "-f"]);
+    let text = output(awk.arg(workspace().join("testsuite/cases/limits/Inputs/huge.awk")))?;
+    Ok(fs::write(folder.join("input.c"), text)?)
+}
+
 /// The seconds and peak megabytes of one build, by GNU time.
-fn build(vcc: &Path, folder: &Path, text: &str) -> Result<String> {
-    fs::write(folder.join("input.c"), text)?;
+fn build(vcc: &Path, folder: &Path, triple: &str) -> Result<String> {
     let mut command = Command::new("time");
-    command.args(["--format=%e %M", "--output=usage", "timeout", "100"]).arg(vcc).args(["-O2", "-c", "input.c"]);
-    if !command.current_dir(folder).stderr(Stdio::null()).status().context("cannot run GNU time")?.success() {
-        return Ok("failed".into());
+    command.args(["--format=%e %M", "--output=usage"]).arg(vcc).args(["-O2", "input.c", "--target", triple]);
+    command.arg(if triple.starts_with("nvptx") { "-S" } else { "-c" }).current_dir(folder).stderr(Stdio::null());
+    if !capped(&mut command, CPU_SECONDS).status().context("cannot run GNU time")?.success() {
+        return Ok(FAILED.into());
     }
     let usage = fs::read_to_string(folder.join("usage"))?;
     let (seconds, kilobytes) = usage.trim().split_once(' ').context("GNU time gave no figures")?;
@@ -59,10 +55,19 @@ fn build(vcc: &Path, folder: &Path, text: &str) -> Result<String> {
 
 pub fn measure(vcc: &Path) -> Result<()> {
     let folder = tempfile::tempdir()?;
-    println!("\n| Input at `-O2` | A tenth of it | In full |\n|---|---|---|");
-    for &(description, size, generate) in INPUTS {
-        let [tenth, full] = [size / 10, size].map(|size| build(vcc, folder.path(), &generate(size)));
-        println!("| {size} {description} | {} | {} |", tenth?, full?);
+    let triples = [Cpu::X86_64.triple(), Cpu::AArch64.triple(), Cpu::Arm.triple(), "nvptx64-nvidia-cuda"];
+    let mut all_compile = true;
+    println!("\n| Input at `-O2` | A tenth, for x86-64 | x86-64 | AArch64 | ARM | PTX |\n|---|---|---|---|---|---|");
+    for &(shape, size, description) in INPUTS {
+        generate(folder.path(), shape, size / 10)?;
+        let mut cells = vec![build(vcc, folder.path(), triples[0])?];
+        generate(folder.path(), shape, size)?;
+        for triple in triples {
+            cells.push(build(vcc, folder.path(), triple)?);
+        }
+        println!("| {size} {description} | {} |", cells.join(" | "));
+        all_compile &= cells.iter().all(|cell| cell != FAILED);
     }
+    ensure!(all_compile, "an input does not compile in 4 GB");
     Ok(())
 }

@@ -12,6 +12,9 @@ use crate::source::Span;
 use crate::syntax::{self, Designator, Expr, Initializer, InitializerItem, InitializerList, StringLiteral};
 use crate::types::{Length, Record, Type, TypeKind};
 
+/// The most values other than zero that range designators may bring an initialiser to. Each is held separately.
+const REPETITION_LIMIT: u64 = 1 << 24;
+
 /// The values that an initialiser gives to parts of an object. Everything else is zero.
 pub(in crate::sema) struct Plan {
     /// With the length that the initialiser gives an array.
@@ -425,13 +428,13 @@ impl Checker<'_> {
             if is_whole {
                 plan.clear((offset + size) * 8..(target.offset + (last + 1) * size) * 8);
             }
-            self.repeat(plan, offset * 8..(offset + size) * 8, age, last - first, is_whole);
+            self.repeat(plan, offset * 8..(offset + size) * 8, age, last - first, is_whole)?;
         }
         Ok(Some(last + 1))
     }
 
     /// Copies the entries made since `age` for one element to the `count` elements after it, evaluating each once.
-    fn repeat(&mut self, plan: &mut Plan, element: Range<u64>, age: u32, count: u64, is_cleared: bool) {
+    fn repeat(&mut self, plan: &mut Plan, element: Range<u64>, age: u32, count: u64, is_cleared: bool) -> Result<()> {
         let mut repeated = Vec::new();
         for (_, entry) in plan.entries.range_mut((element.start, 0)..(element.end, 0)).filter(|(key, _)| key.1 >= age) {
             if let Content::Value(value) = &mut entry.content {
@@ -442,12 +445,16 @@ impl Checker<'_> {
             }
             repeated.push(entry.clone());
         }
+        if count.saturating_mul(repeated.len() as u64).saturating_add(plan.count.into()) > REPETITION_LIMIT {
+            bail!(self, plan.span, "range designators give too many values: the limit is {REPETITION_LIMIT}");
+        }
         let size = (element.end - element.start) / 8;
         for entry in &repeated {
             for index in 1..=count {
                 plan.add(Entry { offset: entry.offset + index * size, ..entry.clone() });
             }
         }
+        Ok(())
     }
 
     fn designated_index(&mut self, written: &Expr, limit: u64) -> Result<u64> {
