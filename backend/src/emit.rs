@@ -40,7 +40,8 @@ pub fn emit_function(
     let may_realign = shape.may_realign_for_spills(&function)
         && !clobbers_frame_register(&function, shape.with_aligned_spills(), target);
     let registers = target.register_file(&function, if may_realign { shape.with_aligned_spills() } else { shape });
-    let (cfg, mut frameless, written) = allocate(&mut function, shape, target, &registers)?;
+    let (cfg, mut frameless, written) = allocate(&mut function, shape, target, &registers, buffer)?;
+    buffer.survey(|survey| survey.after_allocation(&function, first_spill));
     let shape = if may_realign { shape.align_spills(&mut function.slots[first_spill..].raw) } else { shape };
     let saves = target.save_area(&function, shape, written & registers.callee_saved);
     let frame = Frame::new(&function, shape, saves, target.stack_alignment());
@@ -68,6 +69,7 @@ pub fn emit_function(
     insts.extend(target.landing_pad(Arrival::Call));
     let entrances = Entrances::new(&function, &cfg, &order, target);
     for (position, &block) in order.iter().enumerate() {
+        buffer.survey(|survey| survey.block_starts(block, insts.len()));
         entrances.place(block, target, &mut insts);
         for inst in std::mem::take(&mut function.blocks[block].insts) {
             match inst.opcode {
@@ -98,9 +100,11 @@ fn allocate(
     shape: FrameShape,
     target: &dyn CpuTarget,
     registers: &RegisterFile,
+    buffer: &mut CodeBuffer,
 ) -> Result<(Cfg, Frameless, Units), CodegenError> {
     if !function.is_optimized {
         let cfg = Cfg::without_estimates(function);
+        buffer.survey(|survey| survey.before_allocation(function, &cfg, registers));
         if let Some(written) = regalloc::allocate_locally(function, target, registers) {
             return Ok((cfg, Frameless::default(), written));
         }
@@ -108,6 +112,7 @@ fn allocate(
     let mut cfg = Cfg::normalize(function);
     let frameless =
         if function.is_optimized { Frameless::choose(function, &mut cfg, shape) } else { Frameless::default() };
+    buffer.survey(|survey| survey.before_allocation(function, &cfg, registers));
     let written = regalloc::allocate(function, &cfg, &frameless, target, registers)?;
     Ok((cfg, frameless, written))
 }
@@ -208,8 +213,10 @@ impl Code {
         for _ in 0..self.first_local_label() + self.local_label_count as usize {
             buffer.new_label();
         }
-        for inst in &self.insts {
+        for (index, inst) in self.insts.iter().enumerate() {
             buffer.mark(inst.origin);
+            let position = buffer.text().map_or(0, |text| text.len());
+            buffer.survey(|survey| survey.instruction_starts(index, inst, position));
             match (inst.opcode, inst.operands.first()) {
                 (Opcode::Label, Some(&Operand::BlockAddress(label))) => {
                     buffer.export_label(label.raw(), self.label(inst.operands[0]));

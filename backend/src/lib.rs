@@ -14,6 +14,7 @@ mod error;
 pub mod forms;
 pub mod frame;
 mod harden;
+pub mod inspect;
 pub mod legalize;
 mod llvm;
 pub mod mir;

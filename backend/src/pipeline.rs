@@ -6,6 +6,7 @@ use vcc_lowering::options::{DebugLevel, Optimization};
 use vcc_lowering::target::{Arch, Target};
 
 use crate::code::{CodeBuffer, UnwindTables};
+use crate::inspect::{Inspection, Survey};
 use crate::module::CompiledFunction;
 use crate::{CodegenError, mir, x86_64};
 
@@ -38,14 +39,7 @@ pub fn emit(
     code.trace.take_if(|_| options.debug.level == DebugLevel::None);
     let variant_convention = matches!(code.frame.convention, Convention::AArch64Vector | Convention::Sve);
     let target = Target { features: attributes.features, ..options.target };
-    let mut buffer =
-        CodeBuffer::new(symbol.name, target.arch, target.big_endian, UnwindTables::of(options), with_listing);
-    match target.arch {
-        Arch::AArch64 => crate::aarch64::emit(code, &mut buffer)?,
-        Arch::Arm => crate::arm::emit(code, &target, &mut buffer)?,
-        Arch::X86_64 => x86_64::emit(code, target.features, options, &mut buffer)?,
-        _ => return Err(no_machine_code(&target)),
-    }
+    let mut buffer = assemble(code, symbol, &target, options, with_listing, None)?;
     let tracker = buffer.tracker.take();
     let mut emitted = buffer.finish()?;
     let trace = tracker.map(|tracker| tracker.finish(&emitted.marks, emitted.code.len() as u32, &target));
@@ -63,6 +57,32 @@ pub fn emit(
         emitted,
         trace,
     })
+}
+
+pub fn inspect(function: SelectedFunction, options: &Options) -> Result<Inspection, CodegenError> {
+    let SelectedFunction { symbol, attributes, mut code } = function;
+    let (survey, target) = (Survey::of(&mut code), Target { features: attributes.features, ..options.target });
+    Ok(assemble(code, symbol, &target, options, true, Some(Box::new(survey)))?.finish_survey())
+}
+
+fn assemble(
+    code: mir::Function,
+    symbol: Symbol,
+    target: &Target,
+    options: &Options,
+    with_listing: bool,
+    survey: Option<Box<Survey>>,
+) -> Result<CodeBuffer, CodegenError> {
+    let mut buffer =
+        CodeBuffer::new(symbol.name, target.arch, target.big_endian, UnwindTables::of(options), with_listing);
+    buffer.survey = survey;
+    match target.arch {
+        Arch::AArch64 => crate::aarch64::emit(code, &mut buffer)?,
+        Arch::Arm => crate::arm::emit(code, target, &mut buffer)?,
+        Arch::X86_64 => x86_64::emit(code, target.features, options, &mut buffer)?,
+        _ => return Err(no_machine_code(target)),
+    }
+    Ok(buffer)
 }
 
 fn no_machine_code(target: &Target) -> CodegenError {

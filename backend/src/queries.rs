@@ -9,9 +9,11 @@ use vcc_lowering::queries::{
     self as lowering, Function, Handoff, Influence, Initializer, Unit, function_description, function_named,
     optimized_ir,
 };
+use vcc_lowering::target::Arch;
 use vcc_lowering::{LoweringError, Name, ir};
 
 use crate::debug::{FunctionEntries, Source};
+use crate::inspect::Inspection;
 use crate::module::{self, CompiledFunction, Hook, HookTime, Module};
 use crate::pipeline::{self, SelectedFunction};
 use crate::printed::PrintedFunction;
@@ -92,6 +94,18 @@ pub fn emit_llvm_function(db: &dyn Database, function: Function) -> Result<Print
     llvm::print_function(&*code_of(db, function)?, unit.options(db), &|function, index| {
         line_number(db, unit, function, index)
     })
+}
+
+/// Compiles a function once more, as a person would study it. The options should trace the source.
+#[salsa::tracked]
+pub fn inspect_function(db: &dyn Database, function: Function) -> Result<Arc<Inspection>, CodegenError> {
+    let (unit, options) = (function.unit(db), function.unit(db).options(db));
+    let inspection = if options.target.arch == Arch::Nvptx64 {
+        ptx::inspect_function(&*code_of(db, function)?, options, &|name, index| line_number(db, unit, name, index))
+    } else {
+        pipeline::inspect(Arc::unwrap_or_clone(select_instructions(db, function).get(db)?), options)
+    };
+    inspection.map(Arc::new)
 }
 
 fn line_number(db: &dyn Database, unit: Unit, function: Name, index: u32) -> u32 {

@@ -46,7 +46,7 @@ fn execute(invocation: Invocation) -> Result<bool, Error> {
     if invocation.toolchain.verbose {
         eprint!("{}{}", version(&invocation), search_paths(&invocation));
     }
-    if invocation.watch || invocation.compile_commands.is_some() {
+    if invocation.watch || invocation.compile_commands.is_some() || invocation.show_asm.is_some() {
         return watch::run(invocation);
     }
     // The process ends next, so freeing the memoized results would only cost time.

@@ -1,6 +1,7 @@
 //! vcc is an incremental C compiler for SIMD and GPU kernels. [`Compilation`] embeds it in another program.
 
 mod arguments;
+mod bad_immediates;
 mod command;
 mod database;
 mod depfile;
@@ -9,6 +10,7 @@ mod embedding;
 mod error;
 mod files;
 mod heap;
+mod inspect;
 mod internal_error;
 mod json_lines;
 mod link;

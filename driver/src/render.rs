@@ -80,12 +80,13 @@ impl Presentation {
                 )?;
                 break;
             }
-            *(if report.is_error() { &mut errors } else { &mut warnings }) += 1;
+            errors += usize::from(report.is_error());
+            warnings += usize::from(report.severity == Severity::Warning);
             write_report(out, report)?;
         }
         let counts = [(warnings, "warning"), (errors, "error")].into_iter().filter(|&(count, _)| count > 0);
         let counts: Vec<String> = counts.map(|(count, noun)| counted(count, noun, &format!("{noun}s"))).collect();
-        if reports.iter().any(|report| report.place.is_some()) {
+        if !counts.is_empty() && reports.iter().any(|report| report.place.is_some()) {
             writeln!(out, "{} generated.", counts.join(" and "))?;
         }
         Ok(())
@@ -97,6 +98,7 @@ fn write_report(out: &mut Buffer, report: &Report) -> io::Result<()> {
         writeln!(out, "In file included from {}:{}:", printable(site.path.as_os_str().as_encoded_bytes()), site.line)?;
     }
     let (style, label) = match report.severity {
+        Severity::Remark => (Style::Help, "remark"),
         Severity::Warning => (Style::Warning, "warning"),
         Severity::Fatal if report.place.is_some() => (Style::Error, "fatal error"),
         Severity::Error | Severity::Fatal => (Style::Error, "error"),

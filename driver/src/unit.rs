@@ -19,10 +19,11 @@ use vcc_lowering::queries::{flatten_results, is_declared_inline, may_be_inlined,
 use crate::arguments::{Invocation, Source, SourceKind, Stage};
 use crate::database::{Database, Interrupt, Interrupted, Logging};
 use crate::files::Files;
+use crate::inspect::{self, Change, Inspector};
 use crate::render::unplaced;
 use crate::timing::{Step, Timings};
 use crate::toolchain::with_line_marker;
-use crate::{Error, internal_error};
+use crate::{Error, bad_immediates, internal_error};
 
 /// Syntax trees are dropped after this many functions are checked, so that the next ones reuse their memory.
 const CHECKING_BATCH: usize = 512;
@@ -45,6 +46,7 @@ struct Memory {
     /// Whether there may be another build.
     is_resident: bool,
     rewriter: Option<Rewriter>,
+    inspector: Option<Inspector>,
     /// Whether the last build ran to its end.
     is_finished: bool,
     /// The assembly text that made the last build leave its object to the system's assembler.
@@ -59,6 +61,9 @@ pub struct Outcome {
     pub read_whole_unit: bool,
     /// The text of `--print-queries` and `-ftime-report`.
     pub queries: String,
+    /// What `--show-asm` shows.
+    #[serde(skip)]
+    pub changes: Vec<Change>,
     /// Whether the output is assembly or PTX, whatever the command line asks for.
     is_text: bool,
     /// What made it so, if that was the source.
@@ -170,23 +175,13 @@ impl Unit {
                     (timings.measure(Step::Skeleton, || engine.update(db, files, touched)) || !*is_finished)
                         .then_some(())?;
                 }
-                let memory = self.memory.get_or_insert_with(|| {
-                    let (mut db, timings, options) =
-                        (Database::new(self.logging), Timings::default(), invocation.options_for(&self.source));
-                    let mut engine = timings.measure(Step::Skeleton, || Engine::open(&mut db, files, &options, &path));
-                    engine.blames_macros = invocation.print_queries;
-                    engine.unit().set_is_built_once(&mut db).with_durability(Durability::HIGH).to(files.may_map);
-                    Memory {
-                        db,
-                        engine,
-                        timings,
-                        is_resident: !files.may_map,
-                        rewriter: None,
-                        is_finished: false,
-                        beyond_tables: None,
-                    }
-                });
-                let compiled = memory.compile(invocation, interrupt, &mut self.output, &mut outcome);
+                let open = |traces| Memory::open(invocation, &self.source, files, self.logging, traces);
+                let memory = self.memory.get_or_insert_with(|| open(inspect::is_requested(invocation)));
+                // Only the source can tell whether a pragma turns the warning about spills on.
+                if memory.inspector.is_none() && inspect::reports_spills(invocation, &memory.engine) {
+                    *memory = open(true);
+                }
+                let compiled = memory.compile(invocation, files, interrupt, &mut self.output, &mut outcome);
                 memory.is_finished = compiled.is_ok();
                 outcome.beyond_tables.clone_from(&memory.beyond_tables);
                 compiled.ok()?
@@ -214,6 +209,26 @@ impl Unit {
 }
 
 impl Memory {
+    fn open(invocation: &Invocation, source: &Source, files: &Files, logging: Logging, is_inspected: bool) -> Memory {
+        let (mut db, timings, mut options) =
+            (Database::new(logging), Timings::default(), invocation.options_for(source));
+        options.debug.traces |= is_inspected;
+        let mut engine = timings.measure(Step::Skeleton, || Engine::open(&mut db, files, &options, &source.path));
+        engine.blames_macros = invocation.print_queries;
+        let is_built_once = files.may_map && !is_inspected;
+        engine.unit().set_is_built_once(&mut db).with_durability(Durability::HIGH).to(is_built_once);
+        Memory {
+            db,
+            engine,
+            timings,
+            is_resident: !files.may_map,
+            rewriter: None,
+            inspector: is_inspected.then(Inspector::default),
+            is_finished: false,
+            beyond_tables: None,
+        }
+    }
+
     /// After a panic, the function that causes it.
     fn culprit(&self, invocation: &Invocation) -> Option<Name> {
         let (db, format) = (&self.db, format_of(invocation));
@@ -228,6 +243,7 @@ impl Memory {
     fn compile(
         &mut self,
         invocation: &Invocation,
+        files: &Files,
         interrupt: &Interrupt,
         output: &mut Vec<u8>,
         outcome: &mut Outcome,
@@ -241,8 +257,15 @@ impl Memory {
         outcome.reports = self.engine.reports(&self.db);
 
         let format = format_of(invocation);
-        if outcome.is_ok() && invocation.stage > Stage::Check {
-            outcome.reports.extend(self.generate(invocation, interrupt, output)?);
+        if outcome.is_ok() {
+            let generates = invocation.stage > Stage::Check;
+            let mut failures = if generates { self.generate(invocation, interrupt, output)? } else { Vec::new() };
+            if !generates || !failures.is_empty() {
+                failures = bad_immediates::find(&self.db, &self.engine, files).unwrap_or(failures);
+            } else if let Some(inspector) = &mut self.inspector {
+                (outcome.changes, failures) = inspector.inspect(&self.db, &self.engine, invocation, interrupt)?;
+            }
+            outcome.reports.extend(failures);
         }
 
         let Memory { db, engine, .. } = self;

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::Name;
 use crate::hir::{LocalId, Symbol};
 use crate::source::Span;
-use crate::types::{Enumeration, Record, TagId, Type};
+use crate::types::{DataModel, Enumeration, Length, Record, TagId, Type, TypeKind};
+use crate::{Name, Options};
 
 index_vec::define_index_type! {
     pub struct ScopeId = u32;
@@ -82,8 +82,41 @@ impl Storage {
 }
 
 impl FunctionDescription {
-    pub fn name_of(&self, local: LocalId) -> Option<Name> {
-        let variable = self.variables.iter().find(|variable| variable.storage.local() == Some(local))?;
-        Some(variable.name).filter(|name| !name.is_empty())
+    /// Spells the element or member of a local that holds the byte at `offset`, as in `rows[2].sum`.
+    pub fn spell(&self, local: LocalId, mut offset: u64, unit: &UnitDescription, options: &Options) -> Option<String> {
+        let variable = self.variables.iter().find(|it| it.storage.local() == Some(local) && !it.name.is_empty())?;
+        let record = |tag: TagId| {
+            let own = self.definitions.iter().find(|(defined, _)| *defined == tag).map(|(_, definition)| definition);
+            if let TagDefinition::Record(record) = own.or(unit.definitions.get(&tag))? { Some(&**record) } else { None }
+        };
+        let (model, mut text, mut ty) = (DataModel::new(options), variable.name.to_string(), variable.ty);
+        loop {
+            match *ty.kind() {
+                TypeKind::Array(element, _) if let Some(size @ 1..) = size_of(element, &model, &record) => {
+                    text += &format!("[{}]", offset / size);
+                    (ty, offset) = (element, offset % size);
+                }
+                TypeKind::Record(tag)
+                    if let Some(record) = record(tag).filter(|record| !record.is_union)
+                        && let Some(field) = record.fields.iter().rfind(|field| field.offset <= offset) =>
+                {
+                    text.extend(field.name.map(|name| format!(".{name}")));
+                    (ty, offset) = (field.ty, offset - field.offset);
+                }
+                _ => return Some(text),
+            }
+        }
     }
+}
+
+fn size_of<'a>(ty: Type, model: &DataModel, record: &dyn Fn(TagId) -> Option<&'a Record>) -> Option<u64> {
+    Some(match *ty.kind() {
+        TypeKind::Int(kind) | TypeKind::Enum(_, Some(kind)) => (model.int(kind).bits / 8).into(),
+        TypeKind::Float(kind) => model.float(kind).size().into(),
+        TypeKind::Pointer(_) => model.target.pointer_size().into(),
+        TypeKind::Record(tag) => record(tag)?.layout.size,
+        TypeKind::Array(element, Length::Fixed(count)) => size_of(element, model, record)? * count,
+        TypeKind::Vector(it) => (size_of(it.element, model, record)? * u64::from(it.lanes)).next_power_of_two(),
+        _ => return None,
+    })
 }

@@ -13,6 +13,7 @@ use vcc_lowering::target::Arch;
 use super::listing::LineHole;
 use super::{EmittedFunction, FixupKind, Listing, Mark, Referent, Relocation, UnwindStep, UnwindTables, write_symbol};
 use crate::debug::Tracker;
+use crate::inspect::{Inspection, Pool, Survey};
 
 index_vec::define_index_type! {
     /// A place in a function's code.
@@ -61,6 +62,7 @@ pub struct CodeBuffer {
     pub(super) marks: Vec<(Place, Mark)>,
     /// What the marks' origins mean.
     pub tracker: Option<Tracker>,
+    pub(crate) survey: Option<Box<Survey>>,
     constants: FxHashMap<Box<[u8]>, u32>,
     last_printed_label: u32,
 }
@@ -84,6 +86,7 @@ impl CodeBuffer {
             pooled_tables: Vec::new(),
             marks: Vec::new(),
             tracker: None,
+            survey: None,
             constants: FxHashMap::default(),
             last_printed_label: 0,
         }
@@ -217,6 +220,17 @@ impl CodeBuffer {
             self.fixup(kind, Referent::Label(target), 4 * index as i64);
             self.put_u32(0);
         }
+    }
+
+    /// Tells the survey something, if one is looking on.
+    pub(crate) fn survey(&mut self, tell: impl FnOnce(&mut Survey)) {
+        self.survey.as_deref_mut().map(tell);
+    }
+
+    /// What the survey found, in place of the code.
+    pub(crate) fn finish_survey(self) -> Inspection {
+        let pool = Pool { bytes: &self.emitted.pool, big_endian: self.big_endian };
+        self.survey.unwrap_or_default().finish_machine_code(&self.emitted.listing.unwrap_or_default(), &pool)
     }
 
     /// Says where the instructions from here on come from, if that is news.

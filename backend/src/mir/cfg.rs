@@ -131,6 +131,12 @@ impl Cfg {
         }
     }
 
+    /// The blocks of each loop, outer ones first. It finds them afresh, so it also serves where there are no estimates.
+    pub fn loop_bodies(&self) -> IndexVec<LoopId, Vec<BlockId>> {
+        let (order, loops) = order_blocks(&self.successors);
+        loops.iter().map(|found| order[found.blocks.start.index()..found.blocks.end.index()].to_vec()).collect()
+    }
+
     /// The loops that hold `block`, innermost first.
     pub fn loops_around(&self, block: BlockId) -> impl Iterator<Item = LoopId> + '_ {
         std::iter::successors(self.loop_of[block], |&inner| self.loops[inner].parent)

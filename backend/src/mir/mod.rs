@@ -156,6 +156,8 @@ pub struct Function {
     pub trace: Option<Arc<Trace>>,
     /// Whether time is to be spent on good code.
     pub is_optimized: bool,
+    /// After global allocation, the slot of each virtual register that has one, by its index.
+    pub spill_homes: Vec<Option<SlotId>>,
     vreg_count: u32,
     /// The classes of the virtual registers, as bits.
     classes: u16,

@@ -1,7 +1,7 @@
 //! The instructions that become part of another: a constant offset of an address, and the extension of an index.
 
 use index_vec::{IndexVec, index_vec};
-use vcc_lowering::ir::{BinaryOp, Block, CastOp, Constant, Function, Inst, Op, SlotId, Symbol, Type, ValueId};
+use vcc_lowering::ir::{BinaryOp, Block, CastOp, Constant, Function, Inst, Op, SlotId, Symbol, Type, ValueId, Values};
 
 /// An address as something unknown plus a number of bytes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,20 +54,22 @@ impl WideProduct {
     }
 }
 
+/// The values that an instruction reads as it is printed.
+pub fn operands(function: &Function, inst: &Inst) -> Values {
+    let mut operands = inst.args.clone();
+    if let Some(product) = WideProduct::of(function, inst) {
+        operands[0] = product.index;
+    } else if let Op::Load(_) | Op::Store(_) = inst.op
+        && let Base::Value(base) = Address::of(function, operands[0]).base
+    {
+        operands[0] = base;
+    }
+    operands
+}
+
 /// The values that a block's printed instructions read.
 pub fn reads<'a>(function: &'a Function, block: &'a Block) -> impl Iterator<Item = ValueId> + 'a {
-    let operands = block.insts.iter().map(|&inst| &function.insts[inst]).flat_map(|inst| {
-        let mut operands = inst.args.clone();
-        if let Some(product) = WideProduct::of(function, inst) {
-            operands[0] = product.index;
-        } else if let Op::Load(_) | Op::Store(_) = inst.op
-            && let Base::Value(base) = Address::of(function, operands[0]).base
-        {
-            operands[0] = base;
-        }
-        operands
-    });
-    operands.chain(block.terminator.uses())
+    block.insts.iter().flat_map(|&inst| operands(function, &function.insts[inst])).chain(block.terminator.uses())
 }
 
 pub fn values_read(function: &Function) -> IndexVec<ValueId, bool> {

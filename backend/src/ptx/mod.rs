@@ -8,7 +8,7 @@ mod branches;
 mod calls;
 mod conversions;
 mod data;
-mod folding;
+pub mod folding;
 mod memory;
 mod operations;
 mod printer;
@@ -20,7 +20,7 @@ use vcc_lowering::Options;
 use vcc_lowering::ir::SymbolKind;
 use vcc_lowering::queries::Module;
 
-pub use self::printer::print_function;
+pub use self::printer::{inspect_function, print_function};
 use crate::CodegenError;
 use crate::printed::PrintedFunction;
 

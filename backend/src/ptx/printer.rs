@@ -5,7 +5,7 @@ use std::fmt;
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 use vcc_lowering::ir::{
-    BlockId, Constant, Convention, Effects, Function, Inst, Op, Scalar, Size, SymbolKind, Unroll, ValueId,
+    BlockId, Constant, Convention, Effects, Function, Inst, Op, Origin, Scalar, Size, SymbolKind, Unroll, ValueId,
 };
 use vcc_lowering::{Name, Options};
 
@@ -13,6 +13,7 @@ use super::spaces::{Space, Spaces};
 use super::syntax::{Class, identifier, literal};
 use super::{accesses, folding};
 use crate::CodegenError;
+use crate::inspect::{Inspection, Survey};
 use crate::printed::{LineNumbers, PrintedFunction};
 
 pub type Printed<T = ()> = Result<T, CodegenError>;
@@ -41,13 +42,24 @@ pub struct Printer<'a> {
     mutable_registers: FxHashSet<String>,
     is_read: IndexVec<ValueId, bool>,
     label_count: u32,
+    survey: Option<Survey>,
 }
 
 pub fn unsupported<T>(what: impl fmt::Display) -> Printed<T> {
     Err(CodegenError::new(format!("{what} cannot be used in device code")))
 }
 
-pub fn print_function(function: &Function, options: &Options, lines: LineNumbers) -> Printed<PrintedFunction> {
+pub fn inspect_function(function: &Function, options: &Options, lines: LineNumbers) -> Printed<Inspection> {
+    let Printer { survey, text, .. } = print_body(function, options, lines, Some(Survey::default()))?;
+    Ok(survey.unwrap_or_default().finish_ptx(function, &text))
+}
+
+fn print_body<'a>(
+    function: &'a Function,
+    options: &'a Options,
+    lines: LineNumbers<'a>,
+    survey: Option<Survey>,
+) -> Printed<Printer<'a>> {
     check_values(function)?;
     let mut printer = Printer {
         function,
@@ -61,14 +73,20 @@ pub fn print_function(function: &Function, options: &Options, lines: LineNumbers
         mutable_registers: FxHashSet::default(),
         is_read: folding::values_read(function),
         label_count: 0,
+        survey,
     };
+    printer.mark(Function::ENTRY, Origin::NONE);
     for (id, slot) in function.slots.iter_enumerated() {
         let Size::Fixed(size) = slot.size else { return unsupported("a scalable object") };
         emit!(printer, ".local .align {} .b8 $slot{}[{}]", slot.align, id.index(), size.max(1));
     }
     printer.receive_parameters();
     function.blocks.indices().try_for_each(|block| printer.block(block))?;
+    Ok(printer)
+}
 
+pub fn print_function(function: &Function, options: &Options, lines: LineNumbers) -> Printed<PrintedFunction> {
+    let printer = print_body(function, options, lines, None)?;
     let heading = super::calls::heading(function);
     let mut text = format!("\n{heading}\n");
     if let Some((threads, blocks)) = function.attributes.launch_bounds {
@@ -205,6 +223,13 @@ impl Printer<'_> {
         (0..self.function.ty(value).lane_count()).map(|lane| self.lane_in(value, lane, Space::Generic)).collect()
     }
 
+    /// Says where the statements that follow come from.
+    fn mark(&mut self, block: BlockId, origin: Origin) {
+        if let Some(survey) = &mut self.survey {
+            survey.statement_starts(block, origin, self.text.len());
+        }
+    }
+
     fn block(&mut self, id: BlockId) -> Printed {
         let block = &self.function.blocks[id];
         if id != Function::ENTRY {
@@ -220,12 +245,14 @@ impl Printer<'_> {
         let groups = accesses::group(self.function, block);
         for inst in &block.insts {
             let (members, inst) = (groups.get(inst), &self.function.insts[*inst]);
+            self.mark(id, inst.origin);
             match members {
                 Some(members) => self.grouped_access(members),
                 None if inst.op.effects() == Effects::Pure && !inst.results().any(|result| self.is_read[result]) => {}
                 None => self.inst(inst)?,
             }
         }
+        self.mark(id, block.exit);
         self.terminator(id)
     }
 

@@ -60,6 +60,7 @@ pub(super) fn resolve(
     let registers = problem.sites.indices().map(|site| resolver.connect_site(site)).collect();
     problem.values.indices().for_each(|value| resolver.connect_pieces(value));
 
+    function.spill_homes = resolver.slots.raw;
     let mut moves = resolver.moves;
     moves.sort_by_key(|&(inst, phase, _)| (inst, phase));
     let usable = problem.registers.allocatable & (!problem.registers.callee_saved | written);

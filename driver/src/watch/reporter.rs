@@ -14,11 +14,13 @@ use vcc_frontend::diagnostics::{Report, Severity};
 use super::compile_commands::{Entry, Skip};
 use super::job::Job;
 use crate::arguments::Invocation;
+use crate::inspect::{Change, Detail, View};
+use crate::output::{self, Mode};
 use crate::project::Built;
 use crate::render::{Presentation, counted, printable, unplaced};
 use crate::{Error, json_lines};
 
-/// How many recompiled functions a line names.
+/// How many recompiled functions a line names, and `--show-asm` draws.
 const NAMES_SHOWN: usize = 8;
 
 pub struct Reporter {
@@ -28,6 +30,9 @@ pub struct Reporter {
     is_project: bool,
     keeps_watching: bool,
     home: PathBuf,
+    /// The function that `--show-asm` names.
+    followed: Option<String>,
+    has_found_function: bool,
     /// The lines that are not to be said twice.
     said: FxHashSet<String>,
     /// The skipped entries that are still to be listed.
@@ -43,6 +48,7 @@ struct Round {
     bar: Option<ProgressBar>,
     /// The places and messages of its diagnostics: entries that share a file often share these too.
     diagnostics: FxHashSet<(PathBuf, u32, u32, String)>,
+    drawings: FxHashSet<String>,
     /// The lines of the builds that changed no function.
     uneventful: Vec<String>,
 }
@@ -55,6 +61,8 @@ impl Reporter {
             is_project: invocation.compile_commands.is_some(),
             keeps_watching: invocation.watch,
             home: home.to_owned(),
+            followed: invocation.show_asm.clone().filter(|name| !name.is_empty()),
+            has_found_function: false,
             said: invocation.warnings.iter().cloned().collect(),
             skipped: Vec::new(),
             round: Round::default(),
@@ -150,14 +158,38 @@ impl Reporter {
             self.show_diagnostics(job, &built.outcome.reports);
             self.aside(|| _ = io::stderr().write_all(built.outcome.queries.as_bytes()));
             let line = self.line(&label, &built);
+            let drawing = self.draw(&built.outcome.changes, was_new);
+            let is_routine = built.is_ok && drawing.is_empty();
             match &self.round.bar {
                 _ if self.is_json => self.aside(|| json_lines::print(&built, &job.directory))?,
-                Some(bar) if built.is_ok => bar.set_message(label),
-                _ if built.is_ok && built.outcome.recompiled.is_empty() => self.round.uneventful.push(line),
+                _ if !self.keeps_watching && !self.is_project => {}
+                Some(bar) if is_routine => bar.set_message(label),
+                _ if is_routine && built.outcome.recompiled.is_empty() => self.round.uneventful.push(line),
                 _ => self.say(line),
             }
+            self.aside(|| output::write(Path::new("-"), drawing.as_bytes(), Mode::Data))?;
         }
         Ok(())
+    }
+
+    /// What `--show-asm` prints for one build.
+    fn draw(&mut self, changes: &[Change], is_first: bool) -> String {
+        self.has_found_function |= !changes.is_empty();
+        let (detail, limit) = match self.followed {
+            _ if self.is_json || changes.is_empty() => return String::new(),
+            Some(_) => (Detail::Whole, usize::MAX),
+            None if !self.keeps_watching => (Detail::Whole, usize::MAX),
+            None if is_first && self.is_project => return String::new(),
+            None => (if is_first { Detail::Figures } else { Detail::Excerpt }, NAMES_SHOWN),
+        };
+        let view = View::for_standard_output(self.presentation);
+        let drawings = changes.iter().take(limit).map(|change| view.draw(change, detail) + "\n");
+        // A static and a shared library are often built from the same sources, to the same code.
+        let mut text: String = drawings.filter(|drawing| self.round.drawings.insert(drawing.clone())).collect();
+        if changes.len() > limit && !text.is_empty() {
+            text += &format!("... and {} more; --show-asm=NAME follows one\n\n", changes.len() - limit);
+        }
+        text
     }
 
     fn show_diagnostics(&mut self, job: &Job, reports: &[Report]) {
@@ -203,6 +235,11 @@ impl Reporter {
             [line] => self.say(line),
             lines if self.is_project => self.say(format!("nothing to recompile in {} entries", lines.len())),
             lines => lines.iter().for_each(|line| self.say(line)),
+        }
+        if let Some(name) = self.followed.as_ref().filter(|_| !self.has_found_function)
+            && jobs.is_some_and(|jobs| jobs.iter().all(|job| job.project.is_ok()))
+        {
+            self.warn_once(&format!("--show-asm found no code for a function named '{name}'"));
         }
         let Some((jobs, (start, count))) = jobs.and_then(|jobs| Some((jobs, self.first_build.take()?))) else { return };
         let failures = match jobs.iter().filter(|job| !job.project.is_ok()).count() {

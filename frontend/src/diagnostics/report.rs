@@ -9,6 +9,7 @@ use crate::source::SourceBytes;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Severity {
+    Remark,
     Warning,
     Error,
     Fatal,
@@ -70,6 +71,9 @@ impl Report {
 
     /// The bracketed suffix that clang prints after a warning: `-Wunused-variable` or `-Werror,-Wunused-variable`.
     pub fn flag(&self) -> Option<String> {
+        if self.severity == Severity::Remark {
+            return Some("-Rpass-missed=regalloc".into());
+        }
         self.group.map(|group| format!("{}-W{}", if self.promoted { "-Werror," } else { "" }, group.name()))
     }
 }

@@ -113,4 +113,7 @@ warnings! {
     UnusedVariable "unused-variable" Off ["unused" "most" "all"]
     Varargs "varargs" Warn []
     Visibility "visibility" Warn []
+
+    // The back end.
+    LoopSpill "loop-spill" Off []
 }

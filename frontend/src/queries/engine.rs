@@ -31,7 +31,7 @@ pub struct Engine {
     unit: Unit,
     options: Arc<Options>,
     main: PathBuf,
-    skeleton: Skeleton,
+    pub(super) skeleton: Skeleton,
     /// One for each of the skeleton's bodies.
     current: Vec<Current>,
     /// The functions that have left the unit, each with the pass that it left in.

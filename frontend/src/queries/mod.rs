@@ -3,6 +3,7 @@
 mod engine;
 mod handoff;
 mod intrinsics;
+mod locator;
 mod reason;
 mod view;
 
@@ -13,13 +14,14 @@ use salsa::Database;
 
 pub use engine::Engine;
 pub use handoff::Handoff;
+pub use locator::Locator;
 pub use reason::Reason;
 
 use self::view::{Reader, View};
 use crate::{
     Name, Options,
     description::{FunctionDescription, UnitDescription},
-    diagnostics::Diagnostic,
+    diagnostics::{Diagnostic, DiagnosticKind, Warning},
     hir,
     parse::{self, ParsedFunction},
     sema::{self, DefinedFunction},
@@ -124,6 +126,12 @@ pub struct Declaration {
 #[salsa::tracked(returns(as_ref))]
 pub fn declaration(db: &dyn Database, function: Function) -> Option<Declaration> {
     check_function(db, function).declaration.clone()
+}
+
+/// Whether a function hands one of its parameters to an intrinsic's immediate.
+pub fn postpones_immediates(db: &dyn Database, function: Function) -> bool {
+    let kind = DiagnosticKind::Warning(Warning::ImmediateParameter);
+    check_function(db, function).diagnostics.iter().any(|diagnostic| diagnostic.kind == kind)
 }
 
 /// The names, types and scopes of a function that has no errors, if the options trace the source.

@@ -55,11 +55,20 @@ impl Skeleton {
         }
     }
 
-    fn body_diagnostics(&self, body: &Body, checked: &[Diagnostic]) -> Vec<Located> {
+    fn locate_in(&self, body: &Body, diagnostic: Diagnostic) -> Located {
         let states = &body.warning_states;
         let state = |token| states[states.partition_point(|&(since, _)| since <= token) - 1].1;
         let horizon = body.first_token + body.head_length as u32;
-        let located = checked.iter().map(|diagnostic| self.locate(diagnostic.clone(), &body.origins, horizon, state));
+        self.locate(diagnostic, &body.origins, horizon, state)
+    }
+
+    /// One diagnostic of a body, unless it is hidden there.
+    pub fn report_in(&self, body: usize, diagnostic: Diagnostic) -> Option<Report> {
+        self.record.reports([self.locate_in(&self.bodies[body], diagnostic)]).pop()
+    }
+
+    fn body_diagnostics(&self, body: &Body, checked: &[Diagnostic]) -> Vec<Located> {
+        let located = checked.iter().map(|diagnostic| self.locate_in(body, diagnostic.clone()));
         let mut all: Vec<Located> = body.diagnostics.iter().cloned().chain(located).collect();
         all.sort_by_key(|diagnostic| diagnostic.token);
         all

@@ -9,7 +9,7 @@ mod tests;
 
 use vcc_frontend::intrinsics::{self, Element, Formula, Meaning};
 
-pub use postponed::{BadImmediate, expand_postponed_calls, has_postponed_calls};
+pub use postponed::{BadImmediate, bad_immediates, expand_postponed_calls, has_postponed_calls};
 pub use sample::{sample_call, sample_call_with};
 pub use vcc_frontend::intrinsics::IntrinsicId;
 

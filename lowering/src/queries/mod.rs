@@ -18,6 +18,7 @@ use vcc_frontend::queries::{data_named, function_hir};
 
 pub use self::influence::Influence;
 pub use self::reachability::{Initializer, Module, callees, module, roots};
+pub use self::wrappers::{BadCall, bad_calls};
 use crate::build::{lower_data, lower_function};
 use crate::options::Optimization;
 use crate::{LoweringError, Name, expand, flatten, ir, opt};

@@ -1,12 +1,15 @@
 //! Finds the inline functions that hand a parameter on to an intrinsic's immediate, and so must always be inlined.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 use salsa::Database;
+use vcc_frontend::intrinsics::Immediate;
 
-use super::{Function, flatten_results, function_named, is_declared_inline};
-use crate::expand::{BadImmediate, has_postponed_calls};
-use crate::ir::{Constant, Op};
-use crate::{LoweringError, Name};
+use super::{Definitions, Function, flatten_results, function_named, is_declared_inline, simplified_ir};
+use crate::expand::{BadImmediate, bad_immediates, has_postponed_calls};
+use crate::ir::{Constant, Op, Span};
+use crate::{LoweringError, Name, opt};
 
 /// What a search for postponed intrinsic calls needs of one function. Most edits leave it equal.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -52,14 +55,47 @@ pub(super) fn passes_immediates(db: &dyn Database, function: Function) -> bool {
 }
 
 /// The error for `function`, into which the intrinsic call was inlined.
-pub(super) fn blame(db: &dyn Database, function: Function, error: &BadImmediate) -> LoweringError {
-    let chain = call_chain(db, function, |callee| callee.name(db) == error.origin);
-    let names =
-        chain.map_or(vec![error.origin, function.name(db)], |chain| chain.iter().map(|link| link.name(db)).collect());
+pub(super) fn blame(db: &dyn Database, function: Function, bad: &BadImmediate) -> LoweringError {
+    LoweringError { function: function.name(db), message: message(db, function, bad, &[]) }
+}
+
+/// An intrinsic call that a wrapper's caller has given a bad immediate.
+#[derive(PartialEq, Eq)]
+pub struct BadCall {
+    pub message: String,
+    /// What the intrinsic accepts.
+    pub requirement: String,
+    /// The intrinsic's call and then each wrapper's, as far as the options trace the source.
+    pub frames: Vec<(Name, Span)>,
+}
+
+/// Every such call that keeps a function from being optimised.
+pub fn bad_calls(db: &dyn Database, function: Function) -> Vec<BadCall> {
+    let (unit, Ok(ir)) = (function.unit(db), simplified_ir(db, function).ir.get(db)) else { return Vec::new() };
+    let mut ir = Arc::unwrap_or_clone(ir);
+    opt::optimize(&mut ir, unit.options(db), &Definitions::new(db, function));
+    let describe = |bad: &BadImmediate| {
+        let frames: Vec<_> = ir.trace.iter().flat_map(|trace| trace.frames_at(bad.site)).collect();
+        let (position, name) = (bad.error.argument, bad.intrinsic.name());
+        let values = bad.intrinsic.signature().parameters.swap_remove(position).immediate.unwrap_or(Immediate::Any);
+        let requirement = format!("argument {} of '{name}' is an immediate: {values}", position + 1);
+        BadCall { message: message(db, function, bad, &frames), requirement, frames }
+    };
+    let mut calls: Vec<BadCall> = bad_immediates(&ir, &unit.options(db).target).iter().map(describe).collect();
+    calls.sort_by_key(|call| call.frames.last().map(|frame| frame.1));
+    // One wrong argument often reaches several intrinsics.
+    calls.dedup_by(|later, earlier| later.frames.last() == earlier.frames.last());
+    calls
+}
+
+fn message(db: &dyn Database, function: Function, bad: &BadImmediate, frames: &[(Name, Span)]) -> String {
+    let names: Vec<Name> = match frames {
+        [(first, _), ..] if *first == bad.origin => frames.iter().map(|frame| frame.0).collect(),
+        _ => match call_chain(db, function, |callee| callee.name(db) == bad.origin) {
+            Some(chain) => chain.iter().map(|link| link.name(db)).collect(),
+            None => vec![bad.origin, function.name(db)],
+        },
+    };
     let callers: Vec<String> = names.iter().map(|name| format!("'{name}'")).collect();
-    let (intrinsic, callers) = (error.intrinsic.name(), callers.join(", called from "));
-    LoweringError {
-        function: function.name(db),
-        message: format!("{} (for '{intrinsic}' in {callers})", error.message),
-    }
+    format!("{} (for '{}' in {})", bad.error.message, bad.intrinsic.name(), callers.join(", called from "))
 }

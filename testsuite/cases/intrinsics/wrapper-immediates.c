@@ -2,6 +2,7 @@
 // RUN: %execute-aarch64 %s
 // RUN: %execute-arm -mfpu=neon %s
 // RUN: not %vcc --target=aarch64-linux-gnu -DTOO_BIG -S -o /dev/null %s 2>&1 | FileCheck --check-prefix=RANGE %s
+// RUN: not %vcc --target=aarch64-linux-gnu -DTOO_BIG -O2 -fsyntax-only %s 2>&1 | FileCheck --check-prefix=RANGE %s
 // RUN: not %vcc --target=aarch64-linux-gnu -DVARIABLE -O2 -S -o /dev/null %s 2>&1 | FileCheck --check-prefix=VARIABLE %s
 // RUN: not %vcc --target=aarch64-linux-gnu -DGLOBAL -fsyntax-only %s 2>&1 | FileCheck --check-prefix=STRICT %s
 // RUN: not %clang_cc1 -triple aarch64-linux-gnu -fsyntax-only %s 2>&1 | FileCheck --check-prefix=STRICT %s
@@ -18,10 +19,15 @@ static inline __attribute__((always_inline)) uint32x2x2_t load_lanes(const uint3
   return lane < 2 ? vld2_lane_u32(p, old, lane) : old;
 }
 
-// RANGE: error: {{.*}}argument value 40 is outside the valid range [0, 31]
+// RANGE: wrapper-immediates.c:[[#@LINE+7]]:{{[0-9]+}}: error: argument value 40 is outside the valid range [0, 31]
 // RANGE-SAME: for 'vshlq_n_u32' in 'rotate', called from 'rotate_bytes', called from 'user'
+// RANGE: note: 'rotate_bytes' passes it on to 'rotate'
+// RANGE: note: argument 2 of 'vshlq_n_u32' is an immediate: 0 to 31
+// RANGE: wrapper-immediates.c:[[#@LINE+4]]:{{[0-9]+}}: error: {{.*}} in 'rotate', called from 'second')
+// RANGE: 2 errors generated
 #ifdef TOO_BIG
 uint32x4_t user(uint32x4_t v) { return rotate_bytes(v, 5); }
+uint32x4_t second(uint32x4_t v) { return rotate(rotate_bytes(v, 1), 32); }
 #endif
 
 // VARIABLE: error: {{.*}}argument to 'vshlq_n_u32' must be a constant integer {{.*}}called from 'user'
