@@ -3,7 +3,7 @@
 local -a lines
 if [[ $PREFIX == -* ]]; then
   lines=(${(f)"$($words[1] --autocomplete=$PREFIX 2> /dev/null)"})
-  lines=("${(@)lines/$'\t'/:}")
+  lines=("${(@)${(@)lines//:/\\:}/$'\t'/:}")
 fi
 if (( $#lines )); then
   _describe option lines -S ''

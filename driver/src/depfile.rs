@@ -40,7 +40,9 @@ impl DepfileOptions {
     /// The rule that makes `default_target` from the files that were read, of which the first is the source.
     pub fn rule(&self, default_target: &Path, dependencies: &[Dependency]) -> Result<Vec<u8>, Error> {
         let listed = dependencies.iter().filter(|file| file.exists && !(file.is_system && self.omit_system_headers));
-        let words = listed.map(|file| quoted(&file.path)).collect::<Result<Vec<_>, _>>()?;
+        let words = listed
+            .map(|file| quoted(file.path.strip_prefix(".").unwrap_or(&file.path)))
+            .collect::<Result<Vec<_>, _>>()?;
         let mut text = if self.targets.is_empty() { quoted(default_target)? } else { self.targets.join(&b' ') };
         text.extend(b": ");
         text.extend(words.iter().filter(|word| *word != b"-").cloned().collect::<Vec<_>>().join(&b" \\\n  "[..]));

@@ -41,7 +41,10 @@ pub struct Built {
 
 impl Project {
     pub fn new(invocation: Invocation) -> Result<Project, Error> {
-        let logging = match (invocation.print_queries, invocation.watch || invocation.json || invocation.compile_commands.is_some()) {
+        let logging = match (
+            invocation.print_queries,
+            invocation.watch || invocation.json || invocation.compile_commands.is_some(),
+        ) {
             (true, _) => Logging::ExecutionsAndReuse,
             (false, true) => Logging::Executions,
             (false, false) => Logging::Off,
@@ -51,9 +54,10 @@ impl Project {
         let uses_server = !invocation.watch && invocation.show_asm.is_none() && server::is_wanted()?;
         let interrupt = Interrupt::default();
         let project = Project { invocation, files, interrupt, units, has_link_failed: false, uses_server };
-        let inputs = project.invocation.inputs.iter().map(|input| match input {
-            Input::Source(source) => source.path.as_path(),
-            Input::Linker(argument) => Path::new(argument),
+        let inputs = project.invocation.inputs.iter().filter_map(|input| match input {
+            Input::Source(source) => Some(source.path.as_path()),
+            Input::Linker(file) => Some(Path::new(file)),
+            Input::LinkerOption(_) => None,
         });
         project
             .outputs()
@@ -114,6 +118,7 @@ impl Project {
                 continue;
             };
             unit.assemble(invocation, &mut outcome);
+            invocation.toolchain.explain_missing_header(&mut outcome.reports);
             self.finish(&self.units[index].0, &mut outcome);
             self.units[index].1 = outcome.is_ok();
             on_reports(&outcome.reports);
@@ -168,7 +173,7 @@ impl Project {
         let Invocation { stage, depfile, output, .. } = &self.invocation;
         let path = self.output_path(&unit.source);
         if depfile.wanted {
-            let named = output.clone().filter(|_| *stage > Stage::Preprocess);
+            let named = output.clone().filter(|_| *stage > Stage::Dependencies);
             let target = named.unwrap_or_else(|| unit.source.with_extension("o"));
             let default =
                 path.clone().filter(|_| *stage == Stage::Dependencies).unwrap_or_else(|| target.with_extension("d"));
@@ -190,7 +195,7 @@ impl Project {
         let scratch = Scratch::new()?;
         let mut units = self.units.iter().enumerate();
         let inputs = self.invocation.inputs.iter().map(|input| match input {
-            Input::Linker(argument) => Ok(argument.clone()),
+            Input::Linker(argument) | Input::LinkerOption(argument) => Ok(argument.clone()),
             Input::Source(source) => {
                 let (number, (unit, _)) = units.next().expect("each source has a unit");
                 scratch.add(&source.with_extension(&format!("{number}.o")), &unit.output).map(OsString::from)

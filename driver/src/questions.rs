@@ -69,7 +69,7 @@ pub fn commands(invocation: &Invocation, shared: &[OsString]) -> Result<Vec<u8>,
     for (index, input) in invocation.inputs.iter().enumerate() {
         let source = match input {
             Input::Source(source) => source,
-            Input::Linker(argument) => {
+            Input::Linker(argument) | Input::LinkerOption(argument) => {
                 objects.push(argument.clone());
                 continue;
             }

@@ -192,7 +192,6 @@ impl Unit {
 
     /// Makes an object of the output, if one is wanted and the output is still text.
     pub fn assemble(&mut self, invocation: &Invocation, outcome: &mut Outcome) {
-        invocation.toolchain.explain_missing_header(&mut outcome.reports);
         if !outcome.is_text || !outcome.is_ok() || invocation.stage < Stage::Object {
             return;
         }

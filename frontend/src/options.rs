@@ -108,6 +108,8 @@ pub struct CodeOptions {
     /// `-fwrapv`.
     pub signed_overflow_wraps: bool,
     pub no_strict_aliasing: bool,
+    /// `-fno-delete-null-pointer-checks`: an access through a pointer does not show that it is not null.
+    pub keeps_null_checks: bool,
     pub no_math_errno: bool,
     /// `-ffast-math`: floating-point operations may be treated as those of real numbers.
     pub fast_math: bool,

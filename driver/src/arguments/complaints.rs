@@ -1,10 +1,11 @@
 //! Warnings about the command line itself. Build systems probe for an option by making them errors.
 
 use vcc_frontend::diagnostics::is_known_warning_flag;
+use vcc_frontend::options::Language;
 
 use super::ignored::{self, Verdict};
 use super::linking::{LinkerRole, linker_role};
-use super::{Invocation, Stage, Uses, grammar};
+use super::{Invocation, SourceKind, Stage, Uses, grammar};
 use crate::Error;
 
 const UNUSED: &str = "unused-command-line-argument";
@@ -14,6 +15,7 @@ impl Invocation {
         for flag in self.options.warnings.flags.clone().iter().filter(|flag| !is_known_warning_flag(flag)) {
             self.warn("unknown-warning-option", format!("unknown warning option '-W{flag}'"))?;
         }
+        self.check_assembler_arguments()?;
         let reports_unused =
             self.stage != Stage::Link && !uses.iter().any(|(option, _)| *option == "-Qunused-arguments");
         for (option, value) in uses {
@@ -34,6 +36,19 @@ impl Invocation {
             }
         }
         Ok(())
+    }
+
+    /// C becomes an object without the assembler, which must not lose an option that matters.
+    fn check_assembler_arguments(&self) -> Result<(), Error> {
+        let is_assembly = |kind| matches!(kind, SourceKind::Assembly | SourceKind::Preprocessable(Language::Assembly));
+        let only_compiles = self.sources().next().is_some() && !self.sources().any(|source| is_assembly(source.kind));
+        let mut words = self.assembler_arguments.iter().map(|word| word.to_string_lossy());
+        match words.find(|word| !ignored::is_harmless_for_assembler(word)) {
+            Some(word) if only_compiles && self.stage >= Stage::Object => {
+                Err(Error::new(format!("unsupported argument '{word}' to option '-Wa,'")))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Hides the warning, records it or makes it an error, as the `-W` options say of its group.

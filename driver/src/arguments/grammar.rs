@@ -186,6 +186,7 @@ const GROUPS: &[(&str, &[Row])] = &[
             ("-print-libgcc-file-name", Nothing, ""),
             ("-print-file-name", Value("NAME"), ""),
             ("-print-prog-name", Value("NAME"), ""),
+            ("--param", Value("NAME=VALUE"), ""),
             ("-pipe", Nothing, ""),
             ("-integrated-as", Nothing, ""),
             ("-no-integrated-as", Nothing, ""),
@@ -322,6 +323,7 @@ pub fn spell(option: &str, value: &OsStr) -> Vec<OsString> {
 pub fn offered() -> impl Iterator<Item = (String, &'static str)> {
     rows(false).map(|(_, row)| row).filter_map(|&(spelling, takes, help)| match takes {
         Suffix(_) if spelling.len() == 2 => None,
+        _ if spelling.starts_with("--") && help.is_empty() => None,
         Value(_) if !stands_apart(spelling, takes) => Some((format!("{spelling}="), help)),
         _ => Some((spelling.into(), help)),
     })

@@ -27,6 +27,15 @@ const GCC_PASSES: &str = "align-jumps align-labels branch-count-reg caller-saves
     rename-registers reorder-blocks schedule-insns schedule-insns2 strength-reduce tracer tree-dce tree-ter tree-vrp \
     unroll-all-loops unswitch-loops variable-expansion-in-unroller vect-cost-model web";
 
+/// The starts of the assembler's options that an object written by vcc already obeys, or that concern only assembly text.
+const ASSEMBLER_OPTIONS: &str = "--noexecstack --fatal-warnings --no-warn -W -I --defsym -defsym -march= -mcpu= -mfpu= -mthumb \
+    -mimplicit-it= -mrelax-relocations= -mbranches-within-32B-boundaries -gdwarf --gdwarf --compress-debug-sections";
+
+/// Whether a word of `-Wa,` may go unused. One without a dash is the value of the option before it.
+pub fn is_harmless_for_assembler(word: &str) -> bool {
+    !word.starts_with('-') || ASSEMBLER_OPTIONS.split(' ').any(|start| word.starts_with(start))
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
     Harmless,
@@ -67,7 +76,10 @@ mod tests {
     #[test]
     fn the_manual_lists_every_ignored_option() {
         let manual = include_str!("../../../docs/ignored-options.md");
-        for name in [HINTS, NEVER_DONE, ALWAYS_DONE, OTHERS, GCC_PASSES].iter().flat_map(|list| list.split(' ')) {
+        for name in [HINTS, NEVER_DONE, ALWAYS_DONE, OTHERS, GCC_PASSES, ASSEMBLER_OPTIONS]
+            .iter()
+            .flat_map(|list| list.split(' '))
+        {
             assert!(manual.contains(&format!("`{name}`")), "{name}");
         }
     }

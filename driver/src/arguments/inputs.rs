@@ -13,8 +13,10 @@ use crate::Error;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Input {
     Source(Source),
-    /// An object, a library or an option that the linker gets in this position.
+    /// An object or a library.
     Linker(OsString),
+    /// A word that the linker gets in this position.
+    LinkerOption(OsString),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

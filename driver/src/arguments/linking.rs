@@ -41,7 +41,8 @@ impl Invocation {
     /// Applies an option if it is one of these.
     pub(super) fn apply_to_link(&mut self, option: &str, value: &OsStr) -> Result<(), Error> {
         let link = &mut self.link;
-        let mut pass = |words: &[&OsStr]| self.inputs.extend(words.iter().map(|&word| Input::Linker(word.into())));
+        let mut pass =
+            |words: &[&OsStr]| self.inputs.extend(words.iter().map(|&word| Input::LinkerOption(word.into())));
         match option {
             "-l" | "-L" | "-T" => pass(&[&OsString::from_iter([option.as_ref(), value])]),
             "-z" | "-u" | "-e" => pass(&[option.as_ref(), value]),

@@ -263,6 +263,10 @@ impl Invocation {
                 self.options.language.sve_bits = choose("-msve-vector-bits=", text, &lengths)?;
             }
             "-f" => self.apply_setting(text)?,
+            "--param" if let Some(size) = text.strip_prefix("ssp-buffer-size=") => {
+                let invalid = |_| Error::new(format!("invalid integral value '{size}' in '--param={text}'"));
+                self.options.code.hardening.large_buffer = Some(size.parse().map_err(invalid)?);
+            }
             "-g" | "-fdebug-compilation-dir" => {}
 
             "-Xassembler" => self.assembler_arguments.push(value.into()),
@@ -304,7 +308,7 @@ impl Invocation {
             rest.split(|&byte| byte == b',').map(|word| OsStr::from_bytes(word).into()).collect()
         };
         match flag.as_bytes() {
-            [b'l', b',', rest @ ..] => self.inputs.extend(list(rest).into_iter().map(Input::Linker)),
+            [b'l', b',', rest @ ..] => self.inputs.extend(list(rest).into_iter().map(Input::LinkerOption)),
             [b'a', b',', rest @ ..] => self.assembler_arguments.extend(list(rest)),
             [b'p', b',', rest @ ..] => self.apply_to_preprocessor(list(rest))?,
             [] => self.options.warnings.flags.push("extra".into()),

@@ -2,7 +2,7 @@
 
 use vcc_frontend::options::{Contraction, LanguageOptions, Optimization, Relocation, StackProtector, Standard};
 use vcc_frontend::symbol::{TlsModel, Visibility};
-use vcc_frontend::target::{Arch, Feature, Target, suggestion};
+use vcc_frontend::target::{Arch, Feature, FloatAbi, Target, suggestion};
 
 use super::Invocation;
 use super::grammar::unknown;
@@ -24,6 +24,7 @@ const SWITCHES: &[(&str, Switch)] = &[
     ("wrapv", |it, on| it.options.code.signed_overflow_wraps = on),
     ("strict-overflow", |it, on| it.options.code.signed_overflow_wraps = !on),
     ("strict-aliasing", |it, on| it.options.code.no_strict_aliasing = !on),
+    ("delete-null-pointer-checks", |it, on| it.options.code.keeps_null_checks = !on),
     ("math-errno", |it, on| it.options.code.no_math_errno = !on),
     ("fast-math", |it, on| (it.options.code.fast_math, it.options.code.no_math_errno) = (on, on)),
     // vcc takes the liberties of `-ffast-math` together, so that refusing one refuses all.
@@ -140,6 +141,9 @@ pub fn apply_machine_setting(target: &mut Target, setting: &str) -> Result<(), E
     match (target.arch, name) {
         (Arch::X86_64 | Arch::AArch64 | Arch::Nvptx64, "64") => {}
         _ if ignored::verdict(&format!("-m{setting}")).is_some() => {}
+        (Arch::AArch64, "little-endian") | (Arch::Arm | Arch::AArch64, "unaligned-access") if on => {}
+        (Arch::AArch64, "abi=lp64" | "abi=aapcs") | (Arch::Arm, "abi=aapcs-linux") => {}
+        (Arch::Arm, "hard-float") if on => target.float_abi = FloatAbi::Hard,
         // A32 code interworks with Thumb.
         (Arch::Arm, "arm" | "thumb" | "thumb-interwork") => {}
         (Arch::Arm, "big-endian" | "little-endian") if on => target.big_endian = name == "big-endian",

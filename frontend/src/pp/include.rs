@@ -27,7 +27,7 @@ use crate::{
 
 const DEPTH_LIMIT: usize = 200;
 /// The folder that the bundled headers appear to be in.
-const BUNDLED: &str = "<vcc>";
+pub const BUNDLED: &str = "<vcc>";
 
 pub struct Headers {
     /// The search path, each folder with whether it holds system headers.
@@ -88,7 +88,9 @@ impl Headers {
 /// The predefined macros, then `-D`, `-U` and `-include`, as directives.
 fn prelude(options: &Options) -> Vec<u8> {
     let mut text = target::predefined_macros(options).into_bytes();
-    text.extend(b"\n# 1 \"<command line>\"\n");
+    // In assembly a line marker is only text, and would be listed.
+    let marker = if options.language.language == Language::Assembly { "#line" } else { "#" };
+    text.extend(format!("\n{marker} 1 \"<command line>\"\n").bytes());
     for option in &options.preprocessor.macros {
         let (MacroOption::Define(operand) | MacroOption::Undefine(operand)) = option;
         let line = operand.split(|byte| matches!(byte, b'\n' | b'\r')).next().unwrap_or_default();
@@ -354,7 +356,12 @@ impl<'a> Preprocessor<'a> {
 
     pub(super) fn find_or_report(&mut self, header: &HeaderName, is_next: bool) -> Option<Found> {
         let found = self.find(header, is_next);
-        if found.is_none() {
+        if found.is_none() && self.record.options.preprocessor.missing_headers_are_generated {
+            let (path, dependencies) = (Path::new(OsStr::from_bytes(&header.name)), &mut self.record.headers.dependencies);
+            if !dependencies.iter().any(|file| file.exists && file.path == path) {
+                dependencies.push(Dependency { path: path.into(), exists: true, is_system: header.is_angled });
+            }
+        } else if found.is_none() {
             self.fatal(header.origin, format!("'{}' file not found", String::from_utf8_lossy(&header.name)));
         }
         found

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Mode, Preprocessor, Record,
     expand::push_escaped,
+    include::BUNDLED,
     macros::{Clock, Macro, MacroKind},
     symbols::{PpToken, Symbol},
 };
@@ -56,6 +57,12 @@ pub struct FileChange {
     transition: Transition,
 }
 
+impl FileChange {
+    fn is_bundled(&self) -> bool {
+        self.path.starts_with(BUNDLED)
+    }
+}
+
 /// Runs the preprocessor alone.
 pub fn preprocess(files: &dyn FileSystem, options: &Options, main: &Path, listing: Listing) -> Preprocessed {
     let mut record = Record::new(Arc::new(options.clone()));
@@ -68,10 +75,14 @@ pub fn preprocess(files: &dyn FileSystem, options: &Options, main: &Path, listin
         has_markers,
         previous: None,
         in_pragma: false,
+        implicit_header: None,
         numbers: 0,
         line_values: Vec::new(),
     };
     writer.marker();
+    if options.language.language == Language::Cuda && !options.preprocessor.no_bundled_headers {
+        writer.implicit_header = Some(writer.text.len());
+    }
     while writer.write_next(&mut preprocessor) {}
     if has_markers && options.language.language != Language::Assembly {
         writer.list_line_values();
@@ -79,6 +90,15 @@ pub fn preprocess(files: &dyn FileSystem, options: &Options, main: &Path, listin
     let diagnostics = preprocessor.output.diagnostics;
     let text = if listing == Listing::Macros { list_macros(&record) } else { writer.text };
     Preprocessed { text, reports: record.reports(diagnostics), paths: record.dependencies().to_vec() }
+}
+
+impl Record {
+    /// If the main file is what `-E` printed, the source that its first line marker names.
+    pub fn listed_source(&self) -> Option<&Path> {
+        let main = self.sources.inclusions.iter().filter(|it| it.included_from.is_none()).nth(1)?;
+        let is_listing = matches!(self.sources.text(main.file)[..], [b'#', b' ', b'0' | b'1', b' ', b'"', ..]);
+        main.line_directives.first().filter(|_| is_listing).map(|marker| marker.path.as_path())
+    }
 }
 
 impl Preprocessor<'_> {
@@ -104,6 +124,8 @@ struct Writer {
     /// The last token on the current line.
     previous: Option<PpToken>,
     in_pragma: bool,
+    /// Where the text of CUDA's implicit header starts, until it ends. It is dropped, as compiling a listing reads it anew.
+    implicit_header: Option<usize>,
     /// How many numbers have been written outside pragmas, and which of them were `__LINE__`.
     numbers: usize,
     line_values: Vec<usize>,
@@ -113,8 +135,13 @@ impl Writer {
     fn write_next(&mut self, preprocessor: &mut Preprocessor) -> bool {
         let token = preprocessor.next();
         if let Mode::List(changes) = &mut preprocessor.mode {
-            for change in changes.drain(..) {
+            for mut change in changes.drain(..) {
                 self.end_line();
+                let has_left = change.transition != Transition::Enter && !change.is_bundled() && self.current.is_bundled();
+                if let Some(start) = self.implicit_header.take_if(|_| has_left) {
+                    self.text.truncate(start);
+                    change.transition = Transition::Rename;
+                }
                 self.current = change;
                 self.marker();
             }

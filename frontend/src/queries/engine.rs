@@ -242,7 +242,9 @@ impl Engine {
         let function_index: FxHashMap<_, _> = functions.iter().map(|&function| (function.name(db), function)).collect();
         let data_index: FxHashMap<_, _> =
             data.iter().enumerate().map(|(index, data)| (data.symbol.name, index)).collect();
+        let file_name = self.skeleton.record.listed_source().unwrap_or(&self.main).as_os_str().as_bytes().to_vec();
         let changes = [
+            set_if_changed!(db, unit, file_name, set_file_name, file_name),
             set_if_changed!(db, unit, function_index, set_function_index, function_index),
             set_if_changed!(db, unit, functions, set_functions, functions),
             set_if_changed!(db, unit, data_index, set_data_index, data_index),

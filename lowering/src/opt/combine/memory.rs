@@ -152,7 +152,9 @@ impl Combiner<'_> {
     pub(super) fn was_dereferenced(&self, pointer: ValueId) -> bool {
         let is_through =
             |content: &Content| content.location.is_based_on(pointer) && (0..4096).contains(&content.location.offset);
-        self.memory.as_ref().is_some_and(|memory| memory.contents.iter().any(is_through)) && !self.context.is_gpu()
+        self.memory.as_ref().is_some_and(|memory| memory.contents.iter().any(is_through))
+            && !self.context.is_gpu()
+            && !self.context.options.code.keeps_null_checks
     }
 
     /// A copy or fill of one register's worth as a store.
