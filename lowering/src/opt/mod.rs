@@ -24,6 +24,7 @@ mod induction;
 mod inline;
 mod known_bits;
 mod loops;
+mod promised_length;
 mod promote;
 mod rotate;
 mod sink;
@@ -202,6 +203,11 @@ pub fn optimize(function: &mut Function, options: &Options, unit: &dyn Unit) {
         let mut cfg = cleaned.unwrap_or_else(|| Cfg::new(function));
         if function.blocks.len() > 1 {
             cfg = improve_control_flow(function, cfg, &context);
+        }
+        if promised_length::use_scalable_registers(function, &cfg, &context) {
+            debug_verify(function, "moving vectors to SVE");
+            remove_dead_code(function, &cfg);
+            cfg = clean(function, &context);
         }
         sink::sink_instructions(function, &cfg, &context);
         debug_verify(function, "sinking");
