@@ -45,6 +45,13 @@ fn complaint(parameter: &Parameter, value: i128) -> Option<String> {
             (value % i128::from(step) != 0).then(|| format!("argument should be a multiple of {step}"))
         }
         Immediate::OneOf(values) if values.iter().any(|&allowed| value == allowed.into()) => None,
+        // SVE's enumerations have gaps, but clang reports their range.
+        Immediate::OneOf(values)
+            if let [low, _, _, _, .., high] = values[..]
+                && (value < low.into() || value > high.into()) =>
+        {
+            Some(format!("argument value {value} is outside the valid range [{low}, {high}]"))
+        }
         immediate @ Immediate::OneOf(_) => Some(format!("argument should be the value {immediate}")),
     }
 }

@@ -61,6 +61,7 @@ fn immediates_are_shown_as_their_parameter_holds_them() {
     );
     assert!(complaint("svpext_lane_c8", &[Some(-1)]).unwrap().contains("18446744073709551615"));
     assert_eq!(complaint("svcadd_s8", &[Some(180)]).unwrap(), "argument should be the value 90 or 270");
+    assert_eq!(complaint("svcntb_pat", &[Some(32)]).unwrap(), "argument value 32 is outside the valid range [0, 31]");
 }
 
 #[test]

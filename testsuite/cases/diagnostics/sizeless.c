@@ -7,6 +7,7 @@ svint32_t array[2]; // expected-error {{array has sizeless element type 'svint32
 
 void uses(svint32_t v, svint32_t *p, svfloat32_t f, svbool_t b) {
   static svint32_t kept; // expected-error {{non-local variable with sizeless type 'svint32_t'}}
+  extern svint32_t elsewhere; // expected-error {{non-local variable with sizeless type 'svint32_t'}}
   int size = sizeof v; // expected-error {{invalid application of 'sizeof' to sizeless type 'svint32_t'}}
   int align = _Alignof(svbool_t); // expected-error {{invalid application of 'alignof' to sizeless type 'svbool_t'}}
   p++; // expected-error {{arithmetic on a pointer to sizeless type 'svint32_t'}}

@@ -58,6 +58,8 @@ impl Checker<'_> {
             bail!(self, name.span, "declaration of block scope identifier with linkage cannot have an initializer");
         } else if ty.is_variably_modified() && !ty.is_function() {
             bail!(self, name.span, "variably modified type declaration cannot have 'extern' linkage");
+        } else if ty.is_sizeless() {
+            bail!(self, name.span, "non-local variable with sizeless type {ty}");
         } else if !matches!(self.find_here(name.name), None | Some(Entity::Global(_))) {
             return Err(self.redefinition(name.name, name.span, " as different kind of symbol"));
         }
