@@ -107,6 +107,12 @@ pub trait CpuTarget {
         None
     }
 
+    /// For a call that catches exceptions: the instructions that set its last result to zero, and to the exception
+    /// that the unwinder delivers.
+    fn exception_moves(&self) -> [Inst; 2] {
+        unreachable!("this target has no call that catches exceptions")
+    }
+
     /// Makes a conditional branch test the opposite condition, or returns false and leaves it alone.
     fn invert_branch(&self, branch: &mut Inst) -> bool;
 

@@ -188,19 +188,35 @@ fn expand(inst: Inst, is_in_last_block: bool, frame: &Frame, target: &dyn CpuTar
             out.insts[start..].rotate_right(1);
             out.unwind(UnwindStep::Recall);
         }
-    } else if inst.kind == Kind::CallReturningTwice {
+    } else if let kind @ (Kind::CallReturningTwice | Kind::CallCatching) = inst.kind {
         if names_slot {
             target.expand(inst, frame, out)
         } else {
             out.push(inst)
         }
-        out.insts.extend(target.landing_pad(Arrival::Jump));
+        if kind == Kind::CallCatching {
+            catch_exception(frame, target, out)
+        } else {
+            out.insts.extend(target.landing_pad(Arrival::Jump))
+        }
     } else if names_slot || matches!(inst.opcode, Opcode::Expand(_) | Opcode::Jump) {
         target.expand(inst, frame, out);
     } else {
         return out.push(inst);
     }
     out.insts[start..].iter_mut().for_each(|inst| inst.origin = origin);
+}
+
+/// Follows a call with the place where the unwinder lands, and joins the two ways out of it.
+fn catch_exception(frame: &Frame, target: &dyn CpuTarget, out: &mut Expansion) {
+    let ([returned, unwound], joined) = (target.exception_moves(), out.new_label());
+    out.unwind(UnwindStep::CallSite);
+    out.push(returned);
+    target.expand(Inst::new(Opcode::Jump, [joined]), frame, out);
+    out.unwind(UnwindStep::CallSite);
+    out.insts.extend(target.landing_pad(Arrival::Jump));
+    out.push(unwound);
+    out.place(joined);
 }
 
 impl Code {

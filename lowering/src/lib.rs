@@ -4,6 +4,7 @@
 
 mod abi;
 mod build;
+pub mod exceptions;
 pub mod expand;
 pub mod flatten;
 pub mod ir;

@@ -4,8 +4,8 @@
 use super::access::{Access, Update, post_indexed_twin};
 use super::forms::{self, FORMS};
 use super::registers::STACK_POINTER;
-use crate::forms::{Direction, Property};
-use crate::mir::{Inst, Opcode, Operand, Reg, Units};
+use crate::forms::Property;
+use crate::mir::{Inst, Opcode, Reg, Units};
 
 /// How many instructions apart two that merge may be.
 const WINDOW: usize = 12;
@@ -30,17 +30,10 @@ impl Entry {
         if [Property::Effect, Property::Call, Property::Branch, Property::Jump, Property::Return].into_iter().any(has) {
             return barrier;
         }
-        let mut entry = Entry { loads: has(Property::Load), stores: has(Property::Store), ..Entry::default() };
-        for (record, operand) in FORMS.operands(form).iter().zip(&inst.operands) {
-            if let Operand::Reg(reg) = operand {
-                *(if record.direction == Direction::Read { &mut entry.reads } else { &mut entry.writes }) |=
-                    reg.units();
-            }
-        }
-        if entry.loads || entry.stores {
-            entry.access = Access::of(inst);
-        }
-        entry
+        let ((writes, reads), loads, stores) =
+            (FORMS.written_and_read(form, inst), has(Property::Load), has(Property::Store));
+        let access = if loads || stores { Access::of(inst) } else { None };
+        Entry { reads, writes, loads, stores, access, is_removed: false }
     }
 
     fn touches(&self, units: Units) -> bool {

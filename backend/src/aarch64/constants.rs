@@ -1,6 +1,6 @@
 //! Builds integers, addresses and vectors that are known at compile time.
 
-use vcc_lowering::ir::{Constant, Symbol, SymbolKind, TlsModel, Type, ValueId};
+use vcc_lowering::ir::{Constant, Scalar, Symbol, SymbolKind, TlsModel, Type, ValueId};
 use vcc_lowering::target::Feature;
 
 use super::forms::{self, FORMS};
@@ -25,12 +25,18 @@ pub fn select(selector: &mut Selector, value: ValueId, to: VReg) -> bool {
             let inputs: Vec<_> = operands.into_iter().flatten().map(Into::into).collect();
             selector.emit_to(form, &[to], &inputs);
         }
-        Some(&Constant::Bits(bits)) if matches!(ty, Type::Scalable(_)) => {
-            super::sve::splat_constant(selector, ty.lane(), bits, to)
-        }
+        Some(&Constant::Bits(bits)) if matches!(ty, Type::Scalable(_)) => splat(selector, ty.lane(), bits, to),
         _ => return false,
     }
     true
+}
+
+/// Fills an SVE vector with a lane that no immediate holds.
+fn splat(selector: &mut Selector, lane: Scalar, bits: u128, to: VReg) {
+    let scalar =
+        selector.emit(if bits >> 32 == 0 { forms::CONSTANT_W } else { forms::CONSTANT_X }, inputs![bits as i64]);
+    let form = [forms::SVE_DUP_B, forms::SVE_DUP_H, forms::SVE_DUP_S, forms::SVE_DUP_D][lane.bytes().ilog2() as usize];
+    selector.emit_to(form, &[to], inputs![scalar]);
 }
 
 /// An address that is thread-local, or too far from its symbol for a relocation to carry the offset.

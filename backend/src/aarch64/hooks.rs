@@ -5,16 +5,13 @@ use vcc_lowering::ir::{self, BinaryOp, Op, Type, ValueId};
 use super::forms;
 use super::registers::{FRAME_POINTER, LINK, STACK_POINTER};
 use crate::inputs;
-use crate::mir::{FormId, Inst, Kind, Operand, Slot};
-use crate::select::{Input, Selector};
-
-const STACK_ALIGNMENT: i64 = 16;
+use crate::mir::{FormId, Inst, Operand};
+use crate::select::{Input, Selector, shifts_fill_lane};
 
 /// The operation, operand and constant of an inner node that the rule's pattern has matched.
 fn with_constant(selector: &Selector, value: ValueId) -> Option<(BinaryOp, ValueId, i64)> {
-    let inst = selector.ir.defining_inst(value)?;
-    let Op::Binary(op) = inst.op else { return None };
-    Some((op, inst.args[0], selector.ir.as_bits(inst.args[1])? as i64))
+    let (op, left, right) = selector.ir.as_binary(value)?;
+    Some((op, left, selector.ir.as_bits(right)? as i64))
 }
 
 /// The inner node on the left of `inst`, and the constant on its right.
@@ -35,29 +32,36 @@ fn low_bits(mask: i64) -> Option<i64> {
 /// Defines the result by the W or the X form of an instruction.
 fn emit_sized(selector: &mut Selector, inst: &ir::Inst, [word, long]: [FormId; 2], inputs: &[Input]) -> bool {
     let form = if selector.ir.ty(inst.result()) == Type::I64 { long } else { word };
-    let result = selector.register(inst.result());
-    selector.emit_to(form, &[result], inputs);
-    true
+    selector.finish_with(inst, form, inputs)
 }
 
 /// `high << i | low >> j`, where the counts add up to the width.
 pub fn funnel_shift(selector: &mut Selector, inst: &ir::Inst) -> bool {
-    let (high, low, count, other) = match [0, 1].map(|side| with_constant(selector, inst.args[side])) {
-        [Some((BinaryOp::Shl, high, i)), Some((_, low, j))] | [Some((_, low, j)), Some((_, high, i))] => {
-            (high, low, j, i)
-        }
+    let (high, low, count) = match [0, 1].map(|side| with_constant(selector, inst.args[side])) {
+        [Some((BinaryOp::Shl, high, _)), Some((_, low, j))] | [Some((_, low, j)), Some((_, high, _))] => (high, low, j),
         _ => return false,
     };
-    count + other == width(selector, inst)
+    shifts_fill_lane(selector.ir, inst)
         && emit_sized(selector, inst, [forms::EXTR_W, forms::EXTR_X], inputs![high, low, count])
+}
+
+/// A field of the `mask`'s low bits, which is moved by `shift` if it fits in the register there.
+fn emit_field(
+    selector: &mut Selector,
+    inst: &ir::Inst,
+    forms: [FormId; 2],
+    source: ValueId,
+    shift: i64,
+    mask: i64,
+) -> bool {
+    let length = low_bits(mask).filter(|length| shift + length <= width(selector, inst));
+    length.is_some_and(|length| emit_sized(selector, inst, forms, inputs![source, shift, length]))
 }
 
 /// `(source >> shift) & mask`.
 pub fn extract_masked_field(selector: &mut Selector, inst: &ir::Inst) -> bool {
     let Some((source, shift, mask)) = nested(selector, inst) else { return false };
-    low_bits(mask).filter(|length| shift + length <= width(selector, inst)).is_some_and(|length| {
-        emit_sized(selector, inst, [forms::UBFX_W, forms::UBFX_X], inputs![source, shift, length])
-    })
+    emit_field(selector, inst, [forms::UBFX_W, forms::UBFX_X], source, shift, mask)
 }
 
 /// `(source << left) >> right`.
@@ -76,31 +80,13 @@ pub fn extract_shifted_field(selector: &mut Selector, inst: &ir::Inst) -> bool {
 /// `(source & mask) << shift`.
 pub fn place_masked_field(selector: &mut Selector, inst: &ir::Inst) -> bool {
     let Some((source, mask, shift)) = nested(selector, inst) else { return false };
-    low_bits(mask).filter(|length| shift + length <= width(selector, inst)).is_some_and(|length| {
-        emit_sized(selector, inst, [forms::UBFIZ_W, forms::UBFIZ_X], inputs![source, shift, length])
-    })
+    emit_field(selector, inst, [forms::UBFIZ_W, forms::UBFIZ_X], source, shift, mask)
 }
 
-/// Lowers the stack pointer by enough that an aligned block of the size fits above the outgoing arguments.
-pub fn dynamic_alloc(selector: &mut Selector, inst: &ir::Inst) -> bool {
-    let Op::DynamicAlloc { align } = inst.op else { return false };
-    let align = i64::from(align).max(STACK_ALIGNMENT);
-    let round_up = |selector: &mut Selector, value: Input, to: i64| {
-        let slack = selector.emit(forms::CONSTANT_X, inputs![align - 1]);
-        let padded = selector.emit(forms::ADD_X, &[value, slack.into()]);
-        selector.emit(forms::AND_X_IMMEDIATE, inputs![padded, -to])
-    };
-    let size = round_up(selector, inst.args[0].into(), STACK_ALIGNMENT);
+pub fn allocate_stack(selector: &mut Selector, inst: &ir::Inst) -> bool {
+    let size = selector.register(inst.args[0]);
     selector.push(Inst::form(forms::SUB_EXTENDED, [STACK_POINTER.into(), STACK_POINTER.into(), size.read().into()]));
-
-    let start = Operand::Slot { slot: selector.mir.slots.push(Slot::Dynamic), offset: 0 };
-    let mut address = selector.emit(forms::FRAME_ADDRESS, inputs![start, 0]);
-    // It follows the stack pointer, so it cannot be computed again later.
-    selector.last().kind = Kind::Plain;
-    if align > STACK_ALIGNMENT {
-        address = round_up(selector, address.into(), align);
-    }
-    selector.define(inst.result(), address);
+    selector.define_allocation(inst, forms::FRAME_ADDRESS, inputs![0]);
     true
 }
 

@@ -10,12 +10,15 @@ mod predicates;
 mod registers;
 mod select;
 mod shuffles;
+mod slots;
 mod sve;
 
 crate::include_forms!("aarch64");
 
+use vcc_lowering::exceptions;
 use vcc_lowering::ir::Convention;
 use vcc_lowering::options::Hardening;
+use vcc_lowering::target::Arch;
 
 use self::forms::FORMS;
 pub use self::select::select;
@@ -76,7 +79,7 @@ impl CpuTarget for AArch64 {
     }
 
     fn frame_registers(&self) -> FrameRegisters {
-        frame::FRAME_REGISTERS
+        registers::FRAME_REGISTERS
     }
 
     fn copy(&self, to: Reg, from: Reg) -> Inst {
@@ -121,13 +124,18 @@ impl CpuTarget for AArch64 {
                     out,
                 );
             }
-            _ => frame::resolve_slot(inst, frame, out),
+            _ => slots::resolve_slot(inst, frame, out),
         }
     }
 
     fn landing_pad(&self, arrival: Arrival) -> Option<Inst> {
         let form = if arrival == Arrival::Call { forms::BTI_C } else { forms::BTI_J };
         self.hardening.landing_pads.then(|| Inst::form(form, []))
+    }
+
+    fn exception_moves(&self) -> [Inst; 2] {
+        let result = Reg::general(exceptions::register(Arch::AArch64));
+        [self.copy(result, registers::ZERO), self.copy(result, Reg::general(0))]
     }
 
     fn invert_branch(&self, branch: &mut Inst) -> bool {

@@ -3,7 +3,7 @@
 use vcc_lowering::ir::Convention;
 
 use crate::cpu::RegisterFile;
-use crate::frame::FrameShape;
+use crate::frame::{FrameRegisters, FrameShape};
 use crate::mir::{Clobbers, Reg, RegClass, Units};
 
 /// Holds addresses that an instruction cannot reach, and is the scratch register of forms. It is never allocated.
@@ -16,6 +16,8 @@ pub const LINK: Reg = Reg::general(30);
 /// Register 31 is either of these, by the operand's kind.
 pub const STACK_POINTER: Reg = Reg::general(31);
 pub const ZERO: Reg = Reg::general(31);
+pub const FRAME_REGISTERS: FrameRegisters =
+    FrameRegisters { stack: STACK_POINTER, frame: FRAME_POINTER, base: BASE_POINTER };
 
 const fn vectors(numbers: u32) -> Units {
     Units::of(RegClass::Vector128, numbers)

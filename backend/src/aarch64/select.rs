@@ -1,15 +1,15 @@
 //! Legalises and selects a function: calls, returns and indirect jumps here, and the rest by the tables.
 
-use vcc_lowering::Options;
-use vcc_lowering::ir::{self, CastOp, Constant, Cursor, InstId, Op, Scalar, SymbolKind, Type, ValueId, Values};
+use vcc_lowering::ir::{self, BinaryOp, CastOp, Cursor, Effects, InstId, Op, Scalar, Type, ValueId, Values};
 use vcc_lowering::target::Feature;
+use vcc_lowering::{Options, name};
 
 use super::forms::{self, FORMS};
 use super::{constants, registers, shuffles};
 use crate::forms::FormSet;
 use crate::legalize::{Machine, legalize};
 use crate::mir::{self, Inst, Kind, Operand, Operands, RegClass, VReg};
-use crate::select::{Call, SelectTarget, Selector, select_function, selects};
+use crate::select::{Call, CallForms, SelectTarget, Selector, select_function, selects};
 use crate::{CodegenError, inputs};
 
 pub fn select(function: ir::Function, options: &Options) -> Result<mir::Function, CodegenError> {
@@ -36,10 +36,28 @@ impl Machine for Selection<'_> {
     fn expand(&self, cursor: &mut Cursor, id: InstId) -> Option<Values> {
         let inst = cursor.insts[id].clone();
         let Op::Shuffle(mask) = &inst.op else {
-            return super::sve::expand_division(cursor, &inst).map(|result| Values::from_slice(&[result]));
+            return expand_division(cursor, &inst).map(|result| Values::from_slice(&[result]));
         };
         Some(Values::from_slice(&[shuffles::expand(cursor, mask, [inst.args[0], inst.args[1]])]))
     }
+}
+
+/// SVE has no division of narrow lanes, so each half is widened and divided.
+fn expand_division(cursor: &mut Cursor, inst: &ir::Inst) -> Option<ValueId> {
+    let (op, halves) = match inst.op {
+        Op::Binary(op @ (BinaryOp::SDiv | BinaryOp::SRem)) => (op, [name!("sunpklo"), name!("sunpkhi")]),
+        Op::Binary(op @ (BinaryOp::UDiv | BinaryOp::URem)) => (op, [name!("uunpklo"), name!("uunpkhi")]),
+        _ => return None,
+    };
+    let ty @ Type::Scalable(lane @ (Scalar::I8 | Scalar::I16)) = cursor.ty(inst.result()) else { return None };
+    let results = halves.map(|half| {
+        let wide = Type::Scalable(Scalar::int(lane.bits() * 2));
+        let [left, right] =
+            [0, 1].map(|position| cursor.value(Op::Target(half, Effects::Pure), &[inst.args[position]], wide));
+        let result = cursor.binary(op, left, right);
+        cursor.cast(CastOp::Bitcast, result, ty)
+    });
+    Some(cursor.value(Op::Target(name!("uzp1"), Effects::Pure), &results, ty))
 }
 
 impl SelectTarget for Selection<'_> {
@@ -62,26 +80,14 @@ impl SelectTarget for Selection<'_> {
     }
 
     fn call(&self, selector: &mut Selector, call: Call) {
-        let is_tail = call.kind == Kind::Exit;
-        let (form, callee) = match selector.ir.as_constant(call.callee()) {
-            Some(Constant::Address(symbol, 0)) if symbol.kind == SymbolKind::Function => {
-                (if is_tail { forms::TAIL_CALL } else { forms::BL }, selector.symbol(call.callee()))
-            }
-            _ if is_tail => {
-                (forms::BR, selector.register(call.callee()).read().fixed(registers::TAIL_CALL_TARGET).into())
-            }
-            _ => (forms::BLR, selector.register(call.callee()).read().into()),
+        const CALLS: CallForms = CallForms {
+            direct: [forms::BL, forms::TAIL_CALL],
+            indirect: [forms::BLR, forms::BR],
+            tail_callee: registers::TAIL_CALL_TARGET,
         };
-        let mut inst = Inst::form(form, std::iter::once(callee).chain(call.operands)).with_kind(call.kind);
-        if !is_tail {
-            let clobbers = registers::call_clobbers(call.signature.convention, selector.has(Feature::Sve));
-            inst.operands.push(selector.mir.clobbers_operand(clobbers));
-        }
-        selector.push(inst);
-    }
-
-    fn can_tail_call(&self, _: &ir::Function, _: &ir::Inst) -> bool {
-        true
+        // An unwinder restores only what the base convention preserves.
+        let convention = if call.kind == Kind::CallCatching { ir::Convention::C } else { call.signature.convention };
+        selector.emit_call(call, &CALLS, registers::call_clobbers(convention, selector.has(Feature::Sve)));
     }
 
     fn ret(&self, selector: &mut Selector, _: &[ValueId], operands: Operands) {

@@ -3,7 +3,8 @@
 //! Below the incoming arguments come r0 to r3 of a variadic function, the saved general registers, and the saved D
 //! registers. The frame pointer, if there is one, points at its own saved value, with the return address above it.
 
-use vcc_lowering::target::{Feature, Target};
+use vcc_lowering::exceptions;
+use vcc_lowering::target::{Arch, Feature, Target};
 
 use super::codecs::rotated_parts;
 use super::expand::{self, add_offset};
@@ -257,6 +258,11 @@ impl CpuTarget for Cpu {
 
     fn expand(&self, inst: Inst, frame: &Frame, out: &mut Expansion) {
         expand::expand(inst, frame, self.reserves_scratch, out);
+    }
+
+    fn exception_moves(&self) -> [Inst; 2] {
+        let result = Reg::general(exceptions::register(Arch::Arm));
+        [inst!(forms::MOV_IMMEDIATE, result, 0), self.copy(result, Reg::general(0))]
     }
 
     fn invert_branch(&self, branch: &mut Inst) -> bool {

@@ -6,20 +6,13 @@ pub use super::atomics::{atomic_load, atomic_store, atomic_update, compare_excha
 use super::predicates::{constant_word, field_of, right_shift, shift_pair};
 use super::{FRAME_POINTER, STACK_POINTER, codecs, forms};
 use crate::inputs;
-use crate::mir::{FormId, Inst, Opcode, Operand, RegClass, Slot, VReg};
-use crate::select::{Input, Selector};
-
-/// Emits a form whose first result is the instruction's.
-fn define(selector: &mut Selector, inst: &ir::Inst, form: FormId, inputs: &[Input]) -> bool {
-    let result = selector.register(inst.result());
-    selector.emit_to(form, &[result], inputs);
-    true
-}
+use crate::mir::{Inst, VReg};
+use crate::select::Selector;
 
 pub fn extract_field(selector: &mut Selector, inst: &ir::Inst) -> bool {
     let Some((_, width)) = constant_word(selector.ir, inst.args[1]).and_then(field_of) else { return false };
     let (source, low) = right_shift(selector.ir, inst.args[0]).unwrap_or((inst.args[0], 0));
-    define(selector, inst, forms::UBFX, inputs![source, i64::from(low), i64::from(width.min(32 - low))])
+    selector.finish_with(inst, forms::UBFX, inputs![source, i64::from(low), i64::from(width.min(32 - low))])
 }
 
 pub fn extract_shifted_field(selector: &mut Selector, inst: &ir::Inst) -> bool {
@@ -28,14 +21,14 @@ pub fn extract_shifted_field(selector: &mut Selector, inst: &ir::Inst) -> bool {
         return false;
     };
     let form = if inst.op == Op::Binary(BinaryOp::AShr) { forms::SBFX } else { forms::UBFX };
-    define(selector, inst, form, inputs![shift.args[0], i64::from(right - left), i64::from(32 - right)])
+    selector.finish_with(inst, form, inputs![shift.args[0], i64::from(right - left), i64::from(32 - right)])
 }
 
 pub fn clear_field(selector: &mut Selector, inst: &ir::Inst) -> bool {
     let Some((low, width)) = constant_word(selector.ir, inst.args[1]).and_then(|mask| field_of(!mask)) else {
         return false;
     };
-    define(selector, inst, forms::BFC, inputs![inst.args[0], i64::from(low), i64::from(width)])
+    selector.finish_with(inst, forms::BFC, inputs![inst.args[0], i64::from(low), i64::from(width)])
 }
 
 pub fn restore_stack(selector: &mut Selector, inst: &ir::Inst) -> bool {
@@ -45,28 +38,16 @@ pub fn restore_stack(selector: &mut Selector, inst: &ir::Inst) -> bool {
 }
 
 pub fn allocate_stack(selector: &mut Selector, inst: &ir::Inst) -> bool {
-    let Op::DynamicAlloc { align } = inst.op else { return false };
     let size = selector.register(inst.args[0]);
-    let size = add_constant(selector, size, align.max(8) - 1);
-    let size = selector.emit(forms::BIC_IMMEDIATE, inputs![size, 7]);
     selector.push(Inst::form(forms::SUB_REGISTER, [STACK_POINTER.into(), STACK_POINTER.into(), size.read().into()]));
-
-    // This address moves with the stack pointer, so it must not be rematerialised.
-    let (slot, mut address) = (selector.mir.slots.push(Slot::Dynamic), selector.temporary(RegClass::General));
-    let operands = [address.def().into(), Operand::Slot { slot, offset: 0 }, Operand::Imm(0)];
-    selector.push(Inst::new(Opcode::Expand(forms::FRAME_ADDRESS.0), operands));
-    if align > 8 {
-        address = add_constant(selector, address, align - 1);
-        address = selector.emit(forms::BFC, inputs![address, 0, i64::from(align.trailing_zeros())]);
-    }
-    selector.define(inst.result(), address);
+    selector.define_allocation(inst, forms::FRAME_ADDRESS, inputs![0]);
     true
 }
 
 /// The frame record holds the link register just above the caller's frame pointer.
 pub fn return_address(selector: &mut Selector, inst: &ir::Inst) -> bool {
     selector.mir.frame.frame_pointer = true;
-    define(selector, inst, forms::LDR, inputs![FRAME_POINTER, 4])
+    selector.finish_with(inst, forms::LDR, inputs![FRAME_POINTER, 4])
 }
 
 pub fn add_constant(selector: &mut Selector, base: VReg, addend: u32) -> VReg {

@@ -3,6 +3,7 @@
 use vcc_lowering::ir::{BinaryOp, Constant, Function, Inst, Op, ValueId};
 
 use super::codecs::rotated;
+pub use crate::select::shifts_fill_lane;
 
 fn alignment(inst: &Inst) -> u32 {
     match inst.op {
@@ -26,10 +27,8 @@ pub fn is_aligned_to_16(_: &Function, inst: &Inst) -> bool {
 /// Whether a word-aligned access is to the frame.
 pub fn is_in_frame(function: &Function, inst: &Inst) -> bool {
     let address = inst.args[0];
-    let sum = function
-        .defining_inst(address)
-        .filter(|sum| sum.op == Op::Binary(BinaryOp::Add) && function.as_bits(sum.args[1]).is_some());
-    let is_slot = matches!(function.as_constant(sum.map_or(address, |sum| sum.args[0])), Some(Constant::Slot(_)));
+    let base = function.with_constant(BinaryOp::Add, address).map_or(address, |(base, _)| base);
+    let is_slot = matches!(function.as_constant(base), Some(Constant::Slot(_)));
     is_word_aligned(function, inst) && is_slot
 }
 
@@ -45,8 +44,8 @@ pub fn constant_word(function: &Function, value: ValueId) -> Option<u32> {
 
 /// The value and count of a logical right shift by a constant.
 pub fn right_shift(function: &Function, value: ValueId) -> Option<(ValueId, u32)> {
-    let shift = function.defining_inst(value).filter(|shift| shift.op == Op::Binary(BinaryOp::LShr))?;
-    Some((shift.args[0], constant_word(function, shift.args[1]).filter(|&count| count < 32)?))
+    let (source, count) = function.with_constant(BinaryOp::LShr, value)?;
+    (count < 32).then_some((source, count as u32))
 }
 
 /// Whether an `and` keeps the low bits of a right shift, or more low bits than an immediate could.
@@ -74,10 +73,4 @@ pub fn is_shifted_field(function: &Function, inst: &Inst) -> bool {
 /// Whether the operand comes from a load, which clears the rest of the register.
 pub fn is_loaded(function: &Function, inst: &Inst) -> bool {
     function.defining_inst(inst.args[0]).is_some_and(|source| matches!(source.op, Op::Load(_)))
-}
-
-/// Whether the counts of the two shifts that `inst` joins add up to the width of a lane.
-pub fn shifts_fill_lane(function: &Function, inst: &Inst) -> bool {
-    let counts = inst.args.iter().map(|&shift| constant_word(function, function.defining_inst(shift)?.args[1]));
-    counts.sum::<Option<u32>>() == Some(function.ty(inst.result()).lane().bits())
 }

@@ -7,20 +7,12 @@ use super::{SCRATCH, constants};
 use crate::forms::FormSet;
 use crate::inputs;
 use crate::mir::{Clobbers, Inst, Kind, Operand, Operands, RegClass, Units, VReg};
-use crate::select::{Call, SelectTarget, Selector};
+use crate::select::{Call, CallForms, SelectTarget, Selector};
 
 /// r0 to r3, `ip`, `lr`, d0 to d7 and d16 to d31 (AAPCS 6.1.1 and 6.1.2.1).
 pub const CALLER_SAVED: Units = Units::of(RegClass::General, 0x500f).union(Units::of(RegClass::Double, 0xffff_00ff));
 
 pub struct Selection;
-
-/// The callee of a call that a branch instruction can name.
-fn direct_callee(function: &ir::Function, call: &ir::Inst) -> Option<ir::Symbol> {
-    match function.as_constant(call.args[0]) {
-        Some(&Constant::Address(symbol, 0)) => Some(symbol),
-        _ => None,
-    }
-}
 
 impl SelectTarget for Selection {
     fn forms(&self) -> &'static FormSet {
@@ -42,21 +34,17 @@ impl SelectTarget for Selection {
 
     /// The linker turns `bl` into `blx`, and gives `b` a veneer, where the callee is Thumb code.
     fn call(&self, selector: &mut Selector, call: Call) {
-        let is_tail = call.kind == Kind::Exit;
-        let (form, callee) = if direct_callee(selector.ir, call.inst).is_some() {
-            (if is_tail { forms::B_SYMBOL } else { forms::BL }, selector.symbol(call.callee()))
-        } else if is_tail {
-            (forms::BX, selector.register(call.callee()).read().fixed(SCRATCH.number).into())
-        } else {
-            (forms::BLX, selector.register(call.callee()).read().into())
+        const CALLS: CallForms = CallForms {
+            direct: [forms::BL, forms::B_SYMBOL],
+            indirect: [forms::BLX, forms::BX],
+            tail_callee: SCRATCH.number,
         };
-        let clobbers = (!is_tail).then(|| selector.mir.clobbers_operand(Clobbers::whole(CALLER_SAVED)));
-        selector.push(Inst::form(form, [callee].into_iter().chain(call.operands).chain(clobbers)).with_kind(call.kind));
+        selector.emit_call(call, &CALLS, Clobbers::whole(CALLER_SAVED));
     }
 
     /// The linker makes a branch to an undefined weak symbol fall through.
     fn can_tail_call(&self, function: &ir::Function, call: &ir::Inst) -> bool {
-        direct_callee(function, call).is_none_or(|callee| callee.linkage != Linkage::Weak)
+        !matches!(function.as_constant(call.args[0]), Some(Constant::Address(callee, 0)) if callee.linkage == Linkage::Weak)
     }
 
     fn ret(&self, selector: &mut Selector, _: &[ValueId], operands: Operands) {

@@ -8,8 +8,8 @@ use vcc_lowering::ir::{BinaryOp, CastOp, Constant, Op, Scalar, ShuffleLane, Type
 use vcc_lowering::{Name, name};
 
 use super::prepare::Builder;
+use crate::legalize::masks::{operands_for, paired, single_insertion};
 
-/// For each lane of the result, a lane of the first source followed by the second, or `None` for any.
 type Mask = SmallVec<[Option<u32>; 16]>;
 
 /// The source lane for a lane of the first (0) or second (1) result of `vtrn`, `vzip` or `vuzp`.
@@ -34,20 +34,9 @@ pub fn lower(builder: &mut Builder, sources: [ValueId; 2], mask: &[ShuffleLane])
     builder.rename(shuffled, Type::Vector(ty.lane(), mask.len() as u16))
 }
 
-/// The same mask over lanes of twice the width, if they move in pairs.
-fn widened(mask: &Mask) -> Option<Mask> {
-    let pair = |pair: &[Option<u32>]| match *pair {
-        [None, None] => Some(None),
-        [Some(low), high] if low % 2 == 0 && high.is_none_or(|high| high == low + 1) => Some(Some(low / 2)),
-        [None, Some(high)] if high % 2 == 1 => Some(Some(high / 2)),
-        _ => None,
-    };
-    mask.chunks(2).map(pair).collect()
-}
-
 impl Shuffle {
     fn new(builder: &mut Builder, sources: [ValueId; 2], mut bits: u32, mut mask: Mask) -> Shuffle {
-        while let Some(wider) = widened(&mask).filter(|_| bits < 64) {
+        while let Some(wider) = paired(&mask).filter(|_| bits < 64) {
             (mask, bits) = (wider, 2 * bits);
         }
         let source = builder.cursor.ty(sources[0]);
@@ -71,21 +60,9 @@ impl Shuffle {
         lanes * self.lane.bits() == 128
     }
 
-    /// Whether lane `k` of the result may be lane `formula(k)` of the sources.
-    fn agrees(&self, formula: impl Fn(u32) -> u32) -> bool {
-        (0..).zip(&self.mask).all(|(index, lane)| lane.is_none_or(|lane| lane == formula(index)))
-    }
-
     /// The sources, in the order in which `formula` would give the mask. One may be used twice.
     fn operands(&self, formula: impl Fn(u32) -> u32) -> Option<[ValueId; 2]> {
-        let count = self.count;
-        let fits = |order: &[u32; 2]| {
-            self.agrees(|index| order[(formula(index) / count) as usize] * count + formula(index) % count)
-        };
-        [[0, 0], [1, 1], [0, 1], [1, 0]]
-            .into_iter()
-            .find(fits)
-            .map(|order| order.map(|index| self.sources[index as usize]))
+        Some(operands_for(&self.mask, self.count, formula)?.map(|source| self.sources[source]))
     }
 
     fn build(&self, builder: &mut Builder) -> ValueId {
@@ -93,7 +70,7 @@ impl Shuffle {
         let Some(&first) = self.mask.iter().flatten().next() else {
             return builder.cursor.constant(self.ty(), Constant::Undefined);
         };
-        if self.lane != Scalar::I64 && self.agrees(|_| first) {
+        if self.lane != Scalar::I64 && self.mask.iter().flatten().all(|&lane| lane == first) {
             let lane = self.extract(builder, first, self.lane);
             return builder.value(Op::Splat, &[lane], self.ty());
         }
@@ -181,16 +158,9 @@ impl Shuffle {
     /// A source with one lane replaced. Words move as floats, which keeps them out of the general registers.
     fn with_insertion(&self, builder: &mut Builder) -> Option<ValueId> {
         let lane = if self.lane == Scalar::I32 { Scalar::F32 } else { self.lane };
-        for (source, start) in self.sources.into_iter().zip([0, self.count]) {
-            let mut moved =
-                (0..).zip(&self.mask).filter_map(|(to, from)| Some((to, from.filter(|&from| from != start + to)?)));
-            if let (Some((to, from)), None) = (moved.next(), moved.next()) {
-                let ty = self.ty().with_lane(lane);
-                let operands = [builder.rename(source, ty), self.extract(builder, from, lane)];
-                return Some(builder.value(Op::Insert(to as u16), &operands, ty));
-            }
-        }
-        None
+        let ((kept, to, from), ty) = (single_insertion(&self.mask)?, self.ty().with_lane(lane));
+        let operands = [builder.rename(self.sources[kept], ty), self.extract(builder, from, lane)];
+        Some(builder.value(Op::Insert(to as u16), &operands, ty))
     }
 
     fn extract(&self, builder: &mut Builder, index: u32, lane: Scalar) -> ValueId {

@@ -93,13 +93,9 @@ impl Folder {
     }
 }
 
-fn form_of(inst: &Inst) -> Option<FormId> {
-    if let Opcode::Form(form) = inst.opcode { Some(form) } else { None }
-}
-
 /// The result, register and constant of an addition.
 fn as_sum(inst: &Inst) -> Option<(VReg, VReg, i64)> {
-    let sign = match form_of(inst)? {
+    let sign = match inst.as_form()? {
         forms::ADD_IMMEDIATE => 1,
         forms::SUB_IMMEDIATE => -1,
         _ => return None,
@@ -117,12 +113,12 @@ fn address_operand(inst: &Inst) -> Option<(usize, VReg)> {
 
 /// The address register and size of a NEON access that has a twin.
 fn as_vector_access(inst: &Inst) -> Option<(VReg, i64)> {
-    let (_, bytes) = FORMS.advancing_twin(form_of(inst)?)?;
+    let (_, bytes) = FORMS.advancing_twin(inst.as_form()?)?;
     Some((address_operand(inst)?.1, bytes.into()))
 }
 
 fn advance_vector(access: &mut Inst, result: VReg) {
-    let (twin, _) = form_of(access).and_then(|form| FORMS.advancing_twin(form)).expect("the access has a twin");
+    let (twin, _) = access.as_form().and_then(|form| FORMS.advancing_twin(form)).expect("the access has a twin");
     let (position, _) = address_operand(access).expect("the access has an address");
     access.opcode = Opcode::Form(twin);
     // A pair of instructions already overwrites the register.
@@ -150,13 +146,13 @@ fn post_indexed(form: FormId) -> Option<FormId> {
 
 /// The address register of a scalar access that has no offset.
 fn as_scalar_access(inst: &Inst) -> Option<VReg> {
-    post_indexed(form_of(inst)?)?;
+    post_indexed(inst.as_form()?)?;
     inst.operands[1].as_virtual().filter(|_| inst.operands[2] == Operand::Imm(0)).map(|base| base.vreg)
 }
 
 /// Returns false if the addend does not fit. The result is early, as a store must not write back to what it stores.
 fn advance_scalar(access: &mut Inst, result: VReg, addend: i64) -> bool {
-    let Some(twin) = form_of(access).and_then(post_indexed).filter(|&twin| FORMS.fits(twin, 3, addend)) else {
+    let Some(twin) = access.as_form().and_then(post_indexed).filter(|&twin| FORMS.fits(twin, 3, addend)) else {
         return false;
     };
     access.opcode = Opcode::Form(twin);

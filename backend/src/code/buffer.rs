@@ -243,7 +243,11 @@ impl CodeBuffer {
 
     /// Records and prints a step that holds from here on, if a table is to have it.
     pub fn unwind(&mut self, step: UnwindStep) {
-        if self.tables.wants(&step) {
+        if step == UnwindStep::CallSite {
+            let label = self.new_label();
+            self.bind(label);
+            self.emitted.call_sites.push((label, 0));
+        } else if self.tables.wants(&step) {
             self.print(format_args!("\t{step}\n"));
             self.unwind.push((self.here(), step));
         }

@@ -38,7 +38,6 @@ fixup_kinds! {
     /// [`FixupKind::X86Got`] in a `mov` with a REX prefix that the linker may rewrite.
     X86GotRelaxableRex = R_X86_64_REX_GOTPCRELX,
     X86TlsGeneralDynamic = R_X86_64_TLSGD,
-    X86TlsLocalDynamic = R_X86_64_TLSLD,
     X86TlsModuleOffset = R_X86_64_DTPOFF32,
     X86TlsInitialExec = R_X86_64_GOTTPOFF,
     X86TlsLocalExec = R_X86_64_TPOFF32,
@@ -52,7 +51,6 @@ fixup_kinds! {
     A64Branch19 = R_AARCH64_CONDBR19,
     /// `tbz` and `tbnz`. The buffer extends their reach if it must.
     A64Branch14 = R_AARCH64_TSTBR14,
-    A64Literal19 = R_AARCH64_LD_PREL_LO19,
     A64Adr = R_AARCH64_ADR_PREL_LO21,
     A64Page = R_AARCH64_ADR_PREL_PG_HI21,
     A64AddLow12 = R_AARCH64_ADD_ABS_LO12_NC,
@@ -116,7 +114,6 @@ impl FixupKind {
                 | A64Jump26
                 | A64Branch19
                 | A64Branch14
-                | A64Literal19
                 | A64Adr
                 | ArmRelative32
                 | ArmCall
@@ -163,7 +160,7 @@ impl FixupKind {
                 return Ok(());
             }
             A64Call | A64Jump26 => signed(value >> 2, 26)?,
-            A64Branch19 | A64Literal19 => signed(value >> 2, 19)? << 5,
+            A64Branch19 => signed(value >> 2, 19)? << 5,
             A64Branch14 => signed(value >> 2, 14)? << 5,
             A64Adr => signed(value >> 2, 19)? << 5 | (value as u32 & 3) << 29,
             A64MoveLow16 => (value as u32 & 0xffff) << 5,
@@ -199,7 +196,6 @@ impl FixupKind {
             X86Call => ("", "@PLT"),
             X86Got | X86GotRelaxable | X86GotRelaxableRex => ("", "@GOTPCREL"),
             X86TlsGeneralDynamic => ("", "@TLSGD"),
-            X86TlsLocalDynamic => ("", "@TLSLD"),
             X86TlsModuleOffset => ("", "@DTPOFF"),
             X86TlsInitialExec => ("", "@GOTTPOFF"),
             X86TlsLocalExec => ("", "@TPOFF"),

@@ -78,6 +78,8 @@ impl CodeBuffer {
         self.emitted.marks = marks;
         let exported = self.exported_labels.iter().map(|&(number, label)| (number, layout.offset(self.place(label))));
         let exported_labels = exported.collect();
+        let call_sites = self.emitted.call_sites.iter().map(|&(label, _)| (label, layout.offset(self.place(label))));
+        let call_sites = call_sites.collect();
         let mut data_runs: Vec<(u32, u32)> = Vec::new();
         for (place, size) in self.data_runs {
             let start = layout.offset(place);
@@ -90,7 +92,7 @@ impl CodeBuffer {
         let steps = self.unwind.into_iter().map(|(place, step)| (layout.offset(place), step));
         let unwind = unwind::encode(steps, self.big_endian);
         code.shrink_to_fit();
-        Ok(EmittedFunction { code, data_runs, unwind, arm_unwind, exported_labels, ..self.emitted })
+        Ok(EmittedFunction { code, data_runs, unwind, arm_unwind, call_sites, exported_labels, ..self.emitted })
     }
 
     /// Makes room for the jump tables after the constants, and returns where each starts.

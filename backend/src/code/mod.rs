@@ -81,6 +81,8 @@ pub struct EmittedFunction {
     pub unwind: Vec<u8>,
     /// The instructions for 32-bit ARM's own unwinder.
     pub arm_unwind: Vec<u8>,
+    /// Labels with their offsets, in pairs: where a call returns to, and where an exception from it lands.
+    pub call_sites: Vec<(Label, u32)>,
     /// The offsets of the blocks whose address static data may hold, by the number given to
     /// [`CodeBuffer::export_label`].
     pub exported_labels: Vec<(u32, u32)>,

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use gimli::leb128::write::Leb128;
 use vcc_lowering::Options;
 use vcc_lowering::options::DebugLevel;
 use vcc_lowering::target::Arch;
@@ -69,6 +70,8 @@ pub enum UnwindStep {
     Encoded(Box<[u8]>),
     /// The return address has gained its authentication code, or lost it again.
     ToggleSigned,
+    /// No rule: two of these mark where a call returns to, and where an exception from it lands.
+    CallSite,
     /// Not for DWARF's tables.
     Arm(ArmUnwindStep),
 }
@@ -99,7 +102,7 @@ pub(super) fn encode(steps: impl Iterator<Item = (u32, UnwindStep)>, big_endian:
             UnwindStep::Recall => out.push(RESTORE_STATE),
             UnwindStep::Encoded(bytes) => out.extend(bytes),
             UnwindStep::ToggleSigned => out.push(NEGATE_RETURN_ADDRESS_STATE),
-            UnwindStep::Arm(_) => {}
+            UnwindStep::CallSite | UnwindStep::Arm(_) => {}
         }
     }
     out
@@ -108,13 +111,7 @@ pub(super) fn encode(steps: impl Iterator<Item = (u32, UnwindStep)>, big_endian:
 /// Appends an instruction with unsigned LEB128 operands.
 pub(super) fn put(out: &mut Vec<u8>, opcode: u8, operands: &[u32]) {
     out.push(opcode);
-    for mut operand in operands.iter().copied() {
-        while operand >= 0x80 {
-            out.push(operand as u8 | 0x80);
-            operand >>= 7;
-        }
-        out.push(operand as u8);
-    }
+    operands.iter().for_each(|&operand| out.extend(Leb128::unsigned(operand.into()).bytes()));
 }
 
 impl fmt::Display for UnwindStep {
@@ -125,6 +122,7 @@ impl fmt::Display for UnwindStep {
             UnwindStep::Restored { register } => write!(formatter, ".cfi_restore {register}"),
             UnwindStep::FrameOffset(offset) => write!(formatter, ".cfi_def_cfa_offset {offset}"),
             UnwindStep::ToggleSigned => formatter.write_str(".cfi_negate_ra_state"),
+            UnwindStep::CallSite => Ok(()),
             UnwindStep::Arm(step) => step.fmt(formatter),
             UnwindStep::Remember => formatter.write_str(".cfi_remember_state"),
             UnwindStep::Recall => formatter.write_str(".cfi_restore_state"),

@@ -56,7 +56,7 @@ pub use self::kinds::{Codec, Configuration, ImmediateKind, Needs, RegisterKind};
 use self::records::{Argument, ArmPiece, FormRecord, Node, Pattern, PatternGroup, Step, X86Encoding};
 pub use self::records::{Direction, OperandRecord, OperandTag, Property};
 use crate::code::FixupKind;
-use crate::mir::{FormId, Inst, Opcode, Operand};
+use crate::mir::{FormId, Inst, Opcode, Operand, Units};
 use crate::select::Selector;
 
 /// Defines the module `forms` with `FORMS` and the named forms of the tables in `backend/tables/$cpu`. The tables'
@@ -219,6 +219,20 @@ impl FormSet {
     /// Whether the form's immediate operand with this index can hold `value`.
     pub fn fits(&self, form: FormId, operand: usize, value: i64) -> bool {
         self.immediate_kind(self.operands(form).get(operand).kind).field(value).is_some()
+    }
+
+    /// The registers that an allocated instruction of this form writes, and those that it reads.
+    pub fn written_and_read(&self, form: FormId, inst: &Inst) -> (Units, Units) {
+        let mut directions = self.operands(form).iter().map(|record| record.direction);
+        let (mut written, mut read) = (Units::EMPTY, Units::EMPTY);
+        for operand in &inst.operands {
+            match (operand, directions.next()) {
+                (Operand::Reg(reg), Some(Direction::Written | Direction::WrittenEarly)) => written |= reg.units(),
+                (Operand::Reg(reg), _) => read |= reg.units(),
+                _ => {}
+            }
+        }
+        (written, read)
     }
 
     /// Makes a branch test the opposite condition, if it has an operand that names one.

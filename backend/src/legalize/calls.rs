@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use smallvec::smallvec;
 use vcc_lowering::ir::{
-    Access, CastOp, Function, Location, Op, Param, Role, Scalar, Signature, Terminator, Type, ValueId, Values, Variadic,
+    Access, BinaryOp, CastOp, Function, Location, Op, Param, Role, Scalar, Signature, Terminator, Type, ValueId,
+    Values, Variadic,
 };
 use vcc_lowering::target::Arch;
 
@@ -44,7 +45,9 @@ impl Legalizer<'_> {
         if !matches!(param.role, Role::ByValue { .. }) {
             self.push_pieces(self.carrier(param), param.location, pieces);
         }
-        if let ([piece], Role::ResultAddress { .. } | Role::TupleStart(_)) = (&mut pieces[start..], param.role) {
+        if let ([piece], Role::ResultAddress { .. } | Role::TupleStart(_) | Role::Exception) =
+            (&mut pieces[start..], param.role)
+        {
             piece.role = param.role;
         }
     }
@@ -169,6 +172,22 @@ impl Legalizer<'_> {
             return Outcome::Impossible;
         }
         self.emit_on_leaves(op, args, types, false).map_or(Outcome::Impossible, Outcome::Replace)
+    }
+
+    /// Lowers the stack pointer by enough that an aligned block of the size fits.
+    pub fn allocate_stack(&mut self, size: ValueId, align: u32) -> ValueId {
+        let stack_alignment = 2 * u32::from(self.target.pointer_size());
+        let align = align.max(stack_alignment);
+        let pad_and_round = |legalizer: &mut Self, value, multiple: u32| {
+            let (padded, mask) =
+                (legalizer.with(BinaryOp::Add, value, align - 1), legalizer.int(legalizer.word, -i64::from(multiple)));
+            legalizer.binary(BinaryOp::And, padded, mask)
+        };
+        let bytes = pad_and_round(self, size, stack_alignment);
+        let allocation = self.function.create_inst(Op::DynamicAlloc { align: stack_alignment }, &[bytes], &[self.word]);
+        self.place(allocation);
+        let start = self.function.insts[allocation].result();
+        if align > stack_alignment { pad_and_round(self, start, align) } else { start }
     }
 
     fn stack_argument(&mut self, offset: u32) -> ValueId {

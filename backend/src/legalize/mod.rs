@@ -35,6 +35,7 @@
 //! - An integer with `Role::SignExtend` or `ZeroExtend` is already extended to `i32`, and the role is gone.
 //! - `Role::ByValue` is gone. The callee reads at `StackArguments`; the caller copies to `StackSave` plus the offset, so
 //!   that must give the stack pointer as it is at a call, with room for the largest `stack_size` above it.
+//! - A `DynamicAlloc` asks for a multiple of the stack's alignment, and for no more alignment than that.
 //! - `VaStart` adds the unnamed argument registers to the function's parameters, and stores them in a slot.
 //!
 //! # Blocks
@@ -50,6 +51,7 @@ mod control;
 mod division;
 mod floats;
 mod layout;
+pub mod masks;
 mod memory;
 mod narrow;
 mod parts;

@@ -214,6 +214,7 @@ impl<'a> Legalizer<'a> {
     /// Rewrites what no selector sees, whatever the machine selects.
     fn rewrite_for_types(&mut self, id: InstId, op: &Op, args: &[ValueId], types: &[Type]) -> Option<Outcome> {
         match op {
+            &Op::DynamicAlloc { align } => return Some(self.allocate_stack(args[0], align).into()),
             Op::Call(signature) => return Some(Outcome::Replace(self.call(signature, args[0], &args[1..]))),
             Op::InlineAsm(_) => return Some(self.inline_asm(op, args, types)),
             Op::VaStart => return Some(self.va_start(args[0])),
@@ -256,7 +257,7 @@ impl<'a> Legalizer<'a> {
                     && !to.is_scalar()
                     && (!self.target.big_endian || from.lane().bits() == to.lane().bits())
             }
-            Op::Load(_) | Op::Store(_) | Op::Fence(_) | Op::Trap | Op::DynamicAlloc { .. } => true,
+            Op::Load(_) | Op::Store(_) | Op::Fence(_) | Op::Trap => true,
             Op::StackSave | Op::StackRestore | Op::StackArguments => true,
             _ => false,
         }

@@ -4,18 +4,8 @@ use std::sync::Arc;
 
 use vcc_lowering::ir::{CastOp, Op, Scalar, ShuffleLane, Type, ValueId, Values};
 
+use super::masks::paired;
 use super::rewriter::Legalizer;
-
-/// The same movement of lanes twice as wide, if the mask moves aligned pairs.
-fn paired(mask: &[ShuffleLane]) -> Option<Vec<ShuffleLane>> {
-    let pair = |lanes: &[ShuffleLane]| match *lanes {
-        [None, None] => Some(None),
-        [Some(even), odd] if even % 2 == 0 && odd.is_none_or(|odd| odd == even + 1) => Some(Some(even / 2)),
-        [None, Some(odd)] if odd % 2 == 1 => Some(Some(odd / 2)),
-        _ => None,
-    };
-    mask.chunks(2).map(pair).collect()
-}
 
 /// Whether the mask takes lanes in order, starting at `first`.
 fn is_run(mask: &[ShuffleLane], first: u16) -> bool {

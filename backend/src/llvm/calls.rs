@@ -121,6 +121,9 @@ impl Printer<'_> {
     }
 
     pub(super) fn call(&mut self, inst: &Inst, signature: &Signature) -> Printed {
+        if vcc_lowering::exceptions::is_caught(signature) {
+            return Err(crate::CodegenError::new("-emit-llvm cannot express a 'cleanup' attribute under -fexceptions"));
+        }
         let (params, results) = (parameters(signature, self.target)?, carriers(&signature.results, self.target));
         let mut arguments = Vec::new();
         for carrier in &params {

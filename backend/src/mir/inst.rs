@@ -53,6 +53,8 @@ pub enum Kind {
     Call,
     /// A call that may return again, like `setjmp`.
     CallReturningTwice,
+    /// A call whose last result is the exception that left it, or zero.
+    CallCatching,
     /// Leaves the function, by a return or a tail call: the epilogue goes before it. A tail call's operands must be
     /// constrained to registers that the epilogue does not restore.
     Exit,
@@ -92,8 +94,12 @@ impl Inst {
         Inst { kind, ..self }
     }
 
+    pub fn as_form(&self) -> Option<FormId> {
+        if let Opcode::Form(form) = self.opcode { Some(form) } else { None }
+    }
+
     pub fn is_call(&self) -> bool {
-        matches!(self.kind, Kind::Call | Kind::CallReturningTwice)
+        matches!(self.kind, Kind::Call | Kind::CallReturningTwice | Kind::CallCatching)
     }
 
     /// The virtual register operands, each with its index among all operands.

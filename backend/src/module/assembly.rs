@@ -9,7 +9,9 @@ use vcc_lowering::target::{Arch, Feature, Features};
 
 use super::debug_text::DebugText;
 use super::section::{SectionId, Sections};
-use super::{Module, arm_attributes, is_private, properties};
+use super::{
+    CALL_SITE_SIZE, CALL_SITES_HEADER, CompiledFunction, Module, PERSONALITY, arm_attributes, is_private, properties,
+};
 use crate::CodegenError;
 use crate::code::{FrameSection, Label, PooledTable, UnwindTables, write_string, write_symbol};
 
@@ -46,6 +48,12 @@ pub fn write_assembly(module: &Module, out: &mut Vec<u8>) -> Result<(), CodegenE
         }
     }
     writer.debug.take().into_iter().for_each(|debug| debug.finish(writer.out));
+    if writer.arch != Arch::Arm && module.functions.iter().any(|function| !function.emitted.call_sites.is_empty()) {
+        writer.line(format_args!(".section\t.data.rel.ro,\"aw\",%progbits"));
+        writer.align(8);
+        writer.label(&[b".Lpersonality"]);
+        writer.address(&[PERSONALITY.as_bytes()], 0);
+    }
     if let Some(note) = properties::note(module.options) {
         writer.line(format_args!(".section\t{},\"a\",%note", properties::SECTION));
         writer.align(8);
@@ -244,14 +252,14 @@ impl Writer<'_> {
         self.align(function.alignment);
         self.label(&[name.as_bytes()]);
         let listing = emitted.listing.as_ref().expect("functions are emitted with a listing for assembly output");
-        self.start_unwind_entry();
+        self.start_unwind_entry(function);
         let mut written = 0;
         let end = (listing.text.len() as u32, emitted.code.len() as u32);
         for (position, offset) in emitted.marks.iter().map(|mark| (mark.position, mark.offset)).chain([end]) {
             listing.write_part(std::mem::replace(&mut written, position)..position, self.out, self.module.line_number);
             self.debug.iter_mut().for_each(|debug| debug.reach(self.out, index, offset));
         }
-        self.end_unwind_entry();
+        self.end_unwind_entry(function);
         self.directive_on(".size", name, format_args!(", .-"));
         self.name(name);
         self.out.push(b'\n');
@@ -270,7 +278,7 @@ impl Writer<'_> {
         }
     }
 
-    fn start_unwind_entry(&mut self) {
+    fn start_unwind_entry(&mut self, function: &CompiledFunction) {
         let options = self.module.options;
         if self.arch == Arch::Arm {
             self.line(format_args!(".fnstart"));
@@ -281,16 +289,50 @@ impl Writer<'_> {
                 self.line(format_args!(".cfi_b_key_frame"));
             }
         }
+        if !function.emitted.call_sites.is_empty() {
+            self.label(&[b".L", function.symbol.name.as_bytes(), b".start"]);
+            if self.arch != Arch::Arm {
+                self.out.extend_from_slice(b"\t.cfi_personality 0x9b, .Lpersonality\n\t.cfi_lsda 0x1b, ");
+                write_symbol(self.out, &[b".L", function.symbol.name.as_bytes(), b".sites"]);
+                self.out.push(b'\n');
+            }
+        }
     }
 
-    fn end_unwind_entry(&mut self) {
+    fn end_unwind_entry(&mut self, function: &CompiledFunction) {
         let tables = UnwindTables::of(self.module.options);
         if tables.frames.is_some() {
             self.line(format_args!(".cfi_endproc"));
         }
+        if !function.emitted.call_sites.is_empty() {
+            self.call_sites(function);
+        }
         if self.arch == Arch::Arm {
             self.line(format_args!("{}.fnend", if tables.arm_instructions { "" } else { ".cantunwind\n\t" }));
         }
+    }
+
+    /// On ARM, the `.fnend` that follows returns to the function's section.
+    fn call_sites(&mut self, function: &CompiledFunction) {
+        let (name, sites) = (function.symbol.name.as_bytes(), function.emitted.call_sites.as_chunks().0);
+        if self.arch == Arch::Arm {
+            self.line(format_args!(".personality\t{PERSONALITY}\n\t.handlerdata"));
+        } else {
+            self.line(format_args!(".pushsection\t.gcc_except_table,\"a\",%progbits"));
+        }
+        self.label(&[b".L", name, b".sites"]);
+        self.numbers(&CALL_SITES_HEADER);
+        self.line(format_args!(".uleb128\t{}", CALL_SITE_SIZE * sites.len()));
+        for [(returned, _), (landing, _)] in sites {
+            for (label, rest) in [(returned, "-1, 1\n"), (landing, "\n\t.byte\t0\n")] {
+                self.out.extend_from_slice(b"\t.4byte\t");
+                write_symbol(self.out, &[b".L", name, format!(".{}", label.raw()).as_bytes()]);
+                self.out.push(b'-');
+                write_symbol(self.out, &[b".L", name, b".start"]);
+                self.out.extend_from_slice(rest.as_bytes());
+            }
+        }
+        self.line(format_args!("{}", if self.arch == Arch::Arm { ".p2align\t2" } else { ".popsection" }));
     }
 
     fn jump_table(&mut self, function: Name, table: &PooledTable) {

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 use vcc_lowering::ir::{
-    self, Access, BinaryOp, Constant, Location, Op, Param, Signature, Size, Terminator, Type, ValueId,
+    self, Access, BinaryOp, Constant, Location, Op, Param, Signature, Size, SymbolKind, Terminator, Type, ValueId,
 };
 use vcc_lowering::options::Optimization;
 
-use super::Selector;
-use crate::mir::{Inst, Kind, Opcode, Operand, Operands, Virtual};
+use super::{Input, Selector};
+use crate::mir::{Clobbers, FormId, Inst, Kind, Opcode, Operand, Operands, Slot, Virtual};
 
 /// A call whose arguments are in place.
 pub struct Call<'a> {
@@ -15,7 +15,7 @@ pub struct Call<'a> {
     pub signature: &'a Signature,
     /// The arguments and needed results that have allocatable registers, each fixed.
     pub operands: Operands,
-    /// `Call`, `CallReturningTwice`, or `Exit` for a tail call.
+    /// One of the kinds of call, or `Exit` for a tail call.
     pub kind: Kind,
 }
 
@@ -23,6 +23,14 @@ impl Call<'_> {
     pub fn callee(&self) -> ValueId {
         self.inst.args[0]
     }
+}
+
+/// A CPU's instructions for a call and then for a tail call, which take the callee as their only operand.
+pub struct CallForms {
+    pub direct: [FormId; 2],
+    pub indirect: [FormId; 2],
+    /// The register for the callee of an indirect tail call, which no argument uses and no epilogue restores.
+    pub tail_callee: u8,
 }
 
 /// Stores stack arguments in a new slot, which is returned.
@@ -101,6 +109,13 @@ impl<'a> Selector<'a> {
         Inst::new(Opcode::Parameters, self.fixed_definitions(&self.ir.signature.params, values))
     }
 
+    /// Whether one of the function's parameters is in a register that also returns a result.
+    pub(super) fn arrives_where_results_leave(&self, value: ValueId) -> bool {
+        let Signature { params, results, .. } = &*self.ir.signature;
+        let mut params = self.ir.blocks[ir::Function::ENTRY].params.iter().zip(params);
+        params.any(|(&own, param)| own == value && results.iter().any(|result| result.location == param.location))
+    }
+
     pub(super) fn select_call(&mut self, inst: &'a ir::Inst, signature: &'a Signature, is_tail: bool) {
         self.constants.calls_after += 1;
         self.mir.frame.outgoing_bytes = self.mir.frame.outgoing_bytes.max(signature.stack_size);
@@ -109,9 +124,34 @@ impl<'a> Selector<'a> {
         let kind = match () {
             () if is_tail => Kind::Exit,
             () if signature.returns_twice => Kind::CallReturningTwice,
+            () if vcc_lowering::exceptions::is_caught(signature) => Kind::CallCatching,
             () => Kind::Call,
         };
         self.target.call(self, Call { inst, signature, operands, kind });
+    }
+
+    /// Emits one of the `forms`, with all that a call has besides its callee.
+    pub fn emit_call(&mut self, call: Call, forms: &CallForms, clobbers: Clobbers) {
+        let (value, is_tail) = (call.callee(), call.kind == Kind::Exit);
+        let (choices, callee) = match self.ir.as_constant(value) {
+            Some(Constant::Address(symbol, 0)) if symbol.kind == SymbolKind::Function => {
+                (forms.direct, self.symbol(value))
+            }
+            _ if is_tail => (forms.indirect, self.register(value).read().fixed(forms.tail_callee).into()),
+            _ => (forms.indirect, self.register(value).read().into()),
+        };
+        let clobbers = (!is_tail).then(|| self.mir.clobbers_operand(clobbers));
+        let operands = [callee].into_iter().chain(call.operands).chain(clobbers);
+        self.push(Inst::form(choices[usize::from(is_tail)], operands).with_kind(call.kind));
+    }
+
+    /// Defines the result of a `DynamicAlloc` that has just lowered the stack pointer. `address` is the form that gives a
+    /// slot's address, and `rest` its inputs after the slot.
+    pub fn define_allocation(&mut self, inst: &ir::Inst, address: FormId, rest: &[Input]) {
+        let slot = Operand::Slot { slot: self.mir.slots.push(Slot::Dynamic), offset: 0 };
+        self.finish_with(inst, address, &[&[slot.into()], rest].concat());
+        // It follows the stack pointer, so it cannot be computed again later.
+        self.last().kind = Kind::Plain;
     }
 
     pub(super) fn select_return(&mut self, values: &[ValueId]) {

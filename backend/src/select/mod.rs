@@ -18,7 +18,7 @@ use vcc_lowering::Options;
 use vcc_lowering::ir::{self, CastOp, Definition, Effects, InstId, Op, Type, ValueId};
 
 pub use self::blocks::select_function;
-pub use self::calls::Call;
+pub use self::calls::{Call, CallForms};
 use self::constants::Constants;
 use self::matcher::{Everything, Folding, Matcher, Root, UNBOUND};
 use crate::CodegenError;
@@ -41,7 +41,7 @@ pub trait SelectTarget {
 
     /// Whether [`SelectTarget::call`] can make this call, which has no stack arguments, a tail call.
     fn can_tail_call(&self, _function: &ir::Function, _call: &ir::Inst) -> bool {
-        false
+        true
     }
 
     /// Emits the return, of `Kind::Exit`. `operands` fix those of the `values` that have allocatable registers.
@@ -124,6 +124,12 @@ pub fn selects(forms: &'static FormSet, options: &Options, function: &ir::Functi
     let matcher = Matcher { forms, configuration, function, target_operations: &FxHashMap::default() };
     let mut variables = UNBOUND;
     matcher.best(Root::Inst(&function.insts[inst]), &Everything(function), &[], &mut variables).is_some()
+}
+
+/// For the tables' `when`: whether the two shifts that `join` takes have constant counts that add up to a lane's width.
+pub fn shifts_fill_lane(function: &ir::Function, join: &ir::Inst) -> bool {
+    let count = |&shift| function.as_bits(function.defining_inst(shift)?.args[1]);
+    join.args.iter().map(count).sum::<Option<u128>>() == Some(function.ty(join.result()).lane().bits().into())
 }
 
 /// Where an instruction is.
@@ -294,6 +300,9 @@ impl Folding for Selector<'_> {
         }
         let (block, fitness) = match self.ir.values[value].definition {
             Definition::Result(inst) => (self.positions[inst].block, 1),
+            Definition::Param(ir::Function::ENTRY) if !self.arrives_where_results_leave(value) => {
+                (ir::Function::ENTRY, 1)
+            }
             Definition::Param(block) => (block, 2),
             Definition::Constant(_) => return 0,
         };

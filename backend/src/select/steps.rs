@@ -17,6 +17,13 @@ impl Selector<'_> {
         self.emit_to(form, &[], inputs)[0]
     }
 
+    /// Ends a hook with a form whose first result is the instruction's, and returns true.
+    pub fn finish_with(&mut self, inst: &ir::Inst, form: FormId, inputs: &[Input]) -> bool {
+        let result = self.register(inst.result());
+        self.emit_to(form, &[result], inputs);
+        true
+    }
+
     /// Emits a form that defines `results`, and new registers for any further ones. Returns them all.
     pub fn emit_to(&mut self, form: FormId, results: &[VReg], inputs: &[Input]) -> Registers {
         let forms = self.matcher.forms;

@@ -2,7 +2,9 @@
 //!
 //! The save area is the return address, then rbp if it is the frame pointer, then the other pushed registers.
 
+use vcc_lowering::exceptions;
 use vcc_lowering::options::Optimization;
+use vcc_lowering::target::Arch;
 
 use super::forms::*;
 use super::{BASE_POINTER, CALLEE_SAVED, GENERAL, R11, RBP, RSP, VECTOR, X86, peephole};
@@ -227,6 +229,11 @@ impl CpuTarget for Emitter<'_> {
     fn landing_pad(&self, arrival: Arrival) -> Option<Inst> {
         let is_checked = self.cpu.options.code.hardening.landing_pads && arrival != Arrival::JumpTable;
         is_checked.then(|| Inst::form(ENDBR64, []))
+    }
+
+    fn exception_moves(&self) -> [Inst; 2] {
+        let result = Reg::general(exceptions::register(Arch::X86_64));
+        [Inst::form(MOV_L_IMM, [Operand::Imm(0), result.into()]), self.copy(result, Reg::general(0))]
     }
 
     fn invert_branch(&self, branch: &mut Inst) -> bool {

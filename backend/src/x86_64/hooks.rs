@@ -8,7 +8,7 @@ pub(super) use super::vector::gather;
 pub(super) use super::x87::{x87, x87_comparison};
 use super::{RSP, forms};
 use crate::inputs;
-use crate::mir::{self, FormId, Operand, Slot, VReg};
+use crate::mir::{self, FormId, Operand, VReg};
 use crate::select::Selector;
 
 /// The form for the function's instruction set.
@@ -54,20 +54,9 @@ pub(super) fn sign_operation(selector: &mut Selector, inst: &Inst) -> bool {
     true
 }
 
-pub(super) fn dynamic_allocation(selector: &mut Selector, inst: &Inst) -> bool {
-    let Op::DynamicAlloc { align } = inst.op else { return false };
-    let align = i64::from(align.max(16));
-    let padded = selector.emit(forms::ADD_Q_IMM, inputs![align - 1, inst.args[0]]);
-    let bytes = selector.emit(forms::AND_Q_IMM, inputs![-16, padded]);
-    selector.emit_to(forms::ALLOCATE, &[], inputs![bytes]);
-    let start = Operand::Slot { slot: selector.mir.slots.push(Slot::Dynamic), offset: align as i32 - 16 };
-    let mut address = selector.emit(forms::LEA_Q, &Address::of_slot(start).inputs());
-    // It names the stack pointer as it is now, so it cannot be repeated later.
-    selector.last().kind = mir::Kind::Plain;
-    if align > 16 {
-        address = selector.emit(forms::AND_Q_IMM, inputs![-align, address]);
-    }
-    selector.define(inst.result(), address);
+pub(super) fn allocate_stack(selector: &mut Selector, inst: &Inst) -> bool {
+    selector.emit_to(forms::ALLOCATE, &[], inputs![inst.args[0]]);
+    selector.define_allocation(inst, forms::LEA_Q, inputs![Operand::None, 1, 0]);
     true
 }
 
@@ -79,9 +68,7 @@ pub(super) fn stack_restore(selector: &mut Selector, inst: &Inst) -> bool {
 
 pub(super) fn return_address(selector: &mut Selector, inst: &Inst) -> bool {
     let slot = Operand::Slot { slot: selector.incoming_slot(), offset: -8 };
-    let address = selector.emit(forms::LOAD_Q, &Address::of_slot(slot).inputs());
-    selector.define(inst.result(), address);
-    true
+    selector.finish_with(inst, forms::LOAD_Q, &Address::of_slot(slot).inputs())
 }
 
 pub(super) fn read_thread_pointer(selector: &mut Selector) -> VReg {
@@ -89,15 +76,11 @@ pub(super) fn read_thread_pointer(selector: &mut Selector) -> VReg {
 }
 
 pub(super) fn thread_pointer(selector: &mut Selector, inst: &Inst) -> bool {
-    let pointer = read_thread_pointer(selector);
-    selector.define(inst.result(), pointer);
-    true
+    selector.finish_with(inst, forms::LOAD_THREAD_LOCAL, &Address::ABSOLUTE.inputs())
 }
 
 /// The stack protector's secret, where glibc and musl keep it.
 pub(super) fn stack_secret(selector: &mut Selector, inst: &Inst) -> bool {
     let address = Address { displacement: Operand::Imm(0x28), ..Address::ABSOLUTE };
-    let secret = selector.emit(forms::LOAD_THREAD_LOCAL, &address.inputs());
-    selector.define(inst.result(), secret);
-    true
+    selector.finish_with(inst, forms::LOAD_THREAD_LOCAL, &address.inputs())
 }

@@ -5,7 +5,7 @@
 use super::forms::*;
 use super::{CALL_CLOBBERS, RSP};
 use crate::forms::{Direction, Property};
-use crate::mir::{FormId, Inst, Kind, Opcode, Operand, RegClass, Units};
+use crate::mir::{Inst, Kind, Opcode, Operand, RegClass, Units};
 
 /// What later instructions need of the flags.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,14 +16,10 @@ enum Flags {
     All,
 }
 
-fn form_of(inst: &Inst) -> Option<FormId> {
-    if let Opcode::Form(form) = inst.opcode { Some(form) } else { None }
-}
-
 impl Flags {
     /// What is needed before `inst`, if this is needed after it.
     fn before(self, inst: &Inst) -> Flags {
-        let Some(form) = form_of(inst) else { return self };
+        let Some(form) = inst.as_form() else { return self };
         let kept = if FORMS.has(form, Property::SetsFlags) { Flags::Dead } else { self };
         match (form, inst.operands.first()) {
             _ if !FORMS.has(form, Property::ReadsFlags) => kept,
@@ -50,7 +46,7 @@ pub(super) fn improve(insts: &mut Vec<Inst>) {
                 read -= 1;
                 insts[read] = sum;
             } else if let (Some(MOV_L_IMM | MOV_L_UNSIGNED), &[Operand::Imm(0), to]) =
-                (form_of(inst), &inst.operands[..])
+                (inst.as_form(), &inst.operands[..])
             {
                 insts[read] = Inst { origin: inst.origin, kind: inst.kind, ..Inst::form(ZERO, [to]) };
             }
@@ -62,26 +58,12 @@ pub(super) fn improve(insts: &mut Vec<Inst>) {
     insts.drain(..write);
 }
 
-/// The registers that `inst` writes, and those that it reads.
-fn written_and_read(inst: &Inst, form: FormId) -> (Units, Units) {
-    let mut directions = FORMS.operands(form).iter().map(|record| record.direction);
-    let (mut written, mut read) = (Units::EMPTY, Units::EMPTY);
-    for operand in &inst.operands {
-        match (operand, directions.next()) {
-            (Operand::Reg(reg), Some(Direction::Written | Direction::WrittenEarly)) => written |= reg.units(),
-            (Operand::Reg(reg), _) => read |= reg.units(),
-            _ => {}
-        }
-    }
-    (written, read)
-}
-
 /// The registers that are sure to be overwritten before they are read, ahead of `inst`.
 fn dead_before(inst: &Inst, dead_after: Units) -> Units {
-    let Some(form) = form_of(inst).filter(|&form| !matches!(form, JUMP | JUMP_IF)) else {
+    let Some(form) = inst.as_form().filter(|&form| !matches!(form, JUMP | JUMP_IF)) else {
         return if matches!(inst.opcode, Opcode::Unwind(_)) { dead_after } else { Units::EMPTY };
     };
-    let (written, read) = written_and_read(inst, form);
+    let (written, read) = FORMS.written_and_read(form, inst);
     let destroyed = if inst.is_call() || inst.kind == Kind::Exit { CALL_CLOBBERS.whole } else { Units::EMPTY };
     (dead_after | written | destroyed) & !read
 }
@@ -89,13 +71,13 @@ fn dead_before(inst: &Inst, dead_after: Units) -> Units {
 /// `user` reading a spill slot itself, if that is the only use of what `reload` fetched from it.
 fn with_reload_folded(reload: &Inst, user: &Inst, dead_after: Units) -> Option<Inst> {
     let (Kind::Reload, [address @ .., Operand::Reg(reg)]) = (reload.kind, &reload.operands[..]) else { return None };
-    let form = form_of(user)?;
+    let form = user.as_form()?;
     let (twin, index, bytes) = FORMS.memory_twin(form)?;
     let names_it = |operand: &Operand| matches!(operand, Operand::Reg(other) if other.units() == reg.units());
     let mut inputs = user.operands.iter().zip(FORMS.operands(form).iter()).enumerate();
     let is_only_reader =
         inputs.all(|(at, (operand, record))| record.direction != Direction::Read || names_it(operand) == (at == index));
-    let dies = (dead_after | written_and_read(user, form).0).contains(reg.units());
+    let dies = (dead_after | FORMS.written_and_read(form, user).0).contains(reg.units());
     (is_only_reader && dies && u32::from(bytes) <= reg.class.bytes(8)).then(|| {
         let operands = user.operands[..index].iter().chain(address).chain(&user.operands[index + 1..]);
         Inst { opcode: Opcode::Form(twin), operands: operands.copied().collect(), ..*user }
@@ -105,15 +87,15 @@ fn with_reload_folded(reload: &Inst, user: &Inst, dead_after: Units) -> Option<I
 /// Whether the flags already say as much as is `needed` of what `comparison` would make them.
 fn is_redundant_comparison(comparison: &Inst, earlier: &[Inst], needed: Flags) -> bool {
     const REACH: usize = 4;
-    let Some(form @ (TEST_L | TEST_Q | CMP_L | CMP_Q | CMP_L_IMM | CMP_Q_IMM)) = form_of(comparison) else {
+    let Some(form @ (TEST_L | TEST_Q | CMP_L | CMP_Q | CMP_L_IMM | CMP_Q_IMM)) = comparison.as_form() else {
         return false;
     };
-    let compared = written_and_read(comparison, form).1;
-    let is_bystander = |inst: &&Inst| match form_of(inst) {
+    let compared = FORMS.written_and_read(form, comparison).1;
+    let is_bystander = |inst: &&Inst| match inst.as_form() {
         Some(
             form @ (MOV_Q | MOV_L | MOV_L_M | MOV_Q_M | LOAD_L | LOAD_Q | LEA_L | LEA_Q | CMOV_L | CMOV_Q | MOV_L_IMM
             | MOV_L_UNSIGNED),
-        ) => !written_and_read(inst, form).0.overlaps(compared),
+        ) => !FORMS.written_and_read(form, inst).0.overlaps(compared),
         _ => false,
     };
     earlier.iter().rev().take(REACH).find(|inst| !is_bystander(inst)).is_some_and(|setter| {
@@ -125,7 +107,7 @@ fn is_redundant_comparison(comparison: &Inst, earlier: &[Inst], needed: Flags) -
 /// Whether `test` compares with zero what `previous` has just computed.
 fn repeats_test(previous: &Inst, test: &Inst) -> bool {
     let is_same_size = matches!(
-        (form_of(test), form_of(previous)),
+        (test.as_form(), previous.as_form()),
         (Some(TEST_L), Some(ADD_L | ADD_L_IMM | SUB_L | AND_L | AND_L_IMM | OR_L | XOR_L))
             | (Some(TEST_Q), Some(ADD_Q | ADD_Q_IMM | SUB_Q | AND_Q | AND_Q_IMM | OR_Q | XOR_Q))
     );
@@ -134,9 +116,9 @@ fn repeats_test(previous: &Inst, test: &Inst) -> bool {
 
 /// The `lea` that does the work of a copy and an addition to it.
 fn three_address_sum(copy: &Inst, addition: &Inst) -> Option<Inst> {
-    let (Some(MOV_Q), &[source, to]) = (form_of(copy), &copy.operands[..]) else { return None };
+    let (Some(MOV_Q), &[source, to]) = (copy.as_form(), &copy.operands[..]) else { return None };
     let &[addend, result, _] = &addition.operands[..] else { return None };
-    let (lea, index, displacement) = match form_of(addition)? {
+    let (lea, index, displacement) = match addition.as_form()? {
         ADD_L => (LEA_L, addend, Operand::Imm(0)),
         ADD_Q => (LEA_Q, addend, Operand::Imm(0)),
         ADD_L_IMM => (LEA_L, Operand::None, Operand::Imm((addend.imm() as i32).into())),

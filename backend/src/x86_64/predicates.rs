@@ -2,11 +2,7 @@
 
 use vcc_lowering::ir::{BinaryOp, CastOp, Function, Inst, Op};
 
-/// Whether the two shifts that an `or` joins have constant counts that add up to 64.
-pub(super) fn shifts_fill_word(function: &Function, join: &Inst) -> bool {
-    let count = |&shift| function.as_bits(function.defining_inst(shift)?.args[1]);
-    join.args.iter().map(count).sum::<Option<u128>>() == Some(64)
-}
+pub(super) use crate::select::shifts_fill_lane;
 
 /// Whether the operand of an extension comes from a 32-bit instruction, which has cleared the upper half.
 pub(super) fn clears_upper_half(function: &Function, extension: &Inst) -> bool {

@@ -97,10 +97,6 @@ impl SelectTarget for X86<'_> {
         }
     }
 
-    fn can_tail_call(&self, _function: &ir::Function, _call: &ir::Inst) -> bool {
-        true
-    }
-
     fn ret(&self, selector: &mut Selector, values: &[ValueId], operands: Operands) {
         for (result, &value) in selector.ir.signature.results.iter().zip(values).rev() {
             if matches!(result.location, Location::X87(_)) {

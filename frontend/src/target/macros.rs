@@ -137,6 +137,7 @@ impl Macros {
                 1 << u8::from(signing.with_b_key) | u8::from(signing.in_leaves) << 2,
             );
         }
+        self.list_if(options.code.unwinding.exceptions && options.language.language == Language::C, "__EXCEPTIONS");
         let has_call_frames = options.has_unwind_tables() && options.target.arch != Arch::Nvptx64;
         self.list_if(has_call_frames, "__GCC_HAVE_DWARF2_CFI_ASM");
     }

@@ -11,7 +11,7 @@ use super::{Address, Builder, Operand};
 use crate::abi::{self, Passing, Piece, Prototype};
 use crate::ir::{self, Constant, Op, Role, Symbol, Terminator, ValueId, Values};
 use crate::representation::is_signed;
-use crate::{Name, expand};
+use crate::{Name, exceptions, expand};
 
 /// Arguments that have been evaluated.
 pub(super) type Arguments<'a> = SmallVec<[(Operand, &'a Type); 8]>;
@@ -170,7 +170,8 @@ impl<'a> Builder<'a> {
         let mut layout =
             abi::layout(&Prototype { result, arguments: &types, named, convention: call.convention }, self.target);
         layout.signature.returns_twice = call.returns_twice;
-        let operand = self.call_with(callee, layout, &arguments, result);
+        let handler = self.control.handler.filter(|_| !call.returns_twice);
+        let operand = self.call_with(callee, layout, &arguments, result, handler);
         if call.is_noreturn {
             self.leave(Terminator::Unreachable);
         }
@@ -183,18 +184,21 @@ impl<'a> Builder<'a> {
         let types: Vec<&Type> = arguments.iter().map(|&(_, ty)| ty).collect();
         let prototype = Prototype { result, arguments: &types, named: None, convention: hir::Convention::C };
         let arguments: Arguments = arguments.iter().map(|&(value, ty)| (Operand::Value(value), ty)).collect();
-        self.call_with(callee, abi::layout(&prototype, self.target), &arguments, result)
+        self.call_with(callee, abi::layout(&prototype, self.target), &arguments, result, None)
     }
 
+    /// An exception goes to the `handler`, if there is one.
     fn call_with(
         &mut self,
         callee: ValueId,
         layout: abi::Layout,
         arguments: &[(Operand, &Type)],
         ty: &Type,
+        handler: Option<ir::BlockId>,
     ) -> Operand {
         let abi::Layout { mut signature, result, arguments: passings } = layout;
         signature.results.extend(returned_address(&result, self.target));
+        signature.results.extend(handler.map(|_| exceptions::result(self.target)));
         let destination = matches!(result, Passing::Indirect(_)).then(|| self.temporary(ty).pointer);
         let mut values: Values = [callee].into_iter().chain(destination).collect();
         for (passing, &(operand, ty)) in passings.iter().zip(arguments) {
@@ -203,6 +207,9 @@ impl<'a> Builder<'a> {
         let types: SmallVec<[ir::Type; 4]> = signature.results.iter().map(|param| param.ty).collect();
         let call = self.cursor().inst(Op::Call(Arc::new(signature)), &values, &types);
         let values: Values = destination.into_iter().chain(self.function.insts[call].results()).collect();
+        if let Some((handler, &exception)) = handler.zip(values.last()) {
+            self.block = exceptions::branch_on(&mut self.function, self.block, exception, handler);
+        }
         self.receive(&result, &values, ty)
     }
 

@@ -2,8 +2,10 @@
 
 use index_vec::{IndexVec, index_vec};
 use vcc_frontend::hir::{self, ExprId, LabelId, Stmt, StmtId, Type};
+use vcc_frontend::target::Arch;
 
 use super::{Address, Builder, Operand};
+use crate::exceptions;
 use crate::ir::{self, BinaryOp, BlockId, Edge, IntCondition, Op, Terminator};
 
 /// A `case` range with more values than this is tested by comparison instead of listed.
@@ -12,7 +14,8 @@ const LONGEST_LISTED_RANGE: u128 = 64;
 /// What must happen when a scope is left.
 #[derive(Clone, Copy)]
 enum Cleanup {
-    Evaluate(ExprId),
+    /// With the handler that is in force outside its scope.
+    Evaluate(ExprId, Option<BlockId>),
     /// Frees a variable-length array, by the stack pointer saved here.
     RestoreStack(Address),
 }
@@ -33,6 +36,8 @@ struct PendingGoto {
 
 #[derive(Default)]
 pub(super) struct Control {
+    /// The block that runs the pending cleanups for an exception, which is its parameter.
+    pub(super) handler: Option<BlockId>,
     cleanups: Vec<Cleanup>,
     breaks: Vec<Destination>,
     continues: Vec<Destination>,
@@ -90,19 +95,39 @@ impl Builder<'_> {
                 }
                 self.store_value(home, array);
             }
-            Stmt::Cleanup(expr) => self.control.cleanups.push(Cleanup::Evaluate(expr)),
+            Stmt::Cleanup(expr) => self.add_cleanup(expr),
             Stmt::Asm(ref asm) => self.inline_asm(asm),
         }
         self.function.origin = outer;
     }
 
     pub(super) fn scope(&mut self, statements: &[StmtId], value: Option<ExprId>) -> Operand {
-        let depth = self.control.cleanups.len();
+        let (depth, handler) = (self.control.cleanups.len(), self.control.handler);
         statements.iter().for_each(|&statement| self.statement(statement));
         let operand = value.map_or(Operand::Void, |value| self.value_past_cleanups(value, depth));
         self.run_cleanups(depth);
         self.control.cleanups.truncate(depth);
+        self.control.handler = handler;
         operand
+    }
+
+    fn add_cleanup(&mut self, expr: ExprId) {
+        let outer = self.control.handler;
+        self.control.cleanups.push(Cleanup::Evaluate(expr, outer));
+        if !self.options.code.unwinding.exceptions || self.target.arch == Arch::Nvptx64 {
+            return;
+        }
+        let (handler, pointer) = (self.new_block(), self.pointer_type());
+        let exception = self.function.add_param(handler, pointer);
+        let resumed = std::mem::replace(&mut self.block, handler);
+        self.operand(expr);
+        if let Some(outer) = outer {
+            self.jump(outer, &[exception], resumed);
+        } else {
+            self.call_library(exceptions::RESUME, &[(exception, &Type::Pointer)], &Type::Void);
+            self.end_block(Terminator::Unreachable, resumed);
+        }
+        self.control.handler = Some(handler);
     }
 
     /// Evaluates an expression so that the cleanups above `depth` cannot change its value.
@@ -118,7 +143,11 @@ impl Builder<'_> {
     fn run_cleanups(&mut self, depth: usize) {
         for index in (depth..self.control.cleanups.len()).rev() {
             match self.control.cleanups[index] {
-                Cleanup::Evaluate(expr) => _ = self.operand(expr),
+                Cleanup::Evaluate(expr, outer) => {
+                    let handler = std::mem::replace(&mut self.control.handler, outer);
+                    self.operand(expr);
+                    self.control.handler = handler;
+                }
                 Cleanup::RestoreStack(saved) => {
                     let stack = self.load_value(saved, self.pointer_type());
                     self.effect(Op::StackRestore, &[stack]);

@@ -148,6 +148,7 @@ impl<'a> Tokens<'a> {
             "" => Role::Plain,
             "sext" => Role::SignExtend,
             "zext" => Role::ZeroExtend,
+            "exception" => Role::Exception,
             "noalias" => Role::NoAlias,
             "result" => self.pair().map(|(size, align)| Role::ResultAddress { size, align })?,
             "byvalue" => self.pair().map(|(size, align)| Role::ByValue { size, align })?,

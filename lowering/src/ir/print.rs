@@ -60,6 +60,7 @@ impl Display for Param {
             Role::Plain => Ok(()),
             Role::SignExtend => f.write_str(" sext"),
             Role::ZeroExtend => f.write_str(" zext"),
+            Role::Exception => f.write_str(" exception"),
             Role::NoAlias => f.write_str(" noalias"),
             Role::ResultAddress { size, align } => write!(f, " result[{size} {align}]"),
             Role::ByValue { size, align } => write!(f, " byvalue[{size} {align}]"),

@@ -83,4 +83,6 @@ pub enum Role {
     },
     /// The first of this many pieces that were one tuple before flattening.
     TupleStart(u8),
+    /// The last result of a call that [catches exceptions](crate::exceptions).
+    Exception,
 }

@@ -2,6 +2,8 @@
 //!
 //! The decision reads only the callee's [`Summary`], so a caller depends on the bodies that it takes and on no others.
 
+use std::borrow::Cow;
+
 use index_vec::IndexVec;
 use smallvec::SmallVec;
 
@@ -12,7 +14,7 @@ use crate::ir::{
 };
 use crate::options::Optimization;
 use crate::target::{Arch, Features};
-use crate::{Name, Options};
+use crate::{Name, Options, exceptions};
 
 /// The costs up to which a function is inlined: anywhere; in a loop; if it is declared `inline`.
 const TINY: u32 = 10;
@@ -182,7 +184,7 @@ impl<'a> Inliner<'a> {
             };
             let has_constant = function.insts[id].args[1..].iter().any(|&arg| function.as_bits(arg).is_some());
             let first = function.blocks.next_idx();
-            block = self.expand(function, block, id, body);
+            block = self.expand(function, block, id, &body);
             if body.blocks.len() == 1 || !has_constant {
                 let ancestors = [&site.ancestors[..], &[body.symbol.name]].concat();
                 let levels = match (body.attributes.inlining, body.symbol.linkage) {
@@ -190,7 +192,7 @@ impl<'a> Inliner<'a> {
                     (_, Linkage::External) => EXTERNAL_DEPTH,
                     _ => 1,
                 };
-                pending.extend(self.sites(body, first, site.is_in_loop, &ancestors, site.depth + levels));
+                pending.extend(self.sites(&body, first, site.is_in_loop, &ancestors, site.depth + levels));
             }
             self.has_inlined = true;
         }
@@ -198,7 +200,7 @@ impl<'a> Inliner<'a> {
         function.blocks[block].keeps_jump = keeps_jump;
     }
 
-    fn choose(&self, function: &Function, call: &Inst, site: &Site, is_cold: bool) -> Option<&'a Function> {
+    fn choose(&self, function: &Function, call: &Inst, site: &Site, is_cold: bool) -> Option<Cow<'a, Function>> {
         let (symbol, Op::Call(signature)) = (callee(function, call)?, &call.op) else { return None };
         let summary = self.unit.summary(symbol).filter(|_| !site.ancestors.contains(&symbol.name))?;
         if summary.cost? > self.threshold(function, call, &summary, site, is_cold)
@@ -207,7 +209,10 @@ impl<'a> Inliner<'a> {
         {
             return None;
         }
-        let body = self.unit.simplified(symbol)?;
+        let mut body = Cow::Borrowed(self.unit.simplified(symbol)?);
+        if let Some(&exception) = signature.results.last().filter(|_| exceptions::is_caught(signature)) {
+            body = Cow::Owned(exceptions::returning_exceptions(&body, exception));
+        }
         let agree = |passed: &[Param], expected: &[Param]| {
             passed
                 .iter()

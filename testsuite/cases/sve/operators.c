@@ -39,6 +39,7 @@ __attribute__((noinline)) svbool_t first(int count) { return svwhilelt_b8(0, cou
 int main(void) {
   CHECK(svfloat32_t, float, -x * y + x / 2.0f)
   CHECK(svfloat32_t, float, ((x < y) + (x >= y) + (y == 3.0f) + (x != y)) * TRUE)
+  if ((vectors_int16_t(-7) < vectors_int16_t(3))[0] != -1) return 2;
   svbool_t p = first(9), q = first(4);
   if (svcntp_b8(first(16), (p & ~q) | (q ^ first(3))) != 6) return 1;
   return check_int8_t() || check_uint8_t() || check_int16_t() || check_uint32_t() || check_int64_t();

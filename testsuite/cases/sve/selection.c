@@ -20,6 +20,12 @@ svuint16_t immediate(svbool_t pg, svuint16_t a) { return svand_x(pg, svmin_x(pg,
 // CHECK-NEXT: fadd z0.s, z{{[01]}}.s, z{{[01]}}.s
 svfloat32_t reversed(svbool_t pg, svfloat32_t a, svfloat32_t b) { return svadd_x(svptrue_b32(), svdiv_x(pg, b, a), b); }
 
+// Either operand could be overwritten, but the result is wanted where `a` is.
+// CHECK-LABEL: reversed_in_place:
+// CHECK: fsubr z0.s, p0/m, z0.s, z1.s
+// CHECK-NEXT: ret
+svfloat32_t reversed_in_place(svbool_t pg, svfloat32_t a, svfloat32_t b) { return svsub_x(pg, b, a); }
+
 // CHECK-LABEL: prefixed:
 // CHECK: movprfx z0, z1
 // CHECK-NEXT: fmul z0.d, p0/m, z0.d, z2.d
