@@ -1,11 +1,10 @@
 //! Warnings about the command line itself. Build systems probe for an option by making them errors.
 
 use vcc_frontend::diagnostics::is_known_warning_flag;
-use vcc_frontend::options::Language;
 
 use super::ignored::{self, Verdict};
 use super::linking::{LinkerRole, linker_role};
-use super::{Invocation, SourceKind, Stage, Uses, grammar};
+use super::{Invocation, Source, Stage, Uses, grammar};
 use crate::Error;
 
 const UNUSED: &str = "unused-command-line-argument";
@@ -40,10 +39,8 @@ impl Invocation {
 
     /// C becomes an object without the assembler, which must not lose an option that matters.
     fn check_assembler_arguments(&self) -> Result<(), Error> {
-        let is_assembly = |kind| matches!(kind, SourceKind::Assembly | SourceKind::Preprocessable(Language::Assembly));
-        let only_compiles = self.sources().next().is_some() && !self.sources().any(|source| is_assembly(source.kind));
-        let mut words = self.assembler_arguments.iter().map(|word| word.to_string_lossy());
-        match words.find(|word| !ignored::is_harmless_for_assembler(word)) {
+        let only_compiles = self.sources().next().is_some() && !self.sources().any(Source::is_assembly);
+        match ignored::needed_by_assembler(&self.assembler_arguments) {
             Some(word) if only_compiles && self.stage >= Stage::Object => {
                 Err(Error::new(format!("unsupported argument '{word}' to option '-Wa,'")))
             }

@@ -1,23 +1,20 @@
 //! The options that ask for debug information, and those that change the paths which the output records.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
 
 use vcc_frontend::Options;
-use vcc_frontend::options::{DebugLevel, DwarfVersion};
+use vcc_frontend::options::{DebugLevel, DebugOptions, DwarfVersion};
 
 use super::Uses;
+use super::ignored::{DEBUG_DETAILS, listed};
 use super::settings::choose;
 use crate::Error;
 
 const PREFIX_MAPS: [&str; 3] = ["file-prefix-map=", "debug-prefix-map=", "macro-prefix-map="];
 const DIRECTORIES: [&str; 2] = ["debug-compilation-dir=", "file-compilation-dir="];
-
-/// What may follow `-g` and changes nothing: vcc does so anyway, or a debugger does not need it.
-const HARMLESS: &str = "column-info no-column-info record-command-line no-record-command-line record-gcc-switches \
-    no-record-gcc-switches strict-dwarf no-strict-dwarf no-split-dwarf dwarf32 dwarf-aranges pubnames no-pubnames \
-    gnu-pubnames no-gnu-pubnames z=none";
 
 /// Whether [`apply`] understands what follows `-f`.
 pub fn is_setting(name: &str) -> bool {
@@ -41,10 +38,31 @@ pub fn apply(options: &mut Options, uses: &Uses) -> Result<(), Error> {
         }
     }
     if options.debug.level != DebugLevel::None {
-        let current = || std::env::current_dir().map_err(|error| Error::new(format!("no current directory: {error}")));
-        options.debug.directory = directory.map_or_else(current, Ok)?;
+        options.debug.directory = directory.map_or_else(working_directory, Ok)?;
     }
     Ok(())
+}
+
+/// What makes the system's assembler describe the lines of an assembly source, with paths as C would have them.
+pub fn assembler_arguments(debug: &DebugOptions) -> Result<Vec<OsString>, Error> {
+    if debug.level == DebugLevel::None {
+        return Ok(Vec::new());
+    }
+    let map = |old: &[u8], new: &[u8]| OsString::from_vec([b"--debug-prefix-map=", old, b"=", new].concat());
+    let (actual, recorded) = (working_directory()?, debug.directory.as_os_str().as_bytes());
+    let mut arguments = vec![format!("--gdwarf-{}", debug.version as u8).into()];
+    arguments.extend(debug.prefix_map.0.iter().map(|(old, new)| map(old, new)));
+    if actual != debug.directory {
+        arguments.push(map(actual.as_os_str().as_bytes(), &debug.prefix_map.apply(recorded)));
+    }
+    Ok(arguments)
+}
+
+/// As the shell spells it, perhaps through a link, so that `-ffile-prefix-map=$PWD=.` applies.
+fn working_directory() -> Result<PathBuf, Error> {
+    let actual = env::current_dir().map_err(|error| Error::new(format!("no current directory: {error}")))?;
+    let is_current = |path: &PathBuf| path.is_absolute() && path.canonicalize().is_ok_and(|path| path == actual);
+    Ok(env::var_os("PWD").map(PathBuf::from).filter(is_current).unwrap_or(actual))
 }
 
 fn choose_level(options: &mut Options, suffix: &str) -> Result<(), Error> {
@@ -53,7 +71,7 @@ fn choose_level(options: &mut Options, suffix: &str) -> Result<(), Error> {
         "0" => DebugLevel::None,
         "1" | "line-tables-only" | "mlt" | "line-directives-only" => DebugLevel::Lines,
         "" | "2" | "3" | "lldb" | "dwarf" => DebugLevel::Full,
-        _ if HARMLESS.split_whitespace().any(|harmless| harmless == suffix) => debug.level,
+        _ if listed(DEBUG_DETAILS, suffix) => debug.level,
         _ if let Some(version) = suffix.strip_prefix("dwarf-") => {
             debug.version = choose("-gdwarf-", version, &[("4", DwarfVersion::Four), ("5", DwarfVersion::Five)])?;
             DebugLevel::Full

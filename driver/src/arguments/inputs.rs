@@ -70,6 +70,10 @@ impl Source {
         Source { path, kind, is_preprocessed }
     }
 
+    pub fn is_assembly(&self) -> bool {
+        matches!(self.kind, Assembly | Preprocessable(Language::Assembly))
+    }
+
     /// What `-x` calls its type.
     pub fn language_name(&self) -> &'static str {
         TYPES.iter().find(|it| (it.2, it.3) == (self.kind, self.is_preprocessed)).map_or("none", |it| it.0)

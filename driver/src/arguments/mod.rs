@@ -151,6 +151,9 @@ impl Invocation {
         }
         invocation.select_target(&uses)?;
         debug::apply(&mut invocation.options, &uses)?;
+        if invocation.sources().any(Source::is_assembly) {
+            invocation.assembler_arguments.splice(..0, debug::assembler_arguments(&invocation.options.debug)?);
+        }
         hardening::apply(&mut invocation.options.code.hardening, &uses, &invocation.options.target)?;
         invocation.add_default_paths(&uses);
         invocation.complain(&uses)?;
@@ -402,8 +405,11 @@ impl Invocation {
     fn validate(&mut self) -> Result<(), Error> {
         let refuse = |message: &str| Err(Error::new(message));
         let source_count = self.sources().count();
-        if self.question.is_some() || self.inputs.is_empty() && (self.toolchain.verbose || self.dry_run.is_some()) {
-            self.question.get_or_insert(Question::Version);
+        if self.question.is_some() {
+            return Ok(());
+        } else if self.inputs.is_empty() && (self.toolchain.verbose || self.dry_run.is_some()) {
+            // With no commands to list, that prints only the version.
+            self.dry_run.get_or_insert_default();
             return Ok(());
         } else if self.run.is_some() && !self.watch {
             return refuse("--run needs --watch");
