@@ -123,7 +123,8 @@ impl Builder<'_> {
             ShiftRight => by_sign(BinaryOp::AShr, BinaryOp::LShr),
         };
         let right = if self.ty(right) == ty { right } else { self.resize(right, ty, false) };
-        self.binary(op, left, right)
+        let is_swapped = op.is_commutative() && !is_float && self.function.as_bits(left).is_some();
+        if is_swapped { self.binary(op, right, left) } else { self.binary(op, left, right) }
     }
 
     /// Shifts out the divisor's factors of two, and multiplies by the inverse of the rest modulo the width.

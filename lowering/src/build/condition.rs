@@ -39,9 +39,12 @@ impl Builder<'_> {
             Comparison::Unordered => return self.float_compare(Float::Unordered, left, right),
         };
         if self.ty(left).lane().is_float() {
-            self.float_compare(float, left, right)
-        } else {
-            self.int_compare(if is_signed { signed } else { unsigned }, left, right)
+            return self.float_compare(float, left, right);
+        }
+        let condition = if is_signed { signed } else { unsigned };
+        match self.function.as_bits(left) {
+            Some(_) => self.int_compare(condition.swapped(), right, left),
+            None => self.int_compare(condition, left, right),
         }
     }
 

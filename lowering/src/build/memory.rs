@@ -4,6 +4,7 @@ use vcc_frontend::hir::{self, Part, Type};
 
 use super::{Address, Builder, Operand};
 use crate::ir::{self, Access, BinaryOp, Constant, Exposure, Op, Size, Slot, ValueId};
+use crate::opt;
 use crate::representation::{is_one_value, is_signed, lane_type};
 
 /// A place whose address has been computed.
@@ -70,8 +71,12 @@ impl Builder<'_> {
         if bytes == 0 {
             return pointer;
         }
-        let bytes = self.word(bytes);
-        self.add_to_pointer(pointer, bytes)
+        let (bytes, ty) = (self.word(bytes), self.pointer_type());
+        let constant = self
+            .function
+            .is_constant(pointer)
+            .then(|| opt::fold(&mut self.function, self.target, &Op::PtrAdd, &[pointer, bytes], ty));
+        constant.flatten().unwrap_or_else(|| self.add_to_pointer(pointer, bytes))
     }
 
     pub(super) fn offset(&mut self, Address { pointer, access }: Address, bytes: u32) -> Address {
@@ -86,7 +91,10 @@ impl Builder<'_> {
         if let Some(constant) = self.function.as_signed(number) {
             return self.offset_pointer(pointer, (constant as i64).wrapping_mul(scale));
         }
-        let bytes = if scale == 1 { number } else { self.binary_with(BinaryOp::Mul, number, scale) };
+        let bytes = match u64::try_from(scale) {
+            Ok(scale) if scale.is_power_of_two() => self.shift(BinaryOp::Shl, number, scale.ilog2()),
+            _ => self.binary_with(BinaryOp::Mul, number, scale),
+        };
         self.add_to_pointer(pointer, bytes)
     }
 

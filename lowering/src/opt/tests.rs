@@ -63,6 +63,21 @@ fn combines_instructions() {
 }
 
 #[test]
+fn reuses_values() {
+    check("numbering", |function, context| combine::combine(function, &Cfg::new(function), context));
+}
+
+#[test]
+fn keeps_floating_point_results_exact() {
+    check("floats", |function, context| combine::combine(function, &Cfg::new(function), context));
+}
+
+#[test]
+fn follows_lanes() {
+    check("vectors", |function, context| combine::combine(function, &Cfg::new(function), context));
+}
+
+#[test]
 fn forwards_memory() {
     check("memory", |function, context| combine::combine(function, &Cfg::new(function), context));
 }
@@ -113,6 +128,32 @@ fn reduces_inductions() {
 #[test]
 fn sinks_instructions() {
     check("sink", |function, context| sink::sink_instructions(function, &Cfg::new(function), context));
+}
+
+/// Most of these graphs have loops with several ways in.
+#[test]
+fn a_dominator_lies_on_every_path() {
+    const COUNT: usize = 9;
+    let mut state = 1_u64;
+    let mut later_block = || {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        1 + (state >> 33) as usize % (COUNT - 1)
+    };
+    for _ in 0..200 {
+        let blocks: String =
+            (1..COUNT).map(|id| format!("b{id}:\nbranch v0, b{}, b{}\n", later_block(), later_block())).collect();
+        let text = format!("function $f (i1 r0) -> () {{\nb0(v0: i1):\nbranch v0, b1, b2\n{blocks}}}");
+        let function = parse(&text).unwrap().remove(0);
+        let cfg = Cfg::new(&function);
+        for &cut in &cfg.order {
+            let mut without = function.clone();
+            without.blocks[cut] = Default::default();
+            let rest = Cfg::new(&without);
+            for &block in &cfg.order {
+                assert_eq!(cfg.dominators().dominates(cut, block), block == cut || !rest.is_reachable(block), "{text}");
+            }
+        }
+    }
 }
 
 #[test]

@@ -3,15 +3,17 @@
 //! The number of iterations is found by running the loop's counters. The same run shows which instructions fold away,
 //! and whether a local array's indices become constants, which lets the array leave memory.
 
+use std::cell::LazyCell;
+
 use index_vec::IndexVec;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::duplicate::{Duplicator, redirect};
 use super::evaluate::evaluate;
 use super::loops::{LoopForest, LoopShape};
 use super::{Context, size};
-use crate::ir::{BlockId, Cfg, Constant, Function, Op, Terminator, Unroll, ValueId};
+use crate::ir::{BlockId, Cfg, Constant, Function, Inst, Op, SlotId, Terminator, Unroll, ValueId};
 
 /// The most instructions that a loop may become: ordinarily; if that frees an array; if a pragma asks.
 const PLAIN_LIMIT: u32 = 200;
@@ -24,7 +26,20 @@ const FUNCTION_LIMIT: usize = 30_000;
 pub fn unroll_loops(function: &mut Function, cfg: &Cfg, context: &Context) -> bool {
     let Some(forest) = LoopForest::new(function, cfg) else { return false };
     let homes = function.defining_blocks();
-    let plans: Vec<_> = forest.shapes.iter().map(|shape| plan(function, context, &forest, &homes, shape)).collect();
+    let trials: Vec<_> = forest.shapes.iter().map(|shape| try_fully(function, &forest, &homes, shape)).collect();
+    let stuck = LazyCell::new(|| stuck_arrays(function, &forest, &trials));
+    let choose = |(shape, trial): (&LoopShape, &Option<Trial>)| {
+        let pragma = function.blocks[shape.header].unroll;
+        let is_affordable = |trial: &&Trial| match pragma {
+            _ if trial.plan.copies == 1 => true,
+            Some(_) => trial.size <= PRAGMA_LIMIT,
+            None if context.prefers_size() => trial.size <= 8,
+            None if trial.size <= PLAIN_LIMIT => true,
+            None => trial.size <= ARRAY_LIMIT && trial.arrays.iter().any(|array| !stuck.contains(array)),
+        };
+        trial.as_ref().filter(is_affordable).map(|trial| trial.plan).or_else(|| in_part(function, shape))
+    };
+    let plans: Vec<_> = forest.shapes.iter().zip(&trials).map(choose).collect();
     let (mut duplicator, mut changed) = (Duplicator::default(), vec![false; function.blocks.len()]);
     for (shape, plan) in forest.shapes.iter().zip(plans) {
         // A loop that holds one that has changed waits for the next round.
@@ -44,62 +59,74 @@ struct Plan {
     exit: Option<(BlockId, usize)>,
 }
 
-fn plan(
+/// What unrolling a loop fully would give.
+struct Trial {
+    plan: Plan,
+    size: u32,
+    /// The local arrays whose indices would become constants.
+    arrays: SmallVec<[SlotId; 4]>,
+}
+
+fn insts<'a>(function: &'a Function, shape: &'a LoopShape) -> impl Iterator<Item = &'a Inst> {
+    shape.blocks.iter().flat_map(|&block| &function.blocks[block].insts).map(|&inst| &function.insts[inst])
+}
+
+fn can_copy(function: &Function, shape: &LoopShape) -> bool {
+    !shape.blocks.iter().any(|&block| matches!(function.blocks[block].terminator, Terminator::IndirectJump { .. }))
+}
+
+fn try_fully(
     function: &Function,
-    context: &Context,
     forest: &LoopForest,
     homes: &IndexVec<ValueId, BlockId>,
     shape: &LoopShape,
-) -> Option<Plan> {
-    let pragma = function.blocks[shape.header].unroll;
-    let is_considered =
-        pragma.map_or(shape.is_innermost && function.insts.len() < FUNCTION_LIMIT, |pragma| pragma != Unroll::Times(1));
-    if !is_considered
-        || shape
-            .blocks
-            .iter()
-            .any(|&block| matches!(function.blocks[block].terminator, Terminator::IndirectJump { .. }))
-    {
-        return None;
-    }
-    let insts =
-        || shape.blocks.iter().flat_map(|&block| &function.blocks[block].insts).map(|&inst| &function.insts[inst]);
-    let full = || {
-        let iteration_limit = match pragma {
-            None => ITERATION_LIMIT,
-            Some(Unroll::Full) => PRAGMA_LIMIT,
-            Some(Unroll::Times(count)) => count.min(PRAGMA_LIMIT),
-        };
-        let start = Run::new(function, forest, homes, shape)?;
-        let mut exits = shape.exiting.iter().rev().filter(|&&block| forest.runs_each_iteration(shape, block)).take(2);
-        let plan = exits.find_map(|&block| start.clone().until_exit(block, iteration_limit))?;
-
-        let mut run = start;
-        let (mut cost, mut frees_array) = (shape.blocks.len().saturating_sub(2) as u32, false);
-        for inst in insts() {
-            match inst.results().next().and_then(|result| run.value(result, Run::DEPTH)) {
-                Some(known) => {
-                    let is_slot = |base| matches!(function.as_constant(base), Some(Constant::Slot(_)));
-                    frees_array |=
-                        inst.op == Op::PtrAdd && known.base.is_some_and(is_slot) && !function.is_constant(inst.args[1]);
-                }
-                None => cost += size(function, inst),
-            }
-        }
-        let limit = match pragma {
-            Some(_) => PRAGMA_LIMIT,
-            None if context.prefers_size() => 8,
-            None if frees_array => ARRAY_LIMIT,
-            None => PLAIN_LIMIT,
-        };
-        (plan.copies == 1 || plan.copies.saturating_mul(cost) <= limit).then_some(plan)
+) -> Option<Trial> {
+    let iteration_limit = match function.blocks[shape.header].unroll {
+        None if shape.is_innermost && function.insts.len() < FUNCTION_LIMIT => ITERATION_LIMIT,
+        None | Some(Unroll::Times(1)) => return None,
+        Some(Unroll::Full) => PRAGMA_LIMIT,
+        Some(Unroll::Times(count)) => count.min(PRAGMA_LIMIT),
     };
-    full().or_else(|| match pragma {
-        Some(Unroll::Times(count @ 2..)) => {
-            Some(Plan { copies: count.min(PRAGMA_LIMIT / (insts().count() as u32 + 1)).max(1), exit: None })
+    can_copy(function, shape).then_some(())?;
+    let mut run = Run::new(function, forest, homes, shape)?;
+    let mut exits = shape.exiting.iter().rev().filter(|&&block| forest.runs_each_iteration(shape, block)).take(2);
+    let plan = exits.find_map(|&block| run.clone().until_exit(block, iteration_limit))?;
+
+    let (mut cost, mut arrays) = (shape.blocks.len().saturating_sub(2) as u32, SmallVec::new());
+    for inst in insts(function, shape) {
+        match inst.results().next().and_then(|result| run.value(result, Run::DEPTH)) {
+            Some(Known { base: Some(base), .. }) if is_indexing(function, inst) => {
+                arrays.extend(array_of(function, base))
+            }
+            Some(_) => {}
+            None => cost += size(function, inst),
         }
-        _ => None,
-    })
+    }
+    Some(Trial { plan, size: plan.copies.saturating_mul(cost), arrays })
+}
+
+/// The copies that a pragma asks for, each with its own tests.
+fn in_part(function: &Function, shape: &LoopShape) -> Option<Plan> {
+    let Some(Unroll::Times(count @ 2..)) = function.blocks[shape.header].unroll else { return None };
+    let copies = count.min(PRAGMA_LIMIT / (insts(function, shape).count() as u32 + 1)).max(1);
+    can_copy(function, shape).then_some(Plan { copies, exit: None })
+}
+
+fn is_indexing(function: &Function, inst: &Inst) -> bool {
+    inst.op == Op::PtrAdd && !function.is_constant(inst.args[1])
+}
+
+fn array_of(function: &Function, pointer: ValueId) -> Option<SlotId> {
+    if let &Constant::Slot(slot) = function.as_constant(pointer)? { Some(slot) } else { None }
+}
+
+/// The local arrays that stay in memory whatever else is unrolled, since a loop that is too long for it indexes them.
+fn stuck_arrays(function: &Function, forest: &LoopForest, trials: &[Option<Trial>]) -> FxHashSet<SlotId> {
+    let is_too_long = |(shape, trial): &(&LoopShape, &Option<Trial>)| {
+        function.blocks[shape.header].unroll.is_none() && trial.as_ref().is_some_and(|trial| trial.size > ARRAY_LIMIT)
+    };
+    let too_long = forest.shapes.iter().zip(trials).filter(is_too_long).flat_map(|(_, trial)| trial);
+    too_long.flat_map(|trial| trial.arrays.iter().copied()).collect()
 }
 
 fn unroll(function: &mut Function, duplicator: &mut Duplicator, shape: &LoopShape, plan: Plan) {

@@ -12,3 +12,8 @@ float across_statements(float a, float b, float c) {
 // EXACT: fdiv
 // FAST: fmul v0, 0x3eaaaaab:f32
 float third(float x) { return x / 3; }
+
+// EXACT: unordered
+// FAST-LABEL: function $larger
+// FAST-NOT: unordered
+float larger(float a, float b) { return __builtin_fmaxf(a, b); }

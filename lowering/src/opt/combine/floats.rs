@@ -1,7 +1,7 @@
 //! Rules for floating-point arithmetic: those that are exact, and those that the options permit.
 
 use super::Combiner;
-use crate::ir::{BinaryOp, Op, UnaryOp, ValueId};
+use crate::ir::{BinaryOp, FloatCondition, Op, Type, UnaryOp, ValueId};
 use crate::opt::evaluate::{evaluate, exact_reciprocal, float_bits};
 use crate::options::Contraction;
 
@@ -16,6 +16,26 @@ impl Combiner<'_> {
         constant
             .and_then(|bits| self.float_with_constant(op, a, bits))
             .or_else(|| may_contract.then(|| self.contract(op, a, b))?)
+    }
+
+    pub(super) fn combine_float_compare(
+        &mut self,
+        condition: FloatCondition,
+        a: ValueId,
+        b: ValueId,
+        ty: Type,
+    ) -> Option<ValueId> {
+        use FloatCondition::*;
+        if self.function.is_constant(a) && !self.function.is_constant(b) {
+            return Some(self.value(Op::FloatCompare(condition.swapped()), &[b, a], ty));
+        }
+        // A comparison of vectors may be an intrinsic that looks for NaNs on purpose.
+        let has_no_nans = self.context.options.code.fast_math && self.context.optimizes && ty == Type::BOOL;
+        match condition {
+            Ordered | Unordered if has_no_nans => Some(self.truth(condition == Ordered)),
+            OEq | UNe if has_no_nans && a == b => Some(self.truth(condition == OEq)),
+            _ => None,
+        }
     }
 
     fn float_with_constant(&mut self, op: BinaryOp, a: ValueId, bits: u128) -> Option<ValueId> {

@@ -191,11 +191,7 @@ impl Combiner<'_> {
             Op::PtrAdd => self.combine_address(args[0], args[1]),
             Op::Cast(op) => self.combine_cast(op, args[0], ty),
             Op::IntCompare(condition) => self.combine_compare(condition, args[0], args[1]),
-            Op::FloatCompare(condition)
-                if self.function.is_constant(args[0]) && !self.function.is_constant(args[1]) =>
-            {
-                Some(self.value(Op::FloatCompare(condition.swapped()), &[args[1], args[0]], ty))
-            }
+            Op::FloatCompare(condition) => self.combine_float_compare(condition, args[0], args[1], ty),
             Op::Select => self.combine_select(args[0], args[1], args[2]),
             Op::Splat | Op::Build | Op::Extract(_) | Op::Insert(_) | Op::Shuffle(_) => self.combine_lanes(op, args, ty),
             _ => None,
