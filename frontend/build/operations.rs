@@ -76,7 +76,7 @@ impl Operation<'_> {
                 return Ok(Value::Computed(Meaning::Each(ty.clone(), each.into()), ty));
             }
             "splat" | "build" => (self.stated_type()?, part(&self.stated_type()?)?),
-            "store" | "store_aligned" | "store_volatile" => (Type::Void, INT),
+            "store" | "store_aligned" | "store_volatile" | "prefetch" => (Type::Void, INT),
             "offset" => (self.operand_type()?, Type::Scalar(Element::S64)),
             name if is_among(name, CONVERSIONS) => (self.stated_type()?, INT),
             name if is_among(name, COMPARISONS) => {

@@ -1,7 +1,9 @@
 // A FIR filter, four samples at a time, for three CPUs and a GPU. In this folder:
 //   vcc --watch -p . --show-asm
 
+#ifndef TAPS
 #define TAPS 4
+#endif
 
 #ifdef __CUDA_ARCH__
 #define KERNEL extern "C" __global__

@@ -65,6 +65,13 @@ impl Listing {
         Listing { path, rows, figures: inspection.figures.clone(), loops }
     }
 
+    /// The nearest line here that reads as one of an earlier listing does.
+    pub fn counterpart(&self, old: &SourceLine) -> Option<&SourceLine> {
+        let lines = self.rows.iter().filter_map(|row| row.source.as_deref());
+        let alike = lines.filter(|line| line.text == old.text && line.path == old.path);
+        alike.min_by_key(|line| line.number.abs_diff(old.number))
+    }
+
     /// Whether the registers are virtual, as PTX's are.
     pub fn has_virtual_registers(&self) -> bool {
         self.figures.traffic.is_none()

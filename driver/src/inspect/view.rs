@@ -1,7 +1,6 @@
 //! Draws a change: the assembly on the left, its source on the right, and the figures beneath.
 
 use std::io;
-use std::path::Path;
 
 use console::{Alignment, Style, Term, measure_text_width, pad_str, truncate_str};
 use rustc_hash::FxHashSet;
@@ -11,7 +10,7 @@ use vcc_backend::inspect::LineKind;
 
 use super::diff::DiffRow;
 use super::listing::SourceLine;
-use super::{Change, Side};
+use super::{Change, Listing, Side};
 use crate::render::{Presentation, printable};
 
 /// The width of output that does not go to a terminal.
@@ -72,7 +71,7 @@ impl View {
         // Besides the columns there are the sign, the bar and three spaces.
         let right = self.width.saturating_sub(left + digits + 5).max(1);
         let mut columns =
-            Columns { view: self, left, digits, right, home: change.new.path.as_deref(), lines: Vec::new() };
+            Columns { view: self, left, digits, right, listing: &change.new, lines: Vec::new() };
         for (index, hunk) in hunks.iter().enumerate() {
             columns.lines.extend((index > 0).then(|| self.dim("  ...")));
             let mut shown = FxHashSet::default();
@@ -104,7 +103,7 @@ struct Columns<'a> {
     left: usize,
     digits: usize,
     right: usize,
-    home: Option<&'a Path>,
+    listing: &'a Listing,
     lines: Vec<String>,
 }
 
@@ -125,14 +124,18 @@ impl Columns<'_> {
             }
         }
         // An old line's number may be another's by now.
-        let current = run.iter().find(|row| row.side != Side::Old);
-        let source = current.unwrap_or(&run[0]).row.source.as_deref();
+        let old = run[0].row.source.as_deref();
+        let current = match run.iter().find(|row| row.side != Side::Old) {
+            Some(kept) => kept.row.source.as_deref(),
+            None => old.and_then(|old| self.listing.counterpart(old)),
+        };
+        let source = current.or(old);
         let rows = left.len().max(if is_first { SOURCE_ROWS } else { 1 });
         let right = source.map(|source| self.source(source, rows)).unwrap_or_default();
         let is_changed = run.iter().any(|row| row.side != Side::Both);
         let blank = " ".repeat(self.left + 1);
         for index in 0..left.len().max(right.len()) {
-            let number = source.filter(|_| index == 0).map(|it| current.map_or("-".into(), |_| it.number.to_string()));
+            let number = source.filter(|_| index == 0).map(|_| current.map_or("-".into(), |it| it.number.to_string()));
             let gutter = self.view.dim(&format!("| {:>1$}", number.unwrap_or_default(), self.digits));
             let text = right.get(index).map(|text| if is_changed { text.clone() } else { self.view.dim(text) });
             self.lines.push(format!("{} {gutter} {}", left.get(index).unwrap_or(&blank), text.unwrap_or_default()));
@@ -140,7 +143,7 @@ impl Columns<'_> {
     }
 
     fn source(&self, source: &SourceLine, rows: usize) -> Vec<String> {
-        let text = match source.path.file_name().filter(|_| Some(source.path.as_path()) != self.home) {
+        let text = match source.path.file_name().filter(|_| Some(&source.path) != self.listing.path.as_ref()) {
             Some(file) => format!("{}: {}", printable(file.as_encoded_bytes()), source.text),
             None => source.text.clone(),
         };

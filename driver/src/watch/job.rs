@@ -1,6 +1,6 @@
 //! One command line that is kept current, in the directory that its paths are relative to.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
@@ -62,13 +62,25 @@ impl Job {
 
     /// The absolute path of the first source.
     pub fn file(&self) -> Option<PathBuf> {
-        self.project.invocation.sources().next().map(|source| self.directory.join(&source.path))
+        self.project.invocation.sources().next().map(|source| resolve(&self.directory, &source.path))
     }
 
     /// The absolute path of the first output.
     pub fn output(&self) -> Option<PathBuf> {
-        self.project.outputs().next().map(|path| self.directory.join(path))
+        self.project.outputs().next().map(|path| resolve(&self.directory, &path))
     }
+}
+
+/// Joins the two, without the `..` steps that only undo the one before.
+pub fn resolve(directory: &Path, path: &Path) -> PathBuf {
+    let mut absolute = PathBuf::new();
+    for component in directory.join(path).components() {
+        match component {
+            Component::ParentDir if !absolute.is_symlink() && absolute.file_name().is_some() => _ = absolute.pop(),
+            _ => absolute.push(component),
+        }
+    }
+    absolute
 }
 
 pub fn enter(directory: &Path) -> Result<(), Error> {

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::io::{self, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use vcc_frontend::diagnostics::{Report, Severity};
 
 use super::compile_commands::{Entry, Skip};
-use super::job::Job;
+use super::job::{self, Job};
 use crate::arguments::Invocation;
 use crate::inspect::{Change, Detail, View};
 use crate::output::{self, Mode};
@@ -92,13 +92,7 @@ impl Reporter {
         if !self.is_project {
             return path.to_owned();
         }
-        let mut absolute = PathBuf::new();
-        for component in directory.join(path).components() {
-            match component {
-                Component::ParentDir if !absolute.is_symlink() && absolute.file_name().is_some() => _ = absolute.pop(),
-                _ => absolute.push(component),
-            }
-        }
+        let absolute = job::resolve(directory, path);
         absolute.strip_prefix(&self.home).map(Path::to_owned).unwrap_or(absolute)
     }
 

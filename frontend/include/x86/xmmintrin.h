@@ -33,7 +33,7 @@ typedef unsigned int __v4su __attribute__((__vector_size__(16)));
 #define _MM_HINT_T0 3
 #define _MM_HINT_ET1 6
 #define _MM_HINT_ET0 7
-#define _mm_prefetch(address, hint) __builtin_prefetch((const void *)(address), (hint) >> 2, (hint) & 3)
+#define _mm_prefetch(address, hint) _mm_prefetch((const void *)(address), hint)
 
 /* The fields of MXCSR. */
 #define _MM_EXCEPT_INVALID 0x0001U

@@ -259,6 +259,10 @@ impl Expander<'_, '_> {
                 let bytes = self.cursor.cast(if is_wider { CastOp::Trunc } else { CastOp::SExt }, operands[1], word);
                 return Some(self.cursor.value(Op::PtrAdd, &[operands[0], bytes], ty));
             }
+            ("prefetch", _) => {
+                let number = |position: usize| self.cursor.as_signed(operands[position]).expect("a hint is a constant") as u8;
+                return self.emit(Op::Prefetch { write: number(1) != 0, locality: number(2) }, &operands[..1], None);
+            }
             ("load" | "load_aligned" | "load_volatile", Some(ty)) => Op::Load(access(ty)),
             ("store" | "store_aligned" | "store_volatile", _) => Op::Store(access(self.cursor.ty(operands[1]))),
             _ => Op::named(name).unwrap_or_else(|| panic!("a family uses the unknown opcode `{name}`")),

@@ -51,10 +51,7 @@ pub(super) fn check(page: &Document, vcc: &Path) -> Result<Vec<String>> {
 
 /// Makes a folder look both like `docs/examples` and like the top of the workspace, with vcc in `bin`.
 fn furnish(folder: &Path, vcc: &Path) -> Result<()> {
-    for example in fs::read_dir(workspace().join("docs/examples"))? {
-        let example = example?;
-        fs::copy(example.path(), folder.join(example.file_name()))?;
-    }
+    output(Command::new("cp").arg("-R").arg(workspace().join("docs/examples/.")).arg(folder))?;
     ["bin", "docs", "target"].iter().try_for_each(|name| fs::create_dir(folder.join(name)))?;
     symlink(folder, folder.join("docs/examples"))?;
     Ok(symlink(vcc, folder.join("bin/vcc"))?)
