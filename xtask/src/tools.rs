@@ -11,7 +11,7 @@ use crate::process::run;
 
 const DEBIAN_PACKAGES: &str = "clang-22 llvm-22 llvm-22-tools lld-22 gcc g++ libc6-dev make qemu-user gcc-aarch64-linux-gnu \
     libc6-dev-arm64-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross csmith libcsmith-dev libxxhash-dev libstb-dev \
-    gdb gdb-multiarch cmake ninja-build meson autoconf automake libtool ccache distcc";
+    gdb gdb-multiarch cmake ninja-build meson autoconf automake libtool ccache distcc time";
 
 /// A file of each conda-forge package, and the package.
 type CondaPackages = &'static [(&'static str, &'static str)];
