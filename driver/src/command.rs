@@ -19,10 +19,12 @@ pub fn run(mut arguments: impl Iterator<Item = OsString>) -> ExitCode {
     signals::install();
     internal_error::capture_panics();
     let target = arguments.next().and_then(|program| target_in_name(Path::new(&program)));
-    match Invocation::parse(target.into_iter().chain(arguments).collect()).and_then(execute) {
-        Ok(true) => return ExitCode::SUCCESS,
-        Ok(false) => {}
-        Err(error) => Presentation::default().show(&[unplaced(Severity::Error, error)]),
+    let arguments = target.into_iter().chain(arguments).collect();
+    match std::panic::catch_unwind(|| Invocation::parse(arguments).and_then(execute)) {
+        Ok(Ok(true)) => return ExitCode::SUCCESS,
+        Ok(Ok(false)) => {}
+        Ok(Err(error)) => Presentation::default().show(&[unplaced(Severity::Error, error)]),
+        Err(_) => Presentation::default().show(&[internal_error::report(None, None)]),
     }
     ExitCode::FAILURE
 }

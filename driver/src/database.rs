@@ -6,12 +6,13 @@ use std::sync::{Arc, LazyLock, Mutex};
 use std::thread;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use rustix::process::{Resource, getrlimit};
 use salsa::plumbing::{AsId, FromId};
 use salsa::{Database as _, DatabaseKeyIndex, Event, EventKind};
 use vcc_backend::queries::CODE_GENERATION_QUERIES;
+use vcc_frontend::Name;
 use vcc_frontend::hir::ExprKind;
 use vcc_frontend::queries::{Function, Reason, Unit, function_hir, function_named};
-use vcc_frontend::{Name, STACK_SIZE};
 
 /// Fewer tokens than this are not worth a thread.
 const TOKENS_PER_THREAD: usize = 1000;
@@ -93,11 +94,17 @@ impl Database {
         };
         let tokens: usize = functions.iter().map(|function| function.token_count(self)).sum();
         let wanted = functions.len().min(tokens / TOKENS_PER_THREAD);
-        let threads = if wanted < 2 { 1 } else { wanted.min(*CORES) };
+        if wanted < 2 {
+            return drain(self);
+        }
+        let stack_size = functions[0].unit(self).options(self).stack_size();
+        // Under `ulimit -v`, the stacks of many threads would leave no room for the heap, so they get a quarter of it.
+        let affordable = getrlimit(Resource::As).current.map_or(usize::MAX, |bytes| bytes as usize / 4 / stack_size);
+        let threads = wanted.min(*CORES).min(affordable).max(1);
         thread::scope(|scope| {
             for db in std::iter::repeat_with(|| self.clone()).take(threads - 1) {
                 // If the system has no thread to spare, this one does the work.
-                _ = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, move || drain(&db));
+                _ = thread::Builder::new().stack_size(stack_size).spawn_scoped(scope, move || drain(&db));
             }
             drain(self);
         });

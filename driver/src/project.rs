@@ -172,6 +172,8 @@ impl Project {
     fn write_outputs(&self, unit: &Unit) -> Result<(), Error> {
         let Invocation { stage, depfile, output, .. } = &self.invocation;
         let path = self.output_path(&unit.source);
+        let read = || unit.dependencies().iter().filter(|file| file.exists && !file.is_system).map(|file| &*file.path);
+        [&path, &depfile.path].into_iter().flatten().try_for_each(|path| output::check_distinct(path, read()))?;
         if depfile.wanted {
             let named = output.clone().filter(|_| *stage > Stage::Dependencies);
             let target = named.unwrap_or_else(|| unit.source.with_extension("o"));

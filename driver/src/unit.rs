@@ -13,7 +13,7 @@ use vcc_frontend::options::Language;
 use vcc_frontend::queries::{Engine, Function, declaration, function_hir};
 use vcc_frontend::source::{Dependency, FileSystem};
 use vcc_frontend::target::Arch;
-use vcc_frontend::{Name, STACK_SIZE, preprocess};
+use vcc_frontend::{Name, preprocess};
 use vcc_lowering::queries::{flatten_results, is_declared_inline, may_be_inlined, optimized_ir, simplified_ir};
 
 use crate::arguments::{Invocation, Source, SourceKind, Stage};
@@ -135,12 +135,12 @@ impl Unit {
                 self.read = self.dependencies().to_vec();
                 self.memory = None;
                 Some(Outcome {
-                    reports: vec![internal_error::report(&self.source.path, culprit)],
+                    reports: vec![internal_error::report(Some(&self.source.path), culprit)],
                     ..Outcome::default()
                 })
             })
         };
-        match DefaultStack::new(STACK_SIZE) {
+        match DefaultStack::new(invocation.options.stack_size()) {
             Ok(stack) => corosensei::on_stack(stack, work),
             Err(error) => {
                 let reports = vec![unplaced(Severity::Error, format!("cannot reserve a stack: {error}"))];
@@ -233,9 +233,10 @@ impl Memory {
         let (db, format) = (&self.db, format_of(invocation));
         let functions: Vec<_> =
             self.engine.unit().functions(db).iter().copied().filter(|it| !it.is_bundled(db)).collect();
-        internal_error::culprit(db, &functions, |function| _ = function_hir(db, function)).or_else(|| {
-            internal_error::culprit(db, &functions, |function| backend::prepare_function(db, function, format))
-        })
+        // The earlier steps come first, since a caller's last step takes those of its callees.
+        internal_error::culprit(db, &functions, |function| _ = function_hir(db, function))
+            .or_else(|| internal_error::culprit(db, &functions, |function| _ = simplified_ir(db, function)))
+            .or_else(|| internal_error::culprit(db, &functions, |it| backend::prepare_function(db, it, format)))
     }
 
     /// Checks the unit and, if it has no errors, generates its code. Returns whether the output is text.

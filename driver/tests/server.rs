@@ -236,3 +236,23 @@ fn the_server_evicts_and_exits_when_idle() {
     wait_until(|| site.run("find . -name '*.socket'").is_empty());
     assert!(site.run("! VCC_SERVER_IDLE=soon $CC -c main.c 2>&1").contains("VCC_SERVER_IDLE must be a number"));
 }
+
+#[test]
+#[cfg(debug_assertions)]
+fn an_internal_error_names_its_function_and_the_server_outlives_it() {
+    let site = Site::new();
+    assert_eq!(site.recompiled(), json!(["f", "g"]));
+    let process = site.status("process");
+
+    let faulty = "void faulty(void) { _Pragma(\"clang __debug parser_crash\") }\n";
+    site.write("main.c", &format!("{}{faulty}{}", many_functions(200), source(0)));
+    let ended = site.compare("unset RUST_BACKTRACE; $CC -O2 -c main.c -o faulty.o");
+    let said = String::from_utf8(ended.stderr).unwrap();
+    assert!(said.starts_with("vcc: error: internal error while compiling function 'faulty' of 'main.c'"), "{said}");
+    assert!(said.contains("a pragma asks for a panic") && said.contains("to reproduce it"), "{said}");
+    assert_eq!((ended.status.code(), site.path("faulty.o").exists()), (Some(1), false));
+
+    site.write("main.c", &source(1));
+    site.recompiled();
+    assert_eq!(site.status("process"), process);
+}

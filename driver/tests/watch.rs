@@ -136,3 +136,14 @@ fn saves_during_a_build_end_in_the_last_one() {
     }
     assert_eq!(watcher.settle()["ok"], true);
 }
+
+#[test]
+#[cfg(debug_assertions)]
+fn the_watcher_outlives_an_internal_error() {
+    let watcher = Watcher::start();
+    watcher.write("main.c", &source(0).replace("return 0;", "_Pragma(\"clang __debug parser_crash\")"));
+    assert_eq!(watcher.settle()["errors"], 1);
+    watcher.write("second/value.h", "#define VALUE 2\n");
+    watcher.write("main.c", &source(1));
+    assert_eq!(watcher.settle()["ok"], true);
+}

@@ -27,11 +27,5 @@ pub use name::Name;
 pub use options::Options;
 pub use pp::{Listing, Preprocessed, preprocess};
 
-/// The stack that a thread needs in order to compile the most deeply nested source that is accepted.
-pub const STACK_SIZE: usize = 256 << 20;
-
 /// Most functions declare no more names than this, so that tables of this size seldom grow.
 const TYPICAL_LOCAL_COUNT: usize = 28;
-
-/// How deeply any construct may nest.
-const NESTING_LIMIT: usize = 2048;

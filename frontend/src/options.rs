@@ -7,6 +7,11 @@ use serde::{Deserialize, Serialize};
 use crate::symbol::{TlsModel, Visibility};
 use crate::target::{Arch, Target};
 
+const DEFAULT_NESTING: usize = 2048;
+const MOST_NESTING: usize = 1 << 17;
+const LEAST_STACK: usize = 256 << 20;
+const STACK_PER_LEVEL: usize = if cfg!(debug_assertions) { 64 << 10 } else { 12 << 10 };
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Options {
     pub target: Target,
@@ -63,6 +68,8 @@ pub struct LanguageOptions {
     pub sve_bits: Option<u16>,
     /// `-fsigned-char` or `-funsigned-char`; read it through [`Options::char_is_signed`].
     pub signed_char: Option<bool>,
+    /// `-fbracket-depth=`; read it through [`Options::nesting_limit`].
+    pub bracket_depth: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -255,6 +262,23 @@ impl Options {
 
     pub fn traces_source(&self) -> bool {
         self.debug.traces || self.debug.level != DebugLevel::None
+    }
+
+    /// How deeply any construct may nest. Since more than brackets count, the flag can only raise it.
+    pub fn nesting_limit(&self) -> usize {
+        self.language.bracket_depth.clamp(DEFAULT_NESTING, MOST_NESTING)
+    }
+
+    /// The fatal error for passing that limit.
+    pub(crate) fn nested_too_deeply(&self, what: &str) -> String {
+        let limit = self.nesting_limit();
+        let remedy = if limit < MOST_NESTING { "; use -fbracket-depth=N to increase it" } else { "" };
+        format!("{what} nesting level exceeded maximum of {limit}{remedy}")
+    }
+
+    /// The stack that a thread needs in order to compile the most deeply nested source that is accepted.
+    pub fn stack_size(&self) -> usize {
+        LEAST_STACK.max(self.nesting_limit() * STACK_PER_LEVEL)
     }
 
     pub fn char_is_signed(&self) -> bool {

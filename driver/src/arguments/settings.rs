@@ -50,8 +50,13 @@ const SWITCHES: &[(&str, Switch)] = &[
 /// The `-f` options that are offered as corrections and completions.
 pub fn spellings() -> impl Iterator<Item = String> {
     let names = SWITCHES.iter().map(|switch| switch.0).chain([ignored::HINTS]).flat_map(|list| list.split(' '));
-    let valued = ["fp-contract", "visibility", "tls-model", "error-limit", "use-ld"].map(|name| format!("-f{name}="));
+    let valued = ["fp-contract", "visibility", "tls-model", "error-limit", "bracket-depth", "use-ld"]
+        .map(|name| format!("-f{name}="));
     names.flat_map(|name| [format!("-f{name}"), format!("-fno-{name}")]).chain(valued)
+}
+
+fn integer(option: &str, value: &str) -> Result<usize, Error> {
+    value.parse().map_err(|_| Error::new(format!("invalid integral value '{value}' in '{option}{value}'")))
 }
 
 /// Accepts an `-f` option that vcc does not act on, if that is harmless.
@@ -124,10 +129,8 @@ impl Invocation {
                 let choices = [("auto", None), ("always", Some(true)), ("never", Some(false))];
                 self.presentation.color = choose(option, value, &choices)?;
             }
-            "error-limit" => {
-                let invalid = |_| Error::new(format!("invalid integral value '{value}' in '{option}{value}'"));
-                self.presentation.error_limit = std::num::NonZero::new(value.parse().map_err(invalid)?);
-            }
+            "error-limit" => self.presentation.error_limit = std::num::NonZero::new(integer(option, value)?),
+            "bracket-depth" => self.options.language.bracket_depth = integer(option, value)?,
             "use-ld" => self.link.linker = Some(value.into()),
             _ => ignore(&format!("{option}{value}"))?,
         }

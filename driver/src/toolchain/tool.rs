@@ -4,10 +4,13 @@ use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output, Stdio};
 use std::{env, fs, io};
 
+use bstr::ByteSlice;
+
 use crate::Error;
+use crate::render::printable;
 use crate::signals::Deferral;
 
 /// The bytes of arguments beyond which they go in a response file. Linux allows at least twice as many.
@@ -86,7 +89,13 @@ impl Tool {
             self.command = Command::new(&program);
             self.command.arg(OsString::from_iter(["@".as_ref(), file.as_os_str()]));
         }
-        match self.command.arg("-o").arg(&output).status() {
+        self.command.arg("-o").arg(&output).stdin(Stdio::inherit()).stdout(Stdio::inherit());
+        // Its messages quote the user's source and symbols.
+        let relay = |ended: Output| {
+            ended.stderr.lines().for_each(|line| _ = writeln!(io::stderr(), "{}", printable(line)));
+            ended.status
+        };
+        match self.command.output().map(relay) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 Err(Error::new(format!("'{}' is not on the PATH; install {}", program.display(), self.package)))
             }

@@ -20,8 +20,8 @@ impl Parser<'_> {
         let mut declarator =
             Declarator { name: None, derivations: Vec::new(), attributes: Vec::new(), span: self.span() };
         self.declarator_level(naming, &mut declarator)?;
-        if declarator.derivations.len() > crate::NESTING_LIMIT {
-            return self.fail(&format!("declarator nesting level exceeded maximum of {}", crate::NESTING_LIMIT));
+        if declarator.derivations.len() > self.options.nesting_limit() {
+            return Err(self.nested_too_deeply("declarator"));
         }
         Ok(declarator)
     }

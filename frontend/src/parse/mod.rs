@@ -22,7 +22,7 @@ pub use external::{ParsedFunction, external_declaration, function};
 pub use pragma::{FilePragmas, Pragmas};
 
 use crate::{
-    NESTING_LIMIT, Name, Options,
+    Name, Options,
     diagnostics::{Anchor, Diagnostic, DiagnosticKind, Warning},
     source::Span,
     syntax::Identifier,
@@ -210,8 +210,8 @@ impl<'a> Parser<'a> {
 
     /// Runs a rule that may recurse, unless the nesting is already too deep; then the input ends.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.depth > NESTING_LIMIT {
-            return Err(self.nested_too_deeply());
+        if self.depth > self.options.nesting_limit() {
+            return Err(self.nested_too_deeply("bracket, operator or statement"));
         }
         self.depth += 1;
         let result = parse(self);
@@ -220,8 +220,8 @@ impl<'a> Parser<'a> {
     }
 
     #[cold]
-    fn nested_too_deeply(&mut self) -> Reported {
-        let message = format!("nesting level exceeded maximum of {NESTING_LIMIT}");
+    fn nested_too_deeply(&mut self, what: &str) -> Reported {
+        let message = self.options.nested_too_deeply(what);
         self.diagnostics.push(Diagnostic::new(DiagnosticKind::Fatal, self.span(), message));
         self.position = self.tokens.len();
         self.last_error = Some(self.position);

@@ -103,6 +103,11 @@ impl Parser<'_> {
             "nounroll" => return Ok(Pragma::Unroll(Unroll::Disable)),
             "unroll" if self.at(TokenKind::End) => return Ok(Pragma::Unroll(Unroll::Full)),
             "unroll" => return Ok(Pragma::Unroll(Unroll::Count(self.conditional_expression()?))),
+            // As in clang, this is how the handling of internal errors is tested. Only a debug build passes it on.
+            "__debug" if cfg!(debug_assertions) && self.eat_word("parser_crash") => {
+                assert!(!self.in_body, "a pragma asks for a panic");
+                return Ok(Pragma::Done);
+            }
             "loop" => return self.loop_pragma(),
             "attribute" => return self.attribute_pragma(),
             "pack" => {

@@ -13,7 +13,7 @@ use super::{
     symbols::{PpToken, Symbol},
 };
 use crate::{
-    NESTING_LIMIT, lex,
+    lex,
     options::Language,
     source::{Expansion, Location, Origin},
     token::{Punctuator, TokenKind},
@@ -21,6 +21,8 @@ use crate::{
 
 /// The most tokens that one macro use may produce, counting every level of its expansion.
 const EXPANSION_LIMIT: usize = 1 << 25;
+/// The most uses of macros in a unit. Each is remembered, even if it produces nothing.
+const USE_LIMIT: usize = 1 << 25;
 
 #[derive(Default)]
 struct Arguments {
@@ -91,8 +93,8 @@ impl Preprocessor<'_> {
 
     /// Goes one level deeper, unless that is too deep.
     pub(super) fn enter(&mut self, origin: Origin) -> bool {
-        if self.depth == NESTING_LIMIT {
-            self.fatal(origin, format!("preprocessor nesting level exceeded maximum of {NESTING_LIMIT}"));
+        if self.depth == self.record.options.nesting_limit() {
+            self.fatal(origin, self.record.options.nested_too_deeply("preprocessor"));
             return false;
         }
         self.depth += 1;
@@ -130,6 +132,9 @@ impl Preprocessor<'_> {
         if self.produced > EXPANSION_LIMIT {
             let site = self.record.sources.use_site(name.origin).into();
             self.fatal(site, format!("macro expansion is too large: the limit is {EXPANSION_LIMIT} tokens"));
+        } else if self.record.sources.expansion_count() > USE_LIMIT {
+            let site = self.record.sources.use_site(name.origin).into();
+            self.fatal(site, format!("macro expansion is too large: the limit is {USE_LIMIT} uses in a unit"));
         }
         match output.first_mut() {
             Some(first) => {

@@ -26,6 +26,8 @@ use crate::{
 };
 
 const DEPTH_LIMIT: usize = 200;
+/// Counts each reading, since a file that includes itself twice can run away without nesting deeply.
+const INCLUSION_LIMIT: usize = 1 << 18;
 /// The folder that the bundled headers appear to be in.
 pub const BUNDLED: &str = "<vcc>";
 
@@ -188,6 +190,12 @@ impl Record {
             return Err(format!(
                 "UTF-16 ({order}) byte order mark detected in '{path}', but encoding is not supported"
             ));
+        }
+        if let [(1..), 0, (1..), 0, (1..), 0, ..] | [0, (1..), 0, (1..), 0, (1..), ..] = text[..] {
+            return Err(format!("'{}' looks like UTF-16, which is not supported", self.sources.path(file).display()));
+        }
+        if self.sources.inclusions.len() == INCLUSION_LIMIT {
+            return Err(format!("too many files are included: the limit is {INCLUSION_LIMIT}"));
         }
         if let Some(translated) = self.translate(&text) {
             self.headers.opaque.insert(file);
@@ -357,7 +365,8 @@ impl<'a> Preprocessor<'a> {
     pub(super) fn find_or_report(&mut self, header: &HeaderName, is_next: bool) -> Option<Found> {
         let found = self.find(header, is_next);
         if found.is_none() && self.record.options.preprocessor.missing_headers_are_generated {
-            let (path, dependencies) = (Path::new(OsStr::from_bytes(&header.name)), &mut self.record.headers.dependencies);
+            let (path, dependencies) =
+                (Path::new(OsStr::from_bytes(&header.name)), &mut self.record.headers.dependencies);
             if !dependencies.iter().any(|file| file.exists && file.path == path) {
                 dependencies.push(Dependency { path: path.into(), exists: true, is_system: header.is_angled });
             }

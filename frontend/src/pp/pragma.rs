@@ -42,6 +42,7 @@ impl Preprocessor<'_> {
             ("vcc", "line_values") => return self.restore_line_values(&tokens[2..]),
             ("unroll" | "nounroll", _) => return self.forward_pragma(origin, tokens, 1),
             ("GCC", "unroll" | "nounroll") | ("clang", "loop") => return self.forward_pragma(origin, tokens, 2),
+            ("clang", "__debug") if cfg!(debug_assertions) => return self.forward_pragma(origin, tokens, tokens.len()),
             ("pack", _) => Some(1),
             ("clang", "attribute") => Some(2),
             ("weak", _) | ("GCC", "visibility") | ("vcc", _) | ("STDC", "FP_CONTRACT") | ("clang", "fp") => {

@@ -88,7 +88,7 @@ macro_rules! set_if_changed {
 }
 
 impl Engine {
-    /// Preprocesses the file and checks its file-scope declarations. Needs a stack of [`crate::STACK_SIZE`].
+    /// Preprocesses the file and checks its file-scope declarations. Needs a stack of [`Options::stack_size`].
     pub fn open(db: &mut dyn Database, files: &dyn FileSystem, options: &Options, main: &Path) -> Self {
         let options = Arc::new(options.clone());
         let unit = Unit::builder(options.clone(), main.as_os_str().as_bytes().to_vec()).durability(Durability::HIGH);

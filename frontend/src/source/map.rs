@@ -129,6 +129,10 @@ impl SourceMap {
         self.files.push(File { path, text, line_starts: OnceCell::new(), edits: Vec::new() })
     }
 
+    pub fn expansion_count(&self) -> usize {
+        self.expansions.len()
+    }
+
     pub fn path(&self, file: FileId) -> &Path {
         &self.files[file].path
     }

@@ -29,6 +29,7 @@ const PIECES: Class = "- -- = , + no- @ ' \" \\ * ? % $ # é x86_64 aarch64 arm 
 /// Anything that could lead out of the folder, outlive the run, or choose a program.
 const FORBIDDEN: &[&str] = &[
     "/", "..", "\0", "watch", "serve", "socket", "connect", "project", "use-ld", "ld-path", "-B", "wrapper", "plugin",
+    "-run",
 ];
 
 fn is_confined(text: &[u8]) -> bool {

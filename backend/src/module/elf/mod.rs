@@ -170,11 +170,15 @@ impl Writer<'_> {
             let offset = end.next_multiple_of(contents.alignment.into());
             contents.file_offset = offset as usize;
             end = if section.occupies_file() { offset.saturating_add(contents.size) } else { end };
-            if end > MAX_FILE_SIZE || contents.size > self.encoding.max_address() {
-                return Err(CodegenError(format!("section '{}' is too large", section.name)));
+            let limit = if end > MAX_FILE_SIZE { MAX_FILE_SIZE } else { self.encoding.max_address() };
+            if end.max(contents.size) > limit {
+                let name = &section.name;
+                return Err(CodegenError(format!("section '{name}' is too large: the limit is {limit} bytes")));
             }
         }
         self.out.clear();
+        let no_room = |_| CodegenError(format!("there is not enough memory for an object file of {end} bytes"));
+        self.out.try_reserve(end as usize).map_err(no_room)?;
         self.out.resize(end as usize, 0);
         Ok(())
     }
