@@ -108,6 +108,7 @@ fn guard_frame(function: &mut Function, options: &Options) {
         let condition = cursor.value(Op::IntCompare(IntCondition::Eq), &[secret, copy], Type::BOOL);
         let intact = function.add_block();
         let check = Terminator::Branch { condition, edges: [intact.into(), smashed.into()], expected: Some(true) };
+        function.blocks[intact].exit = function.blocks[block].exit;
         function.blocks[intact].terminator = std::mem::replace(&mut function.blocks[block].terminator, check);
     }
 }

@@ -175,6 +175,7 @@ pub fn write_unit(
             &gather(all, |function| emit_ptx_function(db, function).as_ref())?,
             unit.assembly(db),
             options,
+            (options.debug.level != DebugLevel::None).then(|| (&unit.file_name(db)[..], unit.places(db))),
         ),
         Format::Ir => all.iter().map(|&function| Ok(format!("{}\n", code_of(db, function)?))).collect(),
         Format::Llvm => llvm::write_module(
@@ -225,6 +226,7 @@ fn write_machine_code(
         source: (unit.options(db).debug.level != DebugLevel::None).then(|| Source {
             unit: unit.description(db),
             places: unit.places(db),
+            omitted: &reachable.omitted,
             functions: code.iter().map(|code| code.entries.as_deref()).collect(),
         }),
     };

@@ -82,7 +82,7 @@ fn split_slots(function: &mut Function) -> FxHashMap<ValueId, Values> {
     }
     let mut member_slots = FxHashMap::default();
     for (slot, usage) in usages.into_iter_enumerated() {
-        let Usage::Whole(address, ty) = usage else { continue };
+        let (Usage::Whole(address, ty), false) = (usage, function.slots[slot].is_named) else { continue };
         let addresses = member_types(ty).into_iter().zip(0..).map(|(member, index)| {
             let member_slot = function.slots.push(Slot { size: member.size(), ..function.slots[slot] });
             if let Some(trace) = &mut function.trace

@@ -27,7 +27,7 @@ struct Arguments {
     #[arg(long, default_value_t = 0)]
     seed: u64,
     /// vcc's flags.
-    #[arg(long, default_value = "-O2 -c -Wall", allow_hyphen_values = true)]
+    #[arg(long, default_value = "-O2 -g -c -Wall", allow_hyphen_values = true)]
     flags: String,
     /// Where the files before and after a faulty edit are kept.
     #[arg(long, default_value = "target/fuzz/edits")]

@@ -59,3 +59,45 @@ execute_ptx() {
     done
   done
 }
+
+# under_gdb CPU OPTIONS: runs gdb on ./program, which has stopped at its first instruction. QEMU serves a socket here.
+under_gdb() {
+  local cpu=$1 status; shift
+  local gdb=(timeout 200 gdb-multiarch -nx -batch -iex 'set debuginfod enabled off' -iex 'set auto-load off')
+  if [ $cpu = x86_64 ]; then "${gdb[@]}" -ex starti "$@" ./program 2>&1; return; fi
+  rm -f gdb.socket
+  run $cpu -g gdb.socket ./program &
+  until [ -S gdb.socket ] || ! kill -0 $! 2> /dev/null; do sleep 0.05; done
+  "${gdb[@]}" -ex "set sysroot /usr/$(triple $cpu)" -ex 'target remote gdb.socket' "$@" -ex kill ./program 2>&1
+  status=$?
+  wait $!
+  return $status
+}
+
+# debug CPU ARGUMENTS: builds a program, gives gdb the case's `GDB:` lines, and checks what it prints. In those lines,
+# `%line(WORD)` is the line that ends with the comment `// WORD`.
+debug() {
+  local cpu
+  awk 'NR == FNR { if (match($0, /\/\/ [a-z_]+$/)) line[substr($0, RSTART + 3)] = FNR; next }
+    sub(/^\/\/ GDB: /, "") { for (word in line) sub("%line\\(" word "\\)", line[word]); print }' "$SOURCE" "$SOURCE" > commands
+  for cpu in $(cpus "$1"); do
+    vcc --target="$(triple $cpu)" "${@:2}" -o program &&
+      under_gdb $cpu -ex 'list main,+0' -x commands | FileCheck "$SOURCE" --check-prefix="${CHECKS-CHECK}" ||
+      { echo "on $cpu" >&2; return 2; }
+  done
+}
+
+# compare_values CPU ARGUMENTS: whatever gdb shows of a variable on a line at -O2, it must show there at -O0 too.
+compare_values() {
+  local cpu level
+  for cpu in $(cpus "$1"); do
+    for level in O0 O2; do
+      vcc --target="$(triple $cpu)" -$level -g "${@:2}" -o program || return
+      under_gdb $cpu -x "$SOURCE_FOLDER"/Inputs/observe.py > transcript
+      grep '^value ' transcript > $level || { cat transcript; return 2; }
+    done
+    if grep -vxFf O0 O2; then echo "these are wrong on $cpu" >&2; return 2; fi
+    for level in O0 O2; do cut -d' ' -f3 $level | sort -u > $level.shown; done
+    [ $(($(wc -l < O2.shown) * 4)) -ge $(($(wc -l < O0.shown) * 3)) ] || { diff O0.shown O2.shown; return 2; }
+  done
+}

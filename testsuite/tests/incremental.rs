@@ -71,6 +71,27 @@ fn comments_and_layout_run_no_query() {
 }
 
 #[test]
+fn debug_information_follows_moves_and_renames_without_compiling() {
+    let source = "int object;\nstatic int inner(int x) { int local = x * 2; return local; }\nint outer(int x) { return inner(x) + object; }\n";
+    for flags in [
+        "--target=aarch64-linux-gnu -O2 -g -c",
+        "--target=x86_64-linux-gnu -O0 -g -S",
+        "--target=nvptx64-nvidia-cuda -g -S",
+    ] {
+        let mut editor = Editor::with(flags, &[], source);
+        let moves =
+            [("int object", "\n// top\nint object"), ("{ int local", "{\n\n  int local"), ("int outer", " int\nouter")];
+        let renames = [("local = x * 2; return local", "renamed = x * 2; return renamed")];
+        for (old, new) in moves.into_iter().chain(renames) {
+            let (before, rebuild) = (editor.build().output, editor.edit(old, new));
+            assert_eq!(rebuild.ran("select_instructions"), NONE, "{flags}: {new}");
+            assert_eq!(rebuild.recompiled, NONE, "{flags}: {new}");
+            assert_ne!(rebuild.output, before, "{flags}: {new}");
+        }
+    }
+}
+
+#[test]
 fn renaming_a_local_stops_at_the_checker() {
     let rebuild = Editor::new(THREE).edit("local = x * 2; return local", "other = x * 2; return other");
     assert_eq!(rebuild.ran("check_function"), ["twice"]);
@@ -276,6 +297,9 @@ fn random_edits_are_never_stale() {
         ("--target=x86_64-linux-gnu -O0 -S", include_str!("../cases/programs/preprocessor.c")),
         ("--target=arm-linux-gnueabihf -O1 -c", THREE),
         ("--target=nvptx64-nvidia-cuda -O2 -S", THREE),
+        ("--target=x86_64-linux-gnu -O2 -g -c", include_str!("../cases/debug/optimised-values.c")),
+        ("--target=arm-linux-gnueabihf -O0 -gdwarf-4 -S", include_str!("../cases/programs/preprocessor.c")),
+        ("--target=nvptx64-nvidia-cuda -O2 -g -S", THREE),
     ];
     for (seed, (flags, source)) in (0..).zip(sources) {
         let mut session = Session::new(flags.split(' ').chain(["-Wall", MAIN]));

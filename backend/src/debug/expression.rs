@@ -92,6 +92,12 @@ impl Expression {
         self.signed(DW_OP_consts, number).op(DW_OP_mul)
     }
 
+    /// A value that is nowhere in the program.
+    pub fn implicit(&mut self, bytes: &[u8]) -> &mut Self {
+        self.unsigned(DW_OP_implicit_value, bytes.len() as u64).bytes.extend_from_slice(bytes);
+        self
+    }
+
     fn gap(&mut self, bytes: u64) {
         if bytes != 0 {
             self.unsigned(DW_OP_piece, bytes);
@@ -144,8 +150,7 @@ impl Expression {
             }
             Location::Memory(address, 0) => _ = self.address(address, target),
             Location::Constant(ty, constant, addend) => {
-                let bytes = constant_bytes(ty, constant, addend, size as usize, target)?;
-                self.unsigned(DW_OP_implicit_value, size).bytes.extend(bytes);
+                self.implicit(&constant_bytes(ty, constant, addend, size as usize, target)?);
             }
             _ => {
                 self.number(location, size, target)?;

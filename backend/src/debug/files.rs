@@ -2,7 +2,7 @@
 
 use std::os::unix::ffi::OsStrExt;
 
-use vcc_lowering::options::DebugOptions;
+use vcc_lowering::options::{DebugOptions, DwarfVersion};
 use vcc_lowering::source::Places;
 
 pub struct Files<'a> {
@@ -25,6 +25,11 @@ impl<'a> Files<'a> {
             let path = recorded(self.options, self.places.files[file as usize].as_os_str().as_bytes());
             self.paths.insert_full(path).0 as u32
         })
+    }
+
+    /// The number that DWARF gives to the first of the paths.
+    pub fn first_number(&self) -> u32 {
+        (self.options.version == DwarfVersion::Four).into()
     }
 
     /// What relative paths start from.

@@ -2,12 +2,13 @@
 //!
 //! | Step | Module | Gives |
 //! |---|---|---|
-//! | While a function is emitted | `tracker`, `contents`, `variables` | Its [`CodeTrace`]: tokens and variables by offset |
+//! | While a function is emitted | `tracker`, `contents`, `bindings`, `variables` | Its [`CodeTrace`]: tokens and variables by offset |
 //! | Once for each function | `function` | Its entries and lists, as fragments with holes |
 //! | Whenever the module is written | `unit`, `types`, `lines` | The sections |
 //!
 //! Only the last step knows lines, so it is the only one that runs when code moves.
 
+mod bindings;
 mod contents;
 mod expression;
 mod files;

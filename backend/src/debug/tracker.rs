@@ -10,7 +10,7 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use vcc_lowering::ir::{FrameId, Origin};
-use vcc_lowering::target::Target;
+use vcc_lowering::target::{Arch, Target};
 
 use super::contents::{Effect, Flow, Place, View};
 use super::variables::{self, Addresses};
@@ -19,7 +19,8 @@ use crate::code::Mark;
 use crate::cpu::CpuTarget;
 use crate::frame::{Frame, Frameless};
 use crate::mir::{
-    self, Bank, Cfg, Clobbers, Constraint, Function, Inst, Kind, Opcode, Operand, Operands, Reg, Units, VReg, Virtual,
+    self, Bank, Cfg, Clobbers, Constraint, FormId, Function, Inst, Kind, Opcode, Operand, Operands, Reg, Units, VReg,
+    Virtual,
 };
 
 pub struct Tracker {
@@ -43,6 +44,7 @@ pub struct Tracker {
 pub(super) struct Step {
     pub origin: Origin,
     pub effect: Effect,
+    form: Option<FormId>,
     pub is_prologue: bool,
     /// Whether the frame's slots can be reached and are up to date.
     pub has_frame: bool,
@@ -137,6 +139,7 @@ impl Tracker {
                 self.steps.push(Step {
                     origin: self.selected[numbered.origin].origin,
                     effect: self.effect(inst, is_selected, &function.clobbers.raw, target),
+                    form: if let Opcode::Form(form) = inst.opcode { Some(form) } else { None },
                     is_prologue,
                     has_frame: !frameless.contains(id) && !is_prologue,
                     names_slot: inst.operands.iter().any(|operand| matches!(operand, Operand::Slot { .. })),
@@ -273,7 +276,13 @@ impl Tracker {
     }
 
     /// `marks` say where each step's code starts, and `size` where the last one's ends.
-    pub fn finish(self, marks: &[Mark], size: u32, target: &Target) -> CodeTrace {
+    pub fn finish(mut self, marks: &[Mark], size: u32, target: &Target) -> CodeTrace {
+        let forms = match target.arch {
+            Arch::AArch64 => &crate::aarch64::forms::FORMS,
+            Arch::Arm => &crate::arm::forms::FORMS,
+            _ => &crate::x86_64::forms::FORMS,
+        };
+        self.steps.iter_mut().for_each(|step| step.is_compound |= step.form.is_some_and(|it| forms.is_sequence(it)));
         let source = &self.trace.source;
         let head = Some((FrameId::OUTERMOST, source.frames[FrameId::OUTERMOST].head));
         let mut stretches = vec![Stretch { offset: 0, token: head }];
@@ -288,7 +297,10 @@ impl Tracker {
                 stretches.push(Stretch { offset: mark.offset, token });
             }
         }
-        let views = self.trace.registers.iter().map(|vreg| vreg.map(|vreg| self.view(View { vreg, part: 0 })));
+        let views = self.trace.registers.iter().zip(&self.trace.alternatives).map(|(own, other)| {
+            let choices = own.map(|vreg| (vreg, 0)).into_iter().chain(*other);
+            choices.map(|(vreg, addend)| (self.view(View { vreg, part: 0 }), addend)).collect()
+        });
         let code = variables::Code {
             source,
             views: views.collect(),

@@ -11,13 +11,14 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 use vcc_lowering::Name;
 use vcc_lowering::description::UnitDescription;
-use vcc_lowering::ir::{Linkage, SymbolKind};
+use vcc_lowering::ir::{Data, DataPiece, Linkage, Symbol, SymbolKind};
 use vcc_lowering::options::{DebugLevel, Standard};
 use vcc_lowering::source::{Places, TokenPlace};
 use vcc_lowering::target::Arch;
 use vcc_lowering::types::DataModel;
 
-use super::fragment::{Abbreviation, Fragment, Hole, Shared, Style, Value};
+use super::expression::Expression;
+use super::fragment::{Abbreviation, Entry, Fragment, Hole, Shared, Style, Value};
 use super::function::{LocalTypes, StaticLocal};
 use super::types::TypeWriter;
 use super::{Files, FunctionEntries, Referent, Section, lines};
@@ -27,6 +28,8 @@ use crate::module::Module;
 pub struct Source<'a> {
     pub unit: &'a UnitDescription,
     pub places: &'a Places,
+    /// The static objects that the module leaves out.
+    pub omitted: &'a [Data],
     /// One for each of the module's functions.
     pub functions: Vec<Option<&'a FunctionEntries>>,
 }
@@ -47,6 +50,7 @@ struct Joiner<'a, 'f> {
     references: Vec<(u32, u32)>,
     /// The index of each of the module's objects.
     objects: FxHashMap<Name, u32>,
+    omitted: FxHashMap<Name, &'a Data>,
 }
 
 /// What the holes of a fragment are relative to.
@@ -77,6 +81,7 @@ pub fn sections<'a>(module: &'a Module, source: &'a Source, files: &mut Files<'a
         local_types: Vec::new(),
         references: Vec::new(),
         objects: module.data.iter().map(|data| data.symbol.name).zip(0..).collect(),
+        omitted: source.omitted.iter().map(|data| (data.symbol.name, data)).collect(),
     };
     let has_lists = |lists: fn(&FunctionEntries) -> bool| source.functions.iter().flatten().any(|it| lists(it));
     let (has_code, has_locations) = (has_lists(|_| true), has_lists(|it| !it.locations.bytes.is_empty()));
@@ -91,6 +96,16 @@ pub fn sections<'a>(module: &'a Module, source: &'a Source, files: &mut Files<'a
         lines::write(&module.functions, source.places, files, style.encoding, table)
     });
     sections
+}
+
+/// What an object that no code refers to holds for good, unless that includes an address.
+fn initial_value(data: &Data) -> Option<Vec<u8>> {
+    let mut bytes = vec![0; data.size as usize];
+    for (offset, piece) in &data.pieces {
+        let DataPiece::Bytes(piece) = piece else { return None };
+        bytes[*offset as usize..][..piece.len()].copy_from_slice(piece);
+    }
+    Some(bytes)
 }
 
 impl<'a> Joiner<'a, '_> {
@@ -113,13 +128,13 @@ impl<'a> Joiner<'a, '_> {
         }
 
         let has_variables = self.module.options.debug.level == DebugLevel::Full;
-        let objects = self.module.data.iter().filter(|data| self.source.unit.objects.contains_key(&data.symbol.name));
-        let has_children =
-            has_code || has_variables && (objects.count() > 0 || !self.source.unit.enumerations.is_empty());
+        let UnitDescription { objects, enumerations, .. } = self.source.unit;
+        let has_objects = self.symbols().any(|symbol| objects.contains_key(&symbol.name));
+        let has_children = has_code || has_variables && (has_objects || !enumerations.is_empty());
         self.unit_entry(has_code, has_children)?;
         if has_variables {
             self.objects();
-            self.shared.extend(self.source.unit.enumerations.iter().map(|&ty| Shared::Type(ty, None)));
+            self.shared.extend(enumerations.iter().map(|&ty| Shared::Type(ty, None)));
         }
         for (function, entries) in (0..).zip(&self.source.functions) {
             entries.iter().for_each(|entries| self.function(function, entries));
@@ -170,25 +185,34 @@ impl<'a> Joiner<'a, '_> {
         self.ranges.write(&[0; 16][..if version >= 5 { 1 } else { 2 * usize::from(address_size) }])
     }
 
-    /// The location of an object, if the module has it and the linker can say where it is.
-    fn location(&self, name: Name) -> Option<Value<'static>> {
-        let index = *self.objects.get(&name)?;
-        let is_thread_local = matches!(self.module.data[index as usize].symbol.kind, SymbolKind::ThreadLocal(_));
-        (!is_thread_local || self.module.options.target.arch != Arch::AArch64)
-            .then_some(Value::Hole(Hole::Object(index)))
+    /// Says where an object is if the linker can tell, or else what it holds if it was left out.
+    fn locate(&self, entry: &mut Entry, name: Name) {
+        if let Some(&index) = self.objects.get(&name) {
+            let is_thread_local = matches!(self.module.data[index as usize].symbol.kind, SymbolKind::ThreadLocal(_));
+            if !is_thread_local || self.module.options.target.arch != Arch::AArch64 {
+                entry.set(DW_AT_location, Value::Hole(Hole::Object(index)));
+            }
+        } else if let Some(bytes) = self.omitted.get(&name).and_then(|data| initial_value(data)) {
+            // gdb would not list it among the locals if it had `DW_AT_const_value`.
+            entry.set(DW_AT_location, Value::Expression(Expression::default().implicit(&bytes)));
+        }
+    }
+
+    fn symbols(&self) -> impl Iterator<Item = Symbol> + use<'a> {
+        self.module.data.iter().chain(self.source.omitted).map(|data| data.symbol)
     }
 
     fn objects(&mut self) {
         let mut fragment = Fragment::new(self.style);
-        for symbol in self.module.data.iter().map(|data| data.symbol) {
+        for symbol in self.symbols() {
             let Some(&(name, ty)) = self.source.unit.objects.get(&symbol.name) else { continue };
             let mut entry = fragment.entry(DW_TAG_variable, false);
             entry
                 .name(&name)
                 .set_if(DW_AT_linkage_name, (symbol.name != name).then_some(Value::Text(symbol.name.as_bytes())))
                 .ty(ty, None)
-                .flag(DW_AT_external, symbol.linkage != Linkage::Internal)
-                .set_if(DW_AT_location, self.location(symbol.name));
+                .flag(DW_AT_external, symbol.linkage != Linkage::Internal);
+            self.locate(&mut entry, symbol.name);
             if let Some(&place) = self.source.places.objects.get(&name) {
                 let attributes = [DW_AT_decl_file, DW_AT_decl_line, DW_AT_decl_column].into_iter();
                 attributes
@@ -199,10 +223,9 @@ impl<'a> Joiner<'a, '_> {
         self.append(&fragment, Bases::default());
     }
 
-    /// A file's number, a line and a column. DWARF 5 counts files from zero, but assemblers from one.
+    /// A file's number, a line and a column.
     fn numbers(&mut self, place: TokenPlace) -> [u32; 3] {
-        let first = u32::from(self.style.is_text || self.style.encoding.version < 5);
-        [first + self.files.index(place.file), place.line, place.column]
+        [self.files.first_number() + self.files.index(place.file), place.line, place.column]
     }
 
     fn function(&mut self, function: u32, entries: &'a FunctionEntries) {
@@ -296,12 +319,10 @@ impl<'a> Joiner<'a, '_> {
             Hole::Static(index) => {
                 let StaticLocal { symbol, name, ty, local_types, function, token } = bases.statics[index as usize];
                 let mut fragment = Fragment::new(self.style);
-                fragment
-                    .entry(DW_TAG_variable, false)
-                    .name(&name)
-                    .declared_at(function, token)
-                    .ty(ty, local_types)
-                    .set_if(DW_AT_location, self.location(symbol.name));
+                self.locate(
+                    fragment.entry(DW_TAG_variable, false).name(&name).declared_at(function, token).ty(ty, local_types),
+                    symbol.name,
+                );
                 self.append(&fragment, bases);
             }
         }

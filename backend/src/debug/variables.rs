@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use index_vec::{IndexVec, index_vec};
 use smallvec::SmallVec;
-use vcc_lowering::ir::{Datum, DatumId, FrameId, KeyId, LocalId, Origin, Piece, State, StateId, Trace};
+use vcc_lowering::ir::{Datum, DatumId, FrameId, KeyId, LocalId, Origin, Piece, Trace};
 use vcc_lowering::target::Target;
 
 use super::Locations;
+use super::bindings::{Bindings, Bound, Share};
 use super::contents::{Analysis, Contents, Effect, Flow, Place, View};
 use super::expression::{self, Location};
 use super::tracker::Step;
@@ -16,9 +17,6 @@ use crate::code::Mark;
 use crate::cpu::CpuTarget;
 use crate::frame::{Frame, FrameAddress};
 use crate::mir::{Clobbers, Function, Reg, RegClass, SlotId, Units};
-
-/// A variable that was last assigned more than this many assignments ago is given up, which bounds the work.
-const STATE_LIMIT: usize = 4096;
 
 /// Where the slots are, and which registers hold nothing but values.
 #[derive(Default)]
@@ -41,8 +39,8 @@ impl Addresses {
 
 pub struct Code<'a> {
     pub source: &'a Trace,
-    /// The register of each datum that has one.
-    pub views: IndexVec<DatumId, Option<View>>,
+    /// The registers that give each datum, once a number is added.
+    pub views: IndexVec<DatumId, SmallVec<[(View, i64); 2]>>,
     pub steps: &'a IndexVec<Origin, Step>,
     pub flow: &'a Flow,
     pub addresses: &'a Addresses,
@@ -77,50 +75,50 @@ impl<'a> Code<'a> {
 
     /// The variables in memory. Without optimisation each has one location, which serves wherever a debugger stops.
     fn homes(&self, ranges: &[(Origin, Range<u32>)], size: u32) -> impl Iterator<Item = (Piece, History<'a>)> {
-        // Each range in which the frame exists, with the call whose parameters are not yet stored there.
-        let mut framed: Vec<(Range<u32>, Option<FrameId>)> = Vec::new();
+        // The ranges in which the frame exists and the parameters have been stored there.
+        let (mut framed, head) = (Vec::new(), (FrameId::OUTERMOST, self.source.frames[FrameId::OUTERMOST].head));
         for (step, range) in ranges.iter().map(|(step, range)| (&self.steps[*step], range.clone())) {
             let site = self.source.sites[step.origin];
-            let is_head = step.origin != Origin::NONE && site.token == self.source.frames[site.frame].head;
-            if step.has_frame {
-                extend(&mut framed, step.visible(range), is_head.then_some(site.frame));
+            if step.has_frame && (step.origin == Origin::NONE || (site.frame, site.token) != head) {
+                extend(&mut framed, step.visible(range), ());
             }
         }
-        let framed = if self.is_optimized { framed } else { vec![(0..size, None)] };
+        let framed = if self.is_optimized { framed } else { vec![(0..size, ())] };
         self.source.homes.iter().map(move |&(slot, piece)| {
-            let (mut history, address) = (History::new(), self.addresses.of(SlotId::new(slot.index()), 0));
-            let stored = framed.iter().filter(|(_, receiving)| *receiving != Some(piece.frame));
-            stored.for_each(|(range, _)| extend(&mut history, range.clone(), Location::Memory(address, 0)));
-            (piece, history)
+            let home = Location::Memory(self.addresses.of(SlotId::new(slot.index()), 0), 0);
+            (piece, framed.iter().map(|(range, ())| (range.clone(), home)).collect())
         })
     }
 
     /// The variables that have left memory.
     fn values(&self, ranges: &[(Origin, Range<u32>)]) -> impl Iterator<Item = (Piece, History<'a>)> {
-        let mut histories: IndexVec<KeyId, History> = index_vec![History::new(); self.source.keys.len()];
+        let mut histories = index_vec![Default::default(); self.source.keys.len()];
         if !histories.is_empty() {
             self.follow(ranges, &mut histories);
         }
-        self.source.keys.iter().zip(histories).filter_map(|(piece, history)| Some(((*piece)?, history)))
+        let pieces = self.source.keys.iter().zip(histories).filter_map(|(piece, own)| Some(((*piece)?, own)));
+        pieces.flat_map(|(piece, own)| Share::ALL.map(|share| share.of(piece)).into_iter().zip(own))
     }
 
-    fn follow(&self, ranges: &[(Origin, Range<u32>)], histories: &mut IndexVec<KeyId, History<'a>>) {
+    fn follow(
+        &self,
+        ranges: &[(Origin, Range<u32>)],
+        histories: &mut IndexVec<KeyId, [History<'a>; Share::ALL.len()]>,
+    ) {
         let mut code: IndexVec<Origin, SmallVec<[Range<u32>; 1]>> = index_vec![SmallVec::new(); self.steps.len()];
         ranges.iter().for_each(|(step, range)| code[*step].push(range.clone()));
-        let analysis = Analysis::new(self.flow, self.steps, self.views.iter().flatten().map(|view| view.vreg));
+        let analysis = Analysis::new(self.flow, self.steps, self.views.iter().flatten().map(|(view, _)| view.vreg));
         let mut bindings = Bindings::new(self.source);
         for ((own, _), contents) in self.flow.blocks.iter().zip(analysis.solve(self.steps)) {
             let Some(mut contents) = contents else { continue };
             for (step, ranges) in self.steps[own.clone()].iter().zip(&code[own.clone()]) {
                 let state = if ranges.is_empty() { None } else { Some(self.source.sites[step.origin].state) };
-                for &(key, datum, addend) in state.map(|state| bindings.at(state)).unwrap_or_default() {
-                    let previous = histories[key].last().map(|last| last.1);
-                    let Some((location, lasts)) = self.find(key, datum, addend, step, &contents, previous) else {
-                        continue;
-                    };
+                for bound in state.map(|state| bindings.at(state)).unwrap_or_default() {
+                    let history = &mut histories[bound.key][bound.share as usize];
+                    let previous = history.last().map(|last| last.1);
+                    let Some((location, lasts)) = self.find(bound, step, &contents, previous) else { continue };
                     for range in ranges {
-                        let range = if lasts { step.visible(range.clone()) } else { first_byte(range) };
-                        extend(&mut histories[key], range, location);
+                        extend(history, if lasts { step.visible(range.clone()) } else { first_byte(range) }, location);
                     }
                 }
                 analysis.apply(&mut contents, &step.effect);
@@ -131,21 +129,36 @@ impl<'a> Code<'a> {
     /// Where a datum is before a step, and whether it is still there wherever the program can stop within the step.
     fn find(
         &self,
-        key: KeyId,
-        datum: DatumId,
-        addend: i64,
+        bound: &Bound,
         step: &Step,
         contents: &Contents,
         previous: Option<Location>,
     ) -> Option<(Location<'a>, bool)> {
-        let view = match self.source.data[datum] {
-            Datum::Constant(ty, ref constant) => return Some((Location::Constant(ty, constant, addend), true)),
-            Datum::Slot(slot, _) if step.has_frame => {
-                return Some((Location::Address(self.addresses.of(SlotId::new(slot.index()), addend)), true));
+        match self.source.data[bound.datum] {
+            Datum::Constant(ty, ref constant) => Some((Location::Constant(ty, constant, bound.addend), true)),
+            Datum::Slot(slot, _) => {
+                let address = self.addresses.of(SlotId::new(slot.index()), bound.addend);
+                step.has_frame.then_some((Location::Address(address), true))
             }
-            _ => self.views[datum]?,
-        };
-        let (size, word) = (self.source.keys[key]?.size, u64::from(self.target.pointer_size()));
+            _ => {
+                let found = self.views[bound.datum].iter().flat_map(|&(view, addend)| {
+                    self.copies(view, addend.wrapping_add(bound.addend), bound.size, step, contents)
+                });
+                found.min_by_key(|&(location, lasts)| (!lasts, Some(location) != previous))
+            }
+        }
+    }
+
+    /// Each place that has `size` bytes of a register, and whether it keeps them throughout the step.
+    fn copies(
+        &self,
+        view: View,
+        addend: i64,
+        size: u64,
+        step: &Step,
+        contents: &Contents,
+    ) -> impl Iterator<Item = (Location<'a>, bool)> {
+        let word = u64::from(self.target.pointer_size());
         let class = match view.vreg.class() {
             RegClass::Quad | RegClass::Double if size <= 4 => RegClass::Single,
             RegClass::Quad if size <= 8 => RegClass::Double,
@@ -154,7 +167,7 @@ impl<'a> Code<'a> {
         // x86-64 clears the upper halves of its vector registers just before it leaves.
         let is_cleared = class == RegClass::Vector256 && step.is_compound;
         let destroyed = if step.is_compound { step.effect.written() } else { Clobbers::default() };
-        let locate = |place: Place| match place {
+        let locate = move |place: Place| match place {
             Place::Unit(unit) => {
                 let is_reliable = (self.addresses.allocatable & !step.unreliable).contains(place.units(class));
                 let location = Location::Register(Reg::at_unit(class, unit), addend);
@@ -168,7 +181,7 @@ impl<'a> Code<'a> {
             }
             Place::Anywhere => None,
         };
-        contents.places(view).filter_map(locate).min_by_key(|&(location, lasts)| (!lasts, Some(location) != previous))
+        contents.places(view).filter_map(locate)
     }
 
     /// One expression for each range in which the pieces stay where they are.
@@ -202,75 +215,4 @@ impl Step {
 /// A debugger looks up a caller's variables at the last byte of its call, so this covers only a stop before it.
 fn first_byte(range: &Range<u32>) -> Range<u32> {
     range.start..range.end.min(range.start + 1)
-}
-
-/// Lists what a state binds.
-struct Bindings<'a> {
-    source: &'a Trace,
-    state: StateId,
-    /// Each piece of a variable, with a datum that is not [`Datum::Latest`] and all that is added to it.
-    pieces: Vec<(KeyId, DatumId, i64)>,
-    /// An entry of these counts only if it has the number of the latest walk.
-    bound: IndexVec<KeyId, (u32, DatumId)>,
-    visited: IndexVec<StateId, u32>,
-    walks: u32,
-}
-
-impl<'a> Bindings<'a> {
-    fn new(source: &'a Trace) -> Bindings<'a> {
-        Bindings {
-            source,
-            state: StateId::EMPTY,
-            pieces: Vec::new(),
-            bound: index_vec![(0, DatumId::UNKNOWN); source.keys.len()],
-            visited: index_vec![0; source.states.len()],
-            walks: 0,
-        }
-    }
-
-    fn at(&mut self, state: StateId) -> &[(KeyId, DatumId, i64)] {
-        if std::mem::replace(&mut self.state, state) != state {
-            let keys = self.walk();
-            let pieces = keys.into_iter().filter(|&key| self.source.keys[key].is_some());
-            self.pieces = pieces.filter_map(|key| self.resolve(key)).collect();
-        }
-        &self.pieces
-    }
-
-    /// Visits the latest bindings first, and returns the keys.
-    fn walk(&mut self) -> Vec<KeyId> {
-        self.walks += 1;
-        let (mut keys, mut pending) = (Vec::new(), vec![self.state]);
-        for _ in 0..STATE_LIMIT {
-            let Some(state) = pending.pop() else { break };
-            match self.source.states[state] {
-                _ if std::mem::replace(&mut self.visited[state], self.walks) == self.walks => {}
-                State::Empty => {}
-                State::Both(first, second) => pending.extend([first, second]),
-                State::Bind { previous, key, datum } => {
-                    if self.bound[key].0 != self.walks {
-                        self.bound[key] = (self.walks, datum);
-                        keys.push(key);
-                    }
-                    pending.push(previous);
-                }
-            }
-        }
-        keys
-    }
-
-    fn resolve(&self, piece: KeyId) -> Option<(KeyId, DatumId, i64)> {
-        let (mut key, mut sum) = (piece, 0_i64);
-        loop {
-            let (_, datum) = Some(self.bound[key]).filter(|bound| bound.0 == self.walks)?;
-            match self.source.data[datum] {
-                Datum::Unknown => return None,
-                Datum::Latest(version, addend) => (key, sum) = (version, sum.wrapping_add(addend)),
-                Datum::Value(_, addend) | Datum::Slot(_, addend) => {
-                    return Some((piece, datum, sum.wrapping_add(addend)));
-                }
-                Datum::Constant(..) => return Some((piece, datum, sum)),
-            }
-        }
-    }
 }

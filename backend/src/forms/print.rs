@@ -59,18 +59,28 @@ impl FormSet {
         }
     }
 
+    /// The template, with a bare [`PLACEHOLDER`] for each operand.
+    fn outline(&self, form: FormId) -> impl Iterator<Item = u8> {
+        let mut template = self.template(form);
+        std::iter::from_fn(move || {
+            let (&byte, rest) = template.split_first()?;
+            template = if byte == PLACEHOLDER { &rest[3..] } else { rest };
+            Some(byte)
+        })
+    }
+
     /// The template with each operand as `…`, for messages.
     pub fn describe(&self, form: FormId) -> String {
-        let mut text = String::new();
-        let mut template = self.template(form);
-        while let [byte, rest @ ..] = template {
-            text.push(match *byte {
-                PLACEHOLDER => '…',
-                b'\t' | b'\n' => ' ',
-                _ => char::from(*byte),
-            });
-            template = if *byte == PLACEHOLDER { &rest[3..] } else { rest };
-        }
-        text
+        let shown = |byte| match byte {
+            PLACEHOLDER => '…',
+            b'\t' | b'\n' => ' ',
+            _ => char::from(byte),
+        };
+        self.outline(form).map(shown).collect()
+    }
+
+    /// Whether the form is more than one instruction.
+    pub fn is_sequence(&self, form: FormId) -> bool {
+        self.outline(form).any(|byte| byte == b'\n')
     }
 }

@@ -112,8 +112,23 @@ impl<'a> Legalizer<'a> {
             self.function.origin = Origin::NONE;
         }
         self.function.trace_replacements(&mut self.replacements);
+        self.trace_halves();
         self.finish_signature();
         self.error.map_or(Ok(self.function), Err)
+    }
+
+    /// Tells the trace of the integers that are two words, low first, and the vectors that are two registers.
+    fn trace_halves(&mut self) {
+        let Some(mut trace) = self.function.trace.take() else { return };
+        trace.halve(&self.function, |value| {
+            let (ty, &[first, second]) = (self.ty(value), &self.parts.get(&value)?[..]) else { return None };
+            let is_exact = self.ty(first).fixed_size()? * 2 == ty.fixed_size()?;
+            match (self.target.big_endian, ty.is_vector()) {
+                (false, _) => is_exact.then_some([first, second]),
+                (true, is_vector) => (!is_vector).then_some([second, first]),
+            }
+        });
+        self.function.trace = Some(trace);
     }
 
     fn replace_pointers(&mut self) {

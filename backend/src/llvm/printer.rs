@@ -95,7 +95,8 @@ pub fn print_function(function: &Function, options: &Options, lines: LineNumbers
             .map(|(id, &block)| format!("\nlabel{}:\n  br label %{}\n", id.index(), label(block))),
     );
     text += "}\n";
-    Ok(PrintedFunction { symbol: function.symbol, text, prototype: String::new(), declarations: printer.declarations })
+    let (symbol, declarations) = (function.symbol, printer.declarations);
+    Ok(PrintedFunction { symbol, text, prototype: String::new(), declarations, marks: Vec::new() })
 }
 
 impl<'a> Printer<'a> {

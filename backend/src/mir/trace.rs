@@ -12,6 +12,8 @@ pub struct Trace {
     pub source: ir::Trace,
     /// Present for each [`Datum::Value`].
     pub registers: IndexVec<DatumId, Option<VReg>>,
+    /// A register that gives the same value with a number added, for where that is yet to be computed.
+    pub alternatives: IndexVec<DatumId, Option<(VReg, i64)>>,
 }
 
 impl Trace {
@@ -28,9 +30,17 @@ impl Trace {
                 *datum = Datum::Unknown;
             }
         }
-        source.settle(function, |value| register(value).is_some() && !(big_endian && function.ty(value).is_vector()));
-        let register = |datum: &Datum| if let Datum::Value(value, _) = *datum { register(value) } else { None };
-        Trace { registers: source.data.iter().map(register).collect(), source }
+        let register = |value| register(value).filter(|_| !(big_endian && function.ty(value).is_vector()));
+        source.settle(function, |value| register(value).is_some());
+        let values =
+            source.data.iter().map(|datum| if let Datum::Value(value, _) = *datum { Some(value) } else { None });
+        let alternative = |value| {
+            let is_other = |other| other != value && register(other).is_some();
+            let Datum::Value(other, addend) = Datum::recover(function, value, 0, is_other)? else { return None };
+            Some((register(other)?, addend))
+        };
+        let registers = values.clone().map(|value| register(value?)).collect();
+        Trace { registers, alternatives: values.map(|value| alternative(value?)).collect(), source }
     }
 
     /// The variables that a register holds at some time, perhaps more than once: each as its function, its local there

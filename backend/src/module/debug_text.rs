@@ -5,7 +5,6 @@
 use std::io::Write;
 
 use gimli::SectionId;
-use vcc_lowering::options::DwarfVersion;
 use vcc_lowering::target::Arch;
 
 use super::Module;
@@ -15,6 +14,7 @@ use crate::debug::{self, Referent, Row, Section, Source};
 pub struct DebugText<'a> {
     module: &'a Module<'a>,
     sections: Vec<Section>,
+    first_file: u32,
     /// For each function, last first: its rows, and the offsets that need labels.
     rows: Vec<Vec<Row>>,
     labels: Vec<Vec<u32>>,
@@ -29,6 +29,7 @@ impl<'a> DebugText<'a> {
         let mut text = DebugText {
             module,
             sections,
+            first_file: files.first_number(),
             rows: vec![Vec::new(); per_function],
             labels: vec![Vec::new(); per_function],
         };
@@ -46,15 +47,12 @@ impl<'a> DebugText<'a> {
             labels.sort_unstable_by(|a, b| b.cmp(a));
             labels.dedup();
         }
-        if module.options.debug.version == DwarfVersion::Five {
-            out.extend_from_slice(b"\t.file\t0 ");
-            write_string(out, &files.directory());
-            out.push(b' ');
-            write_string(out, &files.paths[0]);
-            out.push(b'\n');
-        }
-        for (number, path) in (1..).zip(&files.paths) {
+        for (number, path) in (text.first_file..).zip(&files.paths) {
             let _ = write!(out, "\t.file\t{number} ");
+            if number == 0 {
+                write_string(out, &files.directory());
+                out.push(b' ');
+            }
             write_string(out, path);
             out.push(b'\n');
         }
@@ -83,7 +81,7 @@ impl<'a> DebugText<'a> {
             self.rows[function].pop_if(|row| row.offset <= offset)
         {
             let flag = if ends_prologue { " prologue_end" } else { "" };
-            let _ = writeln!(out, "\t.loc\t{} {line} {column}{flag}", file + 1);
+            let _ = writeln!(out, "\t.loc\t{} {line} {column}{flag}", self.first_file + file);
         }
     }
 

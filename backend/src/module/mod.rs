@@ -67,6 +67,10 @@ pub enum HookTime {
 }
 
 impl<'a> Module<'a> {
+    fn recorded_name(&self) -> Vec<u8> {
+        self.options.debug.prefix_map.apply(self.source_name)
+    }
+
     fn files(&self, source: &Source<'a>) -> Files<'a> {
         Files::new(source.places, &self.options.debug, self.source_name)
     }

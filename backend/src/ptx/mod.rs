@@ -9,6 +9,7 @@ mod calls;
 mod conversions;
 mod data;
 pub mod folding;
+mod lines;
 mod memory;
 mod operations;
 mod printer;
@@ -19,9 +20,11 @@ use rustc_hash::FxHashMap;
 use vcc_lowering::Options;
 use vcc_lowering::ir::SymbolKind;
 use vcc_lowering::queries::Module;
+use vcc_lowering::source::Places;
 
 pub use self::printer::{inspect_function, print_function};
 use crate::CodegenError;
+use crate::debug::Files;
 use crate::printed::PrintedFunction;
 
 /// The oldest PTX that has everything vcc prints for the architecture, so that the oldest drivers can load it.
@@ -35,11 +38,13 @@ fn version(compute_capability: u16) -> &'static str {
     }
 }
 
+/// `source` is the main file's name and the places of tokens, if the output is to say where its code comes from.
 pub fn write_module(
     module: &Module,
     functions: &[&PrintedFunction],
     assembly: &[Vec<u8>],
     options: &Options,
+    source: Option<(&[u8], &Places)>,
 ) -> Result<String, CodegenError> {
     if !module.aliases.is_empty() || !module.constructors.is_empty() || !module.destructors.is_empty() {
         return Err(CodegenError::new("device code cannot have aliases, constructors or destructors"));
@@ -60,6 +65,12 @@ pub fn write_module(
     for piece in assembly {
         text += &format!("{}\n", syntax::ascii(piece)?);
     }
-    text.extend(functions.iter().map(|function| function.text.as_str()));
+    if let Some((name, places)) = source {
+        let mut files = Files::new(places, &options.debug, name);
+        functions.iter().for_each(|function| lines::write_function(&mut text, function, places, &mut files));
+        lines::write_files(&mut text, &files);
+    } else {
+        text.extend(functions.iter().map(|function| function.text.as_str()));
+    }
     Ok(text)
 }

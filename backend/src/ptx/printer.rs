@@ -5,7 +5,8 @@ use std::fmt;
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 use vcc_lowering::ir::{
-    BlockId, Constant, Convention, Effects, Function, Inst, Op, Origin, Scalar, Size, SymbolKind, Unroll, ValueId,
+    BlockId, Constant, Convention, Effects, FrameId, Function, Inst, Op, Origin, Scalar, Size, SourceFrame, SymbolKind,
+    Unroll, ValueId,
 };
 use vcc_lowering::{Name, Options};
 
@@ -14,7 +15,7 @@ use super::syntax::{Class, identifier, literal};
 use super::{accesses, folding};
 use crate::CodegenError;
 use crate::inspect::{Inspection, Survey};
-use crate::printed::{LineNumbers, PrintedFunction};
+use crate::printed::{LineNumbers, PrintedFunction, SourceMark};
 
 pub type Printed<T = ()> = Result<T, CodegenError>;
 
@@ -42,6 +43,8 @@ pub struct Printer<'a> {
     mutable_registers: FxHashSet<String>,
     is_read: IndexVec<ValueId, bool>,
     label_count: u32,
+    /// Their positions are in `text`.
+    marks: Vec<SourceMark>,
     survey: Option<Survey>,
 }
 
@@ -73,6 +76,7 @@ fn print_body<'a>(
         mutable_registers: FxHashSet::default(),
         is_read: folding::values_read(function),
         label_count: 0,
+        marks: Vec::new(),
         survey,
     };
     printer.mark(Function::ENTRY, Origin::NONE);
@@ -80,13 +84,17 @@ fn print_body<'a>(
         let Size::Fixed(size) = slot.size else { return unsupported("a scalable object") };
         emit!(printer, ".local .align {} .b8 $slot{}[{}]", slot.align, id.index(), size.max(1));
     }
+    function.trace.iter().for_each(|trace| {
+        let SourceFrame { function, head: token, .. } = trace.frames[FrameId::OUTERMOST];
+        printer.marks.push(SourceMark { position: printer.text.len(), function, token });
+    });
     printer.receive_parameters();
     function.blocks.indices().try_for_each(|block| printer.block(block))?;
     Ok(printer)
 }
 
 pub fn print_function(function: &Function, options: &Options, lines: LineNumbers) -> Printed<PrintedFunction> {
-    let printer = print_body(function, options, lines, None)?;
+    let mut printer = print_body(function, options, lines, None)?;
     let heading = super::calls::heading(function);
     let mut text = format!("\n{heading}\n");
     if let Some((threads, blocks)) = function.attributes.launch_bounds {
@@ -97,10 +105,12 @@ pub fn print_function(function: &Function, options: &Options, lines: LineNumbers
     for (class, count) in Class::ALL.into_iter().zip(printer.register_counts).filter(|&(_, count)| count > 0) {
         text += &format!("\t.reg .{} {}<{count}>;\n", class.ty(), class.prefix());
     }
+    printer.marks.iter_mut().for_each(|mark| mark.position += text.len());
     text += &format!("{}}}\n", printer.text);
     let prototype =
         if function.signature.convention == Convention::Kernel { String::new() } else { format!("{heading};\n") };
-    Ok(PrintedFunction { symbol: function.symbol, text, prototype, declarations: printer.declarations })
+    let Printer { declarations, marks, .. } = printer;
+    Ok(PrintedFunction { symbol: function.symbol, text, prototype, declarations, marks })
 }
 
 fn check_values(function: &Function) -> Printed {
@@ -228,6 +238,11 @@ impl Printer<'_> {
         if let Some(survey) = &mut self.survey {
             survey.statement_starts(block, origin, self.text.len());
         }
+        if let Some((function, token)) = self.function.trace.as_ref().and_then(|trace| trace.frames_at(origin).next()) {
+            let position = self.text.len();
+            self.marks.pop_if(|unused| unused.position == position);
+            self.marks.push(SourceMark { position, function, token });
+        }
     }
 
     fn block(&mut self, id: BlockId) -> Printed {
@@ -243,6 +258,9 @@ impl Printer<'_> {
             emit!(self, ".pragma \"nounroll\"");
         }
         let groups = accesses::group(self.function, block);
+        // What has moved here from another block belongs with what follows it.
+        let origins = block.insts.iter().map(|&inst| self.function.insts[inst].origin);
+        self.mark(id, origins.chain([block.exit]).find(|&origin| origin != Origin::NONE).unwrap_or_default());
         for inst in &block.insts {
             let (members, inst) = (groups.get(inst), &self.function.insts[*inst]);
             self.mark(id, inst.origin);

@@ -118,6 +118,7 @@ pub fn lower_function(hir: &hir::Function, options: &Options) -> Result<Lowered,
     builder.move_to(|tokens| Some(tokens.end));
     builder.return_value(None);
     builder.function.origin = ir::Origin::NONE;
+    builder.place_unused_variables();
     let mut data: Vec<_> = hir.data.iter().map(|data| builder.owned_data(data)).collect();
     data.append(&mut builder.literals);
     builder.finish_jumps();

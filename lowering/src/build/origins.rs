@@ -5,6 +5,7 @@ use vcc_frontend::source::Span;
 
 use super::Builder;
 use crate::ir::{Constant, FrameId, Origin, Piece, Site, Size, StateId, ValueId};
+use crate::opt::is_for_debugging;
 use crate::options::{DebugLevel, DebugOptions};
 
 impl Builder<'_> {
@@ -28,10 +29,19 @@ impl Builder<'_> {
         self.move_to(|tokens| *tokens.stmts.get(id)?)
     }
 
+    /// Without optimisation, even a variable that nothing mentions can be looked at.
+    pub(super) fn place_unused_variables(&mut self) {
+        for (id, local) in self.hir.locals.iter_enumerated() {
+            if local.is_named && is_for_debugging(self.options) {
+                self.local(id);
+            }
+        }
+    }
+
     /// Says that a slot holds a variable, or its address.
     pub(super) fn name_slot(&mut self, pointer: ValueId, local: hir::LocalId, is_address: bool) {
         let Some(&Constant::Slot(slot)) = self.function.as_constant(pointer) else { return };
-        self.function.slots[slot].is_named = true;
+        self.function.slots[slot].is_named = is_for_debugging(self.options);
         let DebugOptions { level, traces, .. } = self.options.debug;
         if let Some(trace) = self.function.trace.as_mut().filter(|_| traces || level == DebugLevel::Full) {
             trace.homes.pop_if(|home| home.0 == slot);

@@ -70,7 +70,7 @@ impl Builder<'_> {
             Stmt::Label(label) => {
                 let block = self.label_block(label);
                 self.control.labels[label] = Some(self.destination(block));
-                self.fall_into(block);
+                self.enter_repeatable(block);
             }
             Stmt::Goto(label) => self.goto(label),
             Stmt::ComputedGoto(address) => {
@@ -204,6 +204,15 @@ impl Builder<'_> {
         }
     }
 
+    /// A breakpoint on the function needs an instruction after the prologue that runs only once.
+    fn enter_repeatable(&mut self, block: BlockId) {
+        if self.block == ir::Function::ENTRY && crate::opt::is_for_debugging(self.options) {
+            let entry = &mut self.function.blocks[self.block];
+            (entry.exit, entry.keeps_jump) = (self.function.origin, true);
+        }
+        self.fall_into(block);
+    }
+
     /// An `if` with all its `else if`s.
     fn if_chain(&mut self, first: StmtId) {
         let join = self.new_block();
@@ -229,7 +238,7 @@ impl Builder<'_> {
             hir::Unroll::Full => ir::Unroll::Full,
             hir::Unroll::By(count) => ir::Unroll::Times(count),
         });
-        self.fall_into(header);
+        self.enter_repeatable(header);
         self.control.breaks.push(self.destination(exit));
         self.control.continues.push(self.destination(latch));
         if let Some(condition) = looping.condition.filter(|_| looping.tests_first) {

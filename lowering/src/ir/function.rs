@@ -152,7 +152,7 @@ pub struct Slot {
     pub size: Size,
     pub align: u32,
     pub exposure: Exposure,
-    /// It holds something that a debugger shows.
+    /// It holds a variable that stays in memory for a debugger's sake.
     pub is_named: bool,
 }
 

@@ -110,6 +110,8 @@ pub enum Datum {
     Slot(SlotId, i64),
     /// What the same state binds this key to, plus a number.
     Latest(KeyId, i64),
+    /// A value that takes two registers: its halves in the order of memory, and its size.
+    Halves([DatumId; 2], u64),
 }
 
 impl Trace {
@@ -155,7 +157,7 @@ impl Trace {
             match *datum {
                 Datum::Value(old, addend) => *datum = value(old).map_or(Datum::Unknown, |it| Datum::Value(it, addend)),
                 Datum::Slot(old, addend) => *datum = slot(old).map_or(Datum::Unknown, |it| Datum::Slot(it, addend)),
-                Datum::Unknown | Datum::Constant(..) | Datum::Latest(..) => {}
+                Datum::Unknown | Datum::Constant(..) | Datum::Latest(..) | Datum::Halves(..) => {}
             }
         }
         self.homes.retain_mut(|(home, _)| slot(*home).map(|new| *home = new).is_some());
@@ -165,7 +167,19 @@ impl Trace {
     pub fn settle(&mut self, function: &Function, is_computed: impl Fn(ValueId) -> bool) {
         for datum in &mut self.data {
             if let Datum::Value(value, addend) = *datum {
-                *datum = recover(function, value, addend, &is_computed).unwrap_or(Datum::Unknown);
+                *datum = Datum::recover(function, value, addend, &is_computed).unwrap_or(Datum::Unknown);
+            }
+        }
+    }
+
+    /// Replaces each value that has halves by them.
+    pub fn halve(&mut self, function: &Function, halves: impl Fn(ValueId) -> Option<[ValueId; 2]>) {
+        for id in self.data.indices() {
+            if let Datum::Value(value, 0) = self.data[id]
+                && let Some(halves) = halves(value)
+                && let Some(size) = function.ty(value).fixed_size()
+            {
+                self.data[id] = Datum::Halves(halves.map(|half| self.data.push(Datum::Value(half, 0))), size);
             }
         }
     }
@@ -178,10 +192,11 @@ impl Trace {
         let (keys, data) = (self.keys.len(), self.data.len());
         let state = |id: StateId| if id == StateId::EMPTY { call.state } else { id + states };
         let piece = |piece: Piece| Piece { frame: piece.frame + frames, ..piece };
-        self.sites.extend(body.sites.into_iter().map(|site| Site {
-            frame: site.frame + frames,
-            state: state(site.state),
-            ..site
+        // Storing the parameters is part of the call, so that a breakpoint on the body finds them in place.
+        let head = (FrameId::OUTERMOST, body.frames[FrameId::OUTERMOST].head);
+        self.sites.extend(body.sites.into_iter().map(|site| match (site.frame, site.token) == head {
+            true => Site { state: state(site.state), ..call },
+            false => Site { frame: site.frame + frames, state: state(site.state), ..site },
         }));
         self.frames.extend(body.frames.into_iter().map(|frame| {
             let caller = frame.call.map_or((call.frame, call.token), |(caller, token)| (caller + frames, token));
@@ -197,6 +212,7 @@ impl Trace {
         self.keys.extend(body.keys.into_iter().map(|key| key.map(piece)));
         self.data.extend(body.data.into_iter().map(|datum| match datum {
             Datum::Latest(key, addend) => Datum::Latest(key + keys, addend),
+            Datum::Halves(halves, size) => Datum::Halves(halves.map(|half| half + data), size),
             other => other,
         }));
         self.homes.extend(body.homes.into_iter().map(|(slot, home)| (slot, piece(home))));
@@ -204,37 +220,39 @@ impl Trace {
     }
 }
 
-/// Looks through the cheap instructions that lead to a value, which are often folded into its users.
-fn recover(
-    function: &Function,
-    mut value: ValueId,
-    mut addend: i64,
-    is_computed: impl Fn(ValueId) -> bool,
-) -> Option<Datum> {
-    loop {
-        match function.as_constant(value) {
-            Some(&Constant::Bits(bits)) => {
-                let bits = Constant::Bits(bits.wrapping_add_signed(addend.into()));
-                return Some(Datum::Constant(function.ty(value), bits));
+impl Datum {
+    /// Looks through the cheap instructions that lead to a value, which are often folded into its users.
+    pub fn recover(
+        function: &Function,
+        mut value: ValueId,
+        mut addend: i64,
+        is_computed: impl Fn(ValueId) -> bool,
+    ) -> Option<Datum> {
+        loop {
+            match function.as_constant(value) {
+                Some(&Constant::Bits(bits)) => {
+                    let bits = Constant::Bits(bits.wrapping_add_signed(addend.into()));
+                    return Some(Datum::Constant(function.ty(value), bits));
+                }
+                Some(lanes @ Constant::Lanes(_)) if addend == 0 => {
+                    return Some(Datum::Constant(function.ty(value), lanes.clone()));
+                }
+                Some(&Constant::Slot(slot)) => return Some(Datum::Slot(slot, addend)),
+                Some(_) => return None,
+                None if is_computed(value) => return Some(Datum::Value(value, addend)),
+                None => {}
             }
-            Some(lanes @ Constant::Lanes(_)) if addend == 0 => {
-                return Some(Datum::Constant(function.ty(value), lanes.clone()));
+            let (inst, ty) = (function.defining_inst(value)?, function.ty(value));
+            match inst.op {
+                Op::Cast(CastOp::Trunc) if ty.is_scalar() => {}
+                Op::Cast(CastOp::Bitcast) if addend == 0 || function.ty(inst.args[0]).is_scalar() => {}
+                Op::PtrAdd | Op::Binary(BinaryOp::Add) if ty.is_scalar() && ty.lane().bits() <= 64 => {
+                    addend = addend.wrapping_add(function.as_signed(inst.args[1])? as i64);
+                }
+                _ => return None,
             }
-            Some(&Constant::Slot(slot)) => return Some(Datum::Slot(slot, addend)),
-            Some(_) => return None,
-            None if is_computed(value) => return Some(Datum::Value(value, addend)),
-            None => {}
+            value = inst.args[0];
         }
-        let (inst, ty) = (function.defining_inst(value)?, function.ty(value));
-        match inst.op {
-            Op::Cast(CastOp::Trunc) if ty.is_scalar() => {}
-            Op::Cast(CastOp::Bitcast) if addend == 0 || function.ty(inst.args[0]).is_scalar() => {}
-            Op::PtrAdd | Op::Binary(BinaryOp::Add) if ty.is_scalar() && ty.lane().bits() <= 64 => {
-                addend = addend.wrapping_add(function.as_signed(inst.args[1])? as i64);
-            }
-            _ => return None,
-        }
-        value = inst.args[0];
     }
 }
 

@@ -9,7 +9,11 @@ use vcc_frontend::queries::{Declaration, declaration};
 
 use super::{Function, Unit, function_named, objects_of, optimized_ir};
 use crate::ir::{self, Constant, DataPiece, Linkage, Symbol, SymbolKind};
+use crate::options::DebugLevel;
 use crate::{LoweringError, Name};
+
+/// In bytes: the most that an object may take up in debug information alone.
+const OMITTED_SIZE_LIMIT: u64 = 256;
 
 /// Everything to write out besides the unit's top-level assembly. Each list is in source order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -17,6 +21,8 @@ pub struct Module {
     pub functions: Vec<Function>,
     /// The file-scope objects, then those inside functions.
     pub data: Vec<ir::Data>,
+    /// Only for debug information: the small objects that are left out because nothing refers to them.
+    pub omitted: Vec<ir::Data>,
     /// Each alias with the name of its target.
     pub aliases: Vec<(Symbol, Name)>,
     pub constructors: Vec<Initializer>,
@@ -104,10 +110,15 @@ pub fn module(db: &dyn Database, unit: Unit) -> Result<Arc<Module>, LoweringErro
     module.undefined.sort_by_key(|symbol| symbol.name);
     module.functions.extend(unit.functions(db).iter().filter(|function| emitted.contains(&function.name(db))));
     let objects = unit.data(db).iter().map(|data| data.symbol.name);
-    let owners = objects.chain(unit.functions(db).iter().map(|function| function.name(db)));
+    let owners = objects.clone().chain(unit.functions(db).iter().map(|function| function.name(db)));
     for owner in owners.filter(|owner| walk.owners.contains(owner)) {
         let objects = objects_of(db, unit, owner).iter();
         module.data.extend(objects.filter(|data| emitted.contains(&data.symbol.name)).cloned());
+    }
+    if unit.options(db).debug.level == DebugLevel::Full {
+        let owners = objects.chain(module.functions.iter().map(|function| function.name(db)));
+        let is_omitted = |data: &&ir::Data| data.size <= OMITTED_SIZE_LIMIT && !emitted.contains(&data.symbol.name);
+        module.omitted.extend(owners.flat_map(|owner| objects_of(db, unit, owner)).filter(is_omitted).cloned());
     }
     Ok(Arc::new(module))
 }

@@ -109,6 +109,7 @@ impl<'a> Parser<'a> {
     fn top_level(&mut self) -> Result<()> {
         match self.next()? {
             ".version" | ".target" | ".address_size" => self.next().map(drop),
+            ".file" => self.number().and_then(|_| self.next()).map(drop),
             ".visible" | ".weak" | ".extern" | ".common" => Ok(()),
             ".func" | ".entry" => self.function(),
             word => self.variable(
@@ -246,6 +247,7 @@ impl<'a> Parser<'a> {
                 self.expect(";")?;
             }
             ".shared" => self.variable(Space::Shared)?,
+            ".loc" => (0..3).try_for_each(|_| self.number().map(drop))?,
             ".pragma" | ".callprototype" => while self.next()? != ";" {},
             label if self.eat(":") => _ = self.function.labels.insert(label.into(), self.function.body.len()),
             word => {

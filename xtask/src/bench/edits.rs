@@ -168,8 +168,9 @@ impl Run {
     }
 }
 
-pub fn sqlite(vcc: &Path, edits: usize) -> Result<()> {
-    let mut run = Run::start("sqlite3.c", vcc, &["-O2", "-c"], fs::read_to_string(crates::sqlite()?)?, edits)?;
+pub fn sqlite(vcc: &Path, flags: &[&str], edits: usize) -> Result<()> {
+    let title = format!("sqlite3.c with `{}`", flags.join(" "));
+    let mut run = Run::start(&title, vcc, flags, fs::read_to_string(crates::sqlite()?)?, edits)?;
     let start = run.text.find("SQLITE_PRIVATE int sqlite3VdbeExec(\n").context("sqlite3VdbeExec is missing")?;
     let end = start + run.text[start..].find("End of vdbe.c").context("the end of sqlite3VdbeExec is missing")?;
     run.measure("A call in the 277 KB `sqlite3VdbeExec`", true, |run, attempt| {

@@ -29,6 +29,8 @@ pub struct Bench {
 enum Suite {
     /// Save-to-output time in sqlite3.c, by kind of edit, beside clang.
     Sqlite,
+    /// The same with debug information.
+    Debug,
     /// The same in a file of 1,000 SVE kernels.
     Kernels,
     /// A whole `vcc -c sqlite3.c` after an edit, through the compile server.
@@ -50,7 +52,8 @@ impl Bench {
         let vcc = compiler(self.vcc)?;
         let suites = if self.suites.is_empty() { <Suite as clap::ValueEnum>::value_variants() } else { &self.suites };
         suites.iter().try_for_each(|suite| match suite {
-            Suite::Sqlite => edits::sqlite(&vcc, self.edits.get()),
+            Suite::Sqlite => edits::sqlite(&vcc, &["-O2", "-c"], self.edits.get()),
+            Suite::Debug => edits::sqlite(&vcc, &["-O2", "-g", "-c"], self.edits.get()),
             Suite::Kernels => edits::kernels(&vcc, self.edits.get()),
             Suite::Server => server::sqlite(&vcc, self.edits.get()),
             Suite::Memory => edits::memory(&vcc),

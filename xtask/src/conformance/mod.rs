@@ -2,6 +2,7 @@
 
 mod cargo_crates;
 mod cmake;
+mod debugging;
 mod libraries;
 
 use std::path::PathBuf;
@@ -16,7 +17,7 @@ use crate::process::{cargo, compiler, run, workspace};
 
 #[derive(clap::Args)]
 pub struct Conformance {
-    /// Only the checks whose name contains this: a library, `crates`, `cmake` or `intrinsics`.
+    /// Only the checks whose name contains this: a library, `crates`, `cmake`, `dwarf` or `intrinsics`.
     #[arg(default_value = "")]
     filter: String,
     /// By default, all three.
@@ -55,6 +56,7 @@ impl Conformance {
                     let work = || Library::read(driver, cpu)?.check(&vcc, cpu, level, link);
                     check(&name, &format!("{variant} {link:?}"), &work);
                 }
+                check("dwarf", &variant, &|| debugging::check_sqlite(&vcc, cpu, level));
                 // conda-forge has no Rust library for 32-bit ARM.
                 if cpu != Cpu::Arm {
                     check("crates", &variant, &|| cargo_crates::check(&vcc, cpu, level));
