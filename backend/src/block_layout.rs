@@ -9,33 +9,28 @@ use crate::mir::{Block, BlockId, Cfg, Function, Inst, Kind, Opcode, Operand};
 /// A block of at most this many instructions that ends the function or jumps indirectly replaces each jump to it.
 const DUPLICATED_LENGTH: usize = 2;
 
-/// Returns the blocks that remain, in order. Where one falls into the next, its final jump is gone.
+/// Returns the blocks that remain, in order. Where one falls into the next, its final jump is gone. Without `cfg`, all
+/// stay where they are.
 pub fn lay_out(
     function: &mut Function,
-    cfg: &Cfg,
+    cfg: Option<&Cfg>,
     frameless: &Frameless,
     target: &dyn CpuTarget,
     exits_are_short: bool,
 ) -> Vec<BlockId> {
     let is_optimized = function.is_optimized;
-    let is_skipped = if is_optimized { skip_empty_blocks(function) } else { index_vec![false; function.blocks.len()] };
-    let mut order: Vec<BlockId> =
-        function.blocks.indices().filter(|&block| !is_skipped[block] && !cfg.cold[block]).collect();
-    rotate_loops(function, cfg, &mut order);
-    order.extend(function.blocks.indices().filter(|&block| !is_skipped[block] && cfg.cold[block]));
-    // The prologue's unwind steps hold for everything after it.
-    let entrance = frameless.entrance();
-    if entrance != Function::ENTRY {
-        order.sort_by_key(|&block| (!frameless.contains(block), block != entrance));
-    }
-
+    let order = match cfg {
+        Some(cfg) => best_order(function, cfg, frameless),
+        None => function.blocks.indices().collect(),
+    };
     for (position, &block) in order.iter().enumerate() {
         let next = order.get(position + 1).copied();
         let Some(mut jump) = function.blocks[block].insts.pop_if(|last| last.opcode == Opcode::Jump) else { continue };
         if let Some(branch) = function.blocks[block].insts.last_mut() {
             let (taken, otherwise) = (branch.target(), jump.target());
             // When neither target follows, the branch should go to the likelier one and skip the jump.
-            let is_likelier = |taken| otherwise.is_some_and(|other| cfg.frequency[other] > cfg.frequency[taken]);
+            let is_likelier =
+                |taken| cfg.zip(otherwise).is_some_and(|(cfg, other)| cfg.frequency[other] > cfg.frequency[taken]);
             let is_better = taken.is_some_and(|taken| Some(taken) == next || is_likelier(taken));
             if is_better && otherwise != next && target.invert_branch(branch) {
                 let named = branch.operands.iter_mut().find(|operand| matches!(operand, Operand::Block(_)));
@@ -56,6 +51,21 @@ pub fn lay_out(
         } else {
             function.blocks[block].insts.push(jump);
         }
+    }
+    order
+}
+
+fn best_order(function: &mut Function, cfg: &Cfg, frameless: &Frameless) -> Vec<BlockId> {
+    let is_skipped =
+        if function.is_optimized { skip_empty_blocks(function) } else { index_vec![false; function.blocks.len()] };
+    let mut order = Vec::with_capacity(function.blocks.len());
+    order.extend(function.blocks.indices().filter(|&block| !is_skipped[block] && !cfg.cold[block]));
+    rotate_loops(function, cfg, &mut order);
+    order.extend(function.blocks.indices().filter(|&block| !is_skipped[block] && cfg.cold[block]));
+    // The prologue's unwind steps hold for everything after it.
+    let entrance = frameless.entrance();
+    if entrance != Function::ENTRY {
+        order.sort_by_key(|&block| (!frameless.contains(block), block != entrance));
     }
     order
 }

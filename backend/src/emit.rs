@@ -54,20 +54,21 @@ pub fn emit_function(
         frameless = Frameless::default();
     }
 
-    let mut out = Expansion::default();
+    let mut out = Expansion { insts: Vec::with_capacity(32), ..Expansion::default() };
     target.prologue(&frame, &mut out);
-    let mut prologue = std::mem::take(&mut out.insts);
+    let mut prologue = out.insts.split_off(0);
     if !prologue.is_empty() {
         function.blocks[frameless.entrance()].insts.insert(0, Inst::new(Opcode::Prologue, []));
     }
     if let Some(tracker) = &mut tracker {
-        tracker.allocated(&mut function, &cfg, &frame, &frameless, target);
+        let edges = Cfg::without_estimates(&mut function);
+        tracker.allocated(&mut function, &edges, &frame, &frameless, target);
     }
     let tables: IndexVec<BlockId, _> = function.blocks.iter().map(Block::jump_table).collect();
-    let order = block_layout::lay_out(&mut function, &cfg, &frameless, target, prologue.is_empty());
+    let order = block_layout::lay_out(&mut function, cfg.as_ref(), &frameless, target, prologue.is_empty());
     let mut insts = Vec::with_capacity(function.blocks.iter().map(|block| block.insts.len() + 1).sum::<usize>() + 16);
     insts.extend(target.landing_pad(Arrival::Call));
-    let entrances = Entrances::new(&function, &cfg, &order, target);
+    let entrances = Entrances::new(&function, cfg.as_ref(), &order, target);
     for (position, &block) in order.iter().enumerate() {
         buffer.survey(|survey| survey.block_starts(block, insts.len()));
         entrances.place(block, target, &mut insts);
@@ -87,26 +88,31 @@ pub fn emit_function(
         }
         target.complete(&mut out.insts);
         insts.append(&mut out.insts);
-        insts.extend(tables[block].map(|table| Inst::new(Opcode::Label, [Operand::JumpTable(table)])));
+        if let Some(table) = tables[block] {
+            insts.push(Inst::new(Opcode::Label, [Operand::JumpTable(table)]));
+        }
     }
     tracker.iter_mut().for_each(|tracker| tracker.laid_out(&mut insts));
     buffer.tracker = tracker;
     target.encode(&Code { function, insts, unwind: out.unwind, local_label_count: out.label_count }, buffer)
 }
 
-/// Assigns registers. Returns the control flow, the blocks that may go without a frame, and the units written.
+/// Assigns registers. Returns the control flow if that took any analysis, the blocks that may go without a frame, and
+/// the units written.
 fn allocate(
     function: &mut Function,
     shape: FrameShape,
     target: &dyn CpuTarget,
     registers: &RegisterFile,
     buffer: &mut CodeBuffer,
-) -> Result<(Cfg, Frameless, Units), CodegenError> {
+) -> Result<(Option<Cfg>, Frameless, Units), CodegenError> {
     if !function.is_optimized {
-        let cfg = Cfg::without_estimates(function);
-        buffer.survey(|survey| survey.before_allocation(function, &cfg, registers));
+        buffer.survey(|survey| {
+            let edges = Cfg::without_estimates(function);
+            survey.before_allocation(function, &edges, registers)
+        });
         if let Some(written) = regalloc::allocate_locally(function, target, registers) {
-            return Ok((cfg, Frameless::default(), written));
+            return Ok((None, Frameless::default(), written));
         }
     }
     let mut cfg = Cfg::normalize(function);
@@ -114,7 +120,7 @@ fn allocate(
         if function.is_optimized { Frameless::choose(function, &mut cfg, shape) } else { Frameless::default() };
     buffer.survey(|survey| survey.before_allocation(function, &cfg, registers));
     let written = regalloc::allocate(function, &cfg, &frameless, target, registers)?;
-    Ok((cfg, frameless, written))
+    Ok((Some(cfg), frameless, written))
 }
 
 /// Whether inline assembly destroys a frame or base pointer that `shape` needs.
@@ -140,7 +146,7 @@ struct Entrances {
 }
 
 impl Entrances {
-    fn new(function: &Function, cfg: &Cfg, order: &[BlockId], target: &dyn CpuTarget) -> Entrances {
+    fn new(function: &Function, cfg: Option<&Cfg>, order: &[BlockId], target: &dyn CpuTarget) -> Entrances {
         let mut blocks = index_vec![Entrance::default(); function.blocks.len()];
         let ends = order.iter().flat_map(|&block| block_layout::ending(&function.blocks[block]));
         ends.filter_map(Inst::target).for_each(|block| blocks[block].has_label = true);
@@ -149,11 +155,13 @@ impl Entrances {
         for (block, arrival) in computed.chain(listed) {
             blocks[block] = Entrance { has_label: true, alignment: None, arrival: Some(arrival) };
         }
-        let mut wants_alignment = index_vec![false; cfg.loops.len()];
-        cfg.innermost_loops().for_each(|id| wants_alignment[id] = true);
-        for &block in order.iter().filter(|&&block| !cfg.cold[block]) {
-            if cfg.loop_of[block].is_some_and(|id| std::mem::take(&mut wants_alignment[id])) {
-                blocks[block].alignment = target.loop_alignment();
+        if let Some(cfg) = cfg.filter(|cfg| !cfg.loops.is_empty()) {
+            let mut wants_alignment = index_vec![false; cfg.loops.len()];
+            cfg.innermost_loops().for_each(|id| wants_alignment[id] = true);
+            for &block in order.iter().filter(|&&block| !cfg.cold[block]) {
+                if cfg.loop_of[block].is_some_and(|id| std::mem::take(&mut wants_alignment[id])) {
+                    blocks[block].alignment = target.loop_alignment();
+                }
             }
         }
         let mut addresses: Vec<_> =
@@ -165,8 +173,9 @@ impl Entrances {
     /// Appends the block's labels and any landing pad.
     fn place(&self, block: BlockId, target: &dyn CpuTarget, insts: &mut Vec<Inst>) {
         let Entrance { has_label: true, alignment, arrival } = self.blocks[block] else { return };
-        let alignment = alignment.map(|bytes| Operand::Imm(bytes.into()));
-        insts.push(Inst::new(Opcode::Label, [Operand::Block(block)].into_iter().chain(alignment)));
+        let mut label = Inst::new(Opcode::Label, [Operand::Block(block)]);
+        alignment.into_iter().for_each(|bytes| label.operands.push(Operand::Imm(bytes.into())));
+        insts.push(label);
         let addresses = &self.addresses[self.addresses.partition_point(|&(other, _)| other < block)..];
         for &(_, label) in addresses.iter().take_while(|&&(other, _)| other == block) {
             insts.push(Inst::new(Opcode::Label, [Operand::BlockAddress(label)]));
@@ -177,6 +186,7 @@ impl Entrances {
     }
 }
 
+#[inline]
 fn expand(inst: Inst, is_in_last_block: bool, frame: &Frame, target: &dyn CpuTarget, out: &mut Expansion) {
     let (start, origin) = (out.insts.len(), inst.origin);
     let names_slot = inst.operands.iter().any(|operand| matches!(operand, Operand::Slot { .. }));
@@ -226,13 +236,12 @@ impl Code {
         buffer: &mut CodeBuffer,
         mut encode: impl FnMut(&Inst, &mut CodeBuffer) -> Result<(), CodegenError>,
     ) -> Result<(), CodegenError> {
-        for _ in 0..self.first_local_label() + self.local_label_count as usize {
-            buffer.new_label();
-        }
+        buffer.start(self.first_local_label() + self.local_label_count as usize, self.insts.len());
         for (index, inst) in self.insts.iter().enumerate() {
             buffer.mark(inst.origin);
-            let position = buffer.text().map_or(0, |text| text.len());
-            buffer.survey(|survey| survey.instruction_starts(index, inst, position));
+            if let Some(position) = buffer.text().map(|text| text.len()) {
+                buffer.survey(|survey| survey.instruction_starts(index, inst, position));
+            }
             match (inst.opcode, inst.operands.first()) {
                 (Opcode::Label, Some(&Operand::BlockAddress(label))) => {
                     buffer.export_label(label.raw(), self.label(inst.operands[0]));

@@ -112,9 +112,9 @@ impl CodeBuffer {
 
     /// Appends the first `count` of `bytes`, which is quicker than copying a slice of that length.
     #[inline]
-    pub fn put_prefix(&mut self, bytes: [u8; 16], count: usize) {
+    pub fn put_prefix<const N: usize>(&mut self, bytes: &[u8; N], count: usize) {
         let code = &mut self.emitted.code;
-        code.extend_from_slice(&bytes);
+        code.extend_from_slice(bytes);
         code.truncate(code.len() - bytes.len() + count);
     }
 
@@ -143,7 +143,15 @@ impl CodeBuffer {
         self.put(if self.big_endian { &big[8 - size as usize..] } else { &little[..size as usize] });
     }
 
-    /// Labels count up from zero, so creating one for each block first gives them the blocks' numbers.
+    /// Creates the labels that are numbered from zero, and makes room for about this many instructions.
+    pub fn start(&mut self, label_count: usize, inst_count: usize) {
+        self.labels.resize(label_count, None);
+        self.emitted.code.reserve(5 * inst_count + 16);
+        self.stretches.reserve(label_count);
+        self.fixups.reserve(inst_count / 8);
+        self.unwind.reserve(16);
+    }
+
     pub fn new_label(&mut self) -> Label {
         self.labels.push(None)
     }
@@ -151,8 +159,10 @@ impl CodeBuffer {
     /// Places `label` here, and prints it.
     pub fn bind(&mut self, label: Label) {
         self.labels[label] = Some(self.here());
-        self.print_label(label);
-        self.print(format_args!(":\n"));
+        if self.has_listing() {
+            self.print_label(label);
+            self.print(format_args!(":\n"));
+        }
     }
 
     /// Lets static data refer to `label` as the function's label `number`. Call it next to [`CodeBuffer::bind`].
@@ -234,6 +244,7 @@ impl CodeBuffer {
     }
 
     /// Says where the instructions from here on come from, if that is news.
+    #[inline]
     pub fn mark(&mut self, origin: Origin) {
         if origin != Origin::NONE && self.marks.last().is_none_or(|(_, last)| last.origin != origin) {
             let position = self.text().map_or(0, |text| text.len() as u32);

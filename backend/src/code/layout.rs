@@ -47,8 +47,10 @@ impl Layout {
 impl CodeBuffer {
     pub fn finish(mut self) -> Result<EmittedFunction, CodegenError> {
         let layout = self.choose_layout();
-        let mut relocations: Vec<Relocation> =
-            self.fixups.iter().map(|&(place, fixup)| Relocation { offset: layout.offset(place), ..fixup }).collect();
+        let mut relocations = Vec::with_capacity(self.fixups.len() + self.stretches.len());
+        let placed = self.fixups.iter().map(|&(place, fixup)| Relocation { offset: layout.offset(place), ..fixup });
+        relocations.extend(placed);
+        self.emitted.relocations.reserve_exact(self.fixups.len());
         let mut code = self.stretched_code(&layout, &mut relocations);
         let tables = self.place_pooled_tables(&layout);
         for relocation in relocations {

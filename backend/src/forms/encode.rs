@@ -14,6 +14,7 @@ pub type Resolver<'a> = &'a dyn Fn(Operand, &mut CodeBuffer) -> (Referent, i64);
 
 impl FormSet {
     /// Prints and encodes one of `code`'s forms or inline assembly statements.
+    #[inline]
     pub fn write(&self, inst: &Inst, code: &Code, buffer: &mut CodeBuffer) -> Result<(), CodegenError> {
         match inst.opcode {
             Opcode::Form(form) => {
@@ -24,6 +25,7 @@ impl FormSet {
         }
     }
 
+    #[inline]
     pub fn write_form(
         &self,
         form: FormId,
@@ -48,8 +50,10 @@ impl FormSet {
         buffer: &mut CodeBuffer,
     ) -> Result<(), CodegenError> {
         let mut fields = [0; 24];
-        for ((record, operand), field) in self.operands(form).iter().zip(operands).zip(&mut fields) {
-            *field = match (record.tag, *operand) {
+        let records = self.operands(form);
+        for (index, operand) in operands.iter().take(records.count()).enumerate() {
+            let record = records.get(index);
+            fields[index] = match (record.tag, *operand) {
                 (OperandTag::Register, Operand::Reg(reg)) => {
                     i64::from(reg.number * self.register_kind(record.kind).scale)
                 }
@@ -61,7 +65,7 @@ impl FormSet {
                 (OperandTag::Register | OperandTag::Immediate, _) => {
                     panic!("{operand:?} is no operand for '{}'", self.describe(form))
                 }
-                _ => 0,
+                _ => continue,
             };
         }
         match self.arch {

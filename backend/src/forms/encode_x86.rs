@@ -17,26 +17,28 @@ const COMMUTATIVE_INTEGER_OPCODES: [u8; 26] = [
 /// The bytes of one instruction, which are at most fifteen, on their way to the buffer.
 struct Bytes<'a> {
     buffer: &'a mut CodeBuffer,
-    /// The first is lowest.
-    pending: u128,
-    count: u8,
+    /// With room for a whole word after the last byte.
+    pending: [u8; 24],
+    count: usize,
 }
 
 impl Bytes<'_> {
     /// Appends the low `count` bytes of a number.
+    #[inline]
     fn put(&mut self, number: u64, count: u8) {
-        self.pending |= (u128::from(number) & ((1 << (8 * count)) - 1)) << (8 * self.count);
-        self.count += count;
+        self.pending[self.count % 16..][..8].copy_from_slice(&number.to_le_bytes());
+        self.count += usize::from(count);
     }
 
+    #[inline]
     fn put_u8(&mut self, byte: u8) {
         self.put(byte.into(), 1);
     }
 
     /// Leaves the buffer at the next byte.
+    #[inline]
     fn flush(&mut self) -> &mut CodeBuffer {
-        self.buffer.put_prefix(self.pending.to_le_bytes(), self.count.into());
-        (self.pending, self.count) = (0, 0);
+        self.buffer.put_prefix(&self.pending, std::mem::take(&mut self.count));
         self.buffer
     }
 
@@ -59,6 +61,7 @@ pub(super) struct Address {
 
 impl Address {
     /// From the base, index, scale and displacement that `operands` starts with.
+    #[inline]
     pub(super) fn new(operands: &[Operand]) -> Address {
         let register = |operand: Operand| (!matches!(operand, Operand::None)).then(|| operand.reg());
         let (base, index) = (register(operands[0]).map(|reg| reg.number), register(operands[1]));
@@ -93,6 +96,7 @@ impl Address {
     }
 
     /// Puts ModRM, SIB and the displacement. `trailing` bytes of the instruction follow them.
+    #[inline]
     fn encode(&self, reg: u8, trailing: u8, resolve: Resolver, bytes: &mut Bytes) {
         let mode = match (self.base, self.displacement) {
             (None, _) => 0,
@@ -124,8 +128,12 @@ impl Address {
 
 impl FormSet {
     /// The operands with the two sources exchanged, if they commute and the VEX prefix then takes two bytes, not three.
+    #[inline]
     pub(super) fn commuted_for_short_vex(&self, form: FormId, operands: &[Operand]) -> Option<Operands> {
         let encoding = self.x86_encodings.get(self.record(form).bits as usize);
+        if encoding.vvvv == NONE {
+            return None;
+        }
         let (rm, vvvv) = (usize::from(encoding.rm), usize::from(encoding.vvvv));
         let (&Operand::Reg(second), &Operand::Reg(first)) = (operands.get(rm)?, operands.get(vvvv)?) else {
             return None;
@@ -185,19 +193,19 @@ impl FormSet {
         resolve: Resolver,
         buffer: &mut CodeBuffer,
     ) {
-        let record = self.record(form);
-        let records = self.operands(form);
-        let field = |operand: u8| if operand == NONE { 0 } else { fields[usize::from(operand)] as u8 };
+        let (record, records) = (self.record(form), self.operands(form));
+        let field = |operand: u8| fields.get(usize::from(operand)).map_or(0, |&field| field as u8);
         // Without a REX prefix, the byte registers 4 to 7 are ah, ch, dh and bh.
         let needs_rex = |operand: u8| {
             matches!(field(operand), 4..=7) && {
                 let record = records.get(operand.into());
-                record.tag == OperandTag::Register && self.register_kind(record.kind).name(4) == Some("%spl")
+                record.tag == OperandTag::Register && self.register_kind(record.kind).has_name(4, "%spl")
             }
         };
-        let mut bytes = Bytes { buffer, pending: 0, count: 0 };
+        let mut bytes = Bytes { buffer, pending: [0; _], count: 0 };
         for encoding in self.x86_encodings.slice(record.bits, record.bits_count).iter() {
-            let encoding = self.shortest(form, encoding, fields);
+            let may_shrink = encoding.vex != 0 || encoding.immediate != NONE && encoding.opcode_length == 1;
+            let encoding = if may_shrink { self.shortest(form, encoding, fields) } else { encoding };
             let rm =
                 (encoding.rm != NONE).then(|| (records.get(encoding.rm.into()), &operands[usize::from(encoding.rm)..]));
             let address = rm.and_then(|(record, operands)| match record.tag {
@@ -222,8 +230,9 @@ impl FormSet {
             if encoding.vex == 0 {
                 bytes.put(encoding.prefixes.into(), 4 - encoding.prefixes.leading_zeros() as u8 / 8);
                 let rex = encoding.wide << 3 | extensions;
-                let has_rex =
-                    rex != 0 || [encoding.reg, encoding.rm, encoding.added_to_opcode].into_iter().any(needs_rex);
+                let has_rex = rex != 0
+                    || (reg | base | added) & 4 != 0
+                        && [encoding.reg, encoding.rm, encoding.added_to_opcode].into_iter().any(needs_rex);
                 bytes.put(u64::from(0x40 | rex), has_rex.into());
                 bytes.put(opcode.into(), encoding.opcode_length);
             } else {

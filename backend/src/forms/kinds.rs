@@ -25,6 +25,12 @@ impl RegisterKind {
         (0..names.len() / 8).map(move |number| names[8 * number..][..8].trim_ascii_end())
     }
 
+    /// Whether a register's name starts in this way.
+    #[inline]
+    pub fn has_name(&self, number: u8, start: &str) -> bool {
+        self.names.as_bytes().get(8 * usize::from(number)..).is_some_and(|name| name.starts_with(start.as_bytes()))
+    }
+
     pub fn name(&self, number: u8) -> Option<&'static str> {
         let start = 8 * usize::from(number);
         self.names.get(start..start + 8).map(str::trim_ascii_end).filter(|name| *name != "_")
@@ -64,13 +70,18 @@ pub enum ImmediateKind {
 
 impl ImmediateKind {
     /// What the bits hold for `value`, if it is of this kind.
+    #[inline]
     pub fn field(&self, value: i64) -> Option<i64> {
         match *self {
             ImmediateKind::Range { min, max, step: 1 } => (min..=max).contains(&value).then_some(value),
             ImmediateKind::Range { min, max, step } => {
                 ((min..=max).contains(&value) && (value - min) % step == 0).then(|| value.div_euclid(step))
             }
-            ImmediateKind::Names { names, .. } => names.iter().any(|name| name.0 == value).then_some(value),
+            ImmediateKind::Names { names, .. } => {
+                // Most lists count up from zero.
+                let is_it = |name: &(i64, &str)| name.0 == value;
+                (names.get(value as usize).is_some_and(is_it) || names.iter().any(is_it)).then_some(value)
+            }
             ImmediateKind::Codec(codec) => (codec.encode)(value).map(i64::from),
         }
     }

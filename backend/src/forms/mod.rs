@@ -13,9 +13,13 @@ macro_rules! tags {
         impl super::Record for $name {
             const SIZE: usize = 1;
 
-            #[inline]
+            /// It cannot fail, so a field that is not used is not read either.
+            #[inline(always)]
             fn read(bytes: &[u8]) -> Self {
-                [$($name::$variant),*][usize::from(bytes[0])]
+                match bytes[0] {
+                    $(byte if byte == $name::$variant as u8 => $name::$variant,)*
+                    _ => const { [$($name::$variant),*][0] },
+                }
             }
         }
     )*};
@@ -31,7 +35,7 @@ macro_rules! records {
         impl super::Record for $name {
             const SIZE: usize = 0 $(+ <$ty>::SIZE)*;
 
-            #[inline]
+            #[inline(always)]
             fn read(bytes: &[u8]) -> Self {
                 let mut rest = &bytes[..Self::SIZE];
                 $name { $($field: super::take(&mut rest),)* }
@@ -91,7 +95,7 @@ macro_rules! integer_records {
 }
 integer_records!(u8 u16 i16 u32 i64);
 
-#[inline]
+#[inline(always)]
 fn take<T: Record>(rest: &mut &[u8]) -> T {
     let field = T::read(rest);
     *rest = &rest[T::SIZE..];
@@ -107,18 +111,19 @@ impl<T: Record> Table<T> {
         Table(bytes, PhantomData)
     }
 
+    #[inline]
     pub fn count(&self) -> usize {
         self.0.len() / T::SIZE
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: usize) -> T {
-        T::read(&self.0[index * T::SIZE..])
+        T::read(&self.0[index * T::SIZE..(index + 1) * T::SIZE])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn slice(&self, start: u32, count: impl Into<usize>) -> Table<T> {
-        Table::new(&self.0[start as usize * T::SIZE..][..count.into() * T::SIZE])
+        Table::new(&self.0[start as usize * T::SIZE..(start as usize + count.into()) * T::SIZE])
     }
 
     #[inline]
@@ -165,19 +170,19 @@ impl FormSet {
         (0..self.forms.count() as u16).map(FormId)
     }
 
-    #[inline]
+    #[inline(always)]
     fn record(&self, form: FormId) -> FormRecord {
         self.forms.get(form.0.into())
     }
 
     /// The form's operands, in the order of a machine instruction's.
-    #[inline]
+    #[inline(always)]
     pub fn operands(&self, form: FormId) -> Table<OperandRecord> {
         let record = self.record(form);
         self.operands.slice(record.operands, record.operand_count)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn has(&self, form: FormId, property: Property) -> bool {
         self.record(form).properties >> property as u16 & 1 != 0
     }
@@ -194,10 +199,12 @@ impl FormSet {
         self.text.slice(record.text, record.text_length).0
     }
 
+    #[inline]
     pub fn register_kind(&self, kind: u16) -> &'static RegisterKind {
         &self.registers[usize::from(kind)]
     }
 
+    #[inline]
     pub fn immediate_kind(&self, kind: u16) -> &'static ImmediateKind {
         &self.immediates[usize::from(kind)]
     }

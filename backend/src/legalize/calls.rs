@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use smallvec::smallvec;
 use vcc_lowering::ir::{
-    Access, BinaryOp, CastOp, Function, Location, Op, Param, Role, Scalar, Signature, Terminator, Type, ValueId,
-    Values, Variadic,
+    Access, BinaryOp, CastOp, Function, InstId, Location, Op, Param, Role, Scalar, Signature, Terminator, Type,
+    ValueId, Values, Variadic,
 };
 use vcc_lowering::target::Arch;
 
@@ -137,6 +137,24 @@ impl Legalizer<'_> {
             self.send(result, value, &mut leaves);
         }
         self.terminate(Terminator::Return(leaves));
+    }
+
+    /// If the instruction is a call that passes and returns only words, makes its signature legal.
+    pub fn adapt_plain_call(&mut self, id: InstId) -> bool {
+        let (Op::Call(signature), word) = (&mut self.function.insts[id].op, self.word) else { return false };
+        let is_word = |param: &Param| {
+            (param.ty.lane().is_pointer() || param.ty == Type::I32 || param.ty == word)
+                && matches!(param.location, Location::Integer(_) | Location::Stack(_))
+                && matches!(param.role, Role::Plain | Role::SignExtend | Role::ZeroExtend | Role::NoAlias)
+        };
+        if !signature.params.iter().all(is_word) || !signature.results.iter().all(is_word) {
+            return false;
+        }
+        let Signature { params, results, .. } = Arc::make_mut(signature);
+        for param in params.iter_mut().chain(results) {
+            *param = plain(if param.ty.lane().is_pointer() { word } else { param.ty }, param.location);
+        }
+        true
     }
 
     pub fn call(&mut self, signature: &Signature, callee: ValueId, args: &[ValueId]) -> Values {

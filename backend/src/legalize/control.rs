@@ -19,6 +19,9 @@ impl Legalizer<'_> {
     pub fn enter(&mut self, block: BlockId) -> Values {
         self.block = block;
         self.computed.clear();
+        if self.function.blocks[block].params.iter().all(|&param| self.is_passable(param)) {
+            return Values::from_slice(&self.function.blocks[block].params);
+        }
         let params = std::mem::take(&mut self.function.blocks[block].params);
         let mut leaf = |this: &mut Self, ty: Type| {
             if !is_narrow(ty) {
@@ -30,12 +33,20 @@ impl Legalizer<'_> {
         params.into_iter().map(|param| self.assemble(self.ty(param), &mut leaf)).collect()
     }
 
+    /// Whether a block can take the value as it is.
+    fn is_passable(&self, value: ValueId) -> bool {
+        !is_narrow(self.ty(value)) && !self.is_split(self.ty(value))
+    }
+
     pub fn terminate(&mut self, terminator: Terminator) {
         let block = &mut self.function.blocks[self.block];
         (block.terminator, block.exit) = (terminator, self.function.origin);
     }
 
     fn legal_edge(&mut self, edge: Edge) -> Edge {
+        if edge.args.iter().all(|&arg| self.is_passable(arg)) {
+            return edge;
+        }
         let mut args = Values::new();
         edge.args.into_iter().for_each(|arg| self.push_leaves(arg, &mut args));
         args.iter_mut().for_each(|arg| *arg = self.widen(*arg, Extension::Zero));
@@ -57,7 +68,8 @@ impl Legalizer<'_> {
     }
 
     pub fn branch(&mut self, condition: ValueId, edges: [Edge; 2], expected: Option<bool>) {
-        let [if_true, if_false] = edges.map(|edge| self.edge_block(edge));
+        let [if_true, if_false] = edges;
+        let (if_true, if_false) = (self.edge_block(if_true), self.edge_block(if_false));
         if let Some(bits) = self.function.as_bits(condition) {
             return self.jump(if bits != 0 { if_true } else { if_false }.into());
         }

@@ -1,16 +1,25 @@
 //! Orders the blocks: each loop in one piece, and what rarely runs at the end.
 
 use index_vec::{IndexVec, index_vec};
-use vcc_lowering::ir::{BlockId, Cfg, Dominators, Function, LoopId, Loops, Terminator};
+use vcc_lowering::ir::{BlockId, Cfg, Function, LoopId, Loops, Terminator};
+
+/// Whether an earlier block leads to each, so that all are reachable and each comes after its dominators.
+pub(super) fn is_in_order(function: &Function) -> bool {
+    let mut is_entered = index_vec![false; function.blocks.len()];
+    is_entered[Function::ENTRY] = true;
+    function.blocks.iter_enumerated().all(|(id, block)| {
+        let was_entered = is_entered[id];
+        block.terminator.successors().for_each(|successor| is_entered[successor] = true);
+        was_entered
+    })
+}
 
 pub(super) fn best_order(function: &Function, cfg: &Cfg) -> Vec<BlockId> {
-    if cfg.order.len() <= 2 {
-        return cfg.order.clone();
+    let mut order = if cfg.has_cycle() { nest(cfg, &Loops::new(cfg, cfg.dominators())) } else { cfg.order.clone() };
+    let is_cold = cold_blocks(function, cfg);
+    if is_cold.iter().any(|&is_cold| is_cold) {
+        order.sort_by_key(|&block| is_cold[block]);
     }
-    let loops = Loops::new(cfg, cfg.dominators());
-    let is_cold = cold_blocks(function, cfg, cfg.dominators());
-    let (cold, mut order): (Vec<_>, Vec<_>) = nest(cfg, &loops).into_iter().partition(|&block| is_cold[block]);
-    order.extend(cold);
     order
 }
 
@@ -33,7 +42,7 @@ fn nest(cfg: &Cfg, loops: &Loops) -> Vec<BlockId> {
 }
 
 /// The blocks that end the program, and those reached only against `__builtin_expect` or from other cold blocks.
-fn cold_blocks(function: &Function, cfg: &Cfg, dominators: &Dominators) -> IndexVec<BlockId, bool> {
+fn cold_blocks(function: &Function, cfg: &Cfg) -> IndexVec<BlockId, bool> {
     let mut is_cold = index_vec![false; function.blocks.len()];
     for &block in &cfg.order[1..] {
         let is_unexpected = |from: BlockId| match &function.blocks[from].terminator {
@@ -41,8 +50,7 @@ fn cold_blocks(function: &Function, cfg: &Cfg, dominators: &Dominators) -> Index
             _ => false,
         };
         let mut forward = cfg.predecessors(block).iter().filter(|&&from| cfg.position(from) < cfg.position(block));
-        is_cold[block] = function.blocks[block].terminator == Terminator::Unreachable
-            || is_cold[dominators.parent(block)]
+        is_cold[block] = matches!(function.blocks[block].terminator, Terminator::Unreachable)
             || forward.all(|&from| is_cold[from] || is_unexpected(from));
     }
     is_cold

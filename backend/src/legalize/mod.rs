@@ -88,16 +88,20 @@ pub trait Machine {
 
 /// Fails on an operation that the machine can perform in no way, such as a `Target` operation that it lacks.
 pub fn legalize(function: Function, options: &Options, machine: &dyn Machine) -> Result<Function, CodegenError> {
+    let block_count = function.blocks.len();
     let mut function = rewriter::Legalizer::new(function, options, machine).run()?;
-    let cfg = Cfg::new(&function);
-    let order = if options.code.optimization == Optimization::None {
-        cfg.order
-    } else {
-        remove_dead_code(&mut function, &cfg);
-        layout::best_order(&function, &cfg)
-    };
-    if !order.iter().copied().eq(function.blocks.indices()) {
-        function.reorder_blocks(&order);
+    let is_optimized = options.code.optimization != Optimization::None;
+    if is_optimized || function.blocks.len() != block_count || !layout::is_in_order(&function) {
+        let cfg = Cfg::new(&function);
+        let order = if is_optimized {
+            remove_dead_code(&mut function, &cfg);
+            layout::best_order(&function, &cfg)
+        } else {
+            cfg.order
+        };
+        if !order.iter().copied().eq(function.blocks.indices()) {
+            function.reorder_blocks(&order);
+        }
     }
     debug_verify(&function, "legalisation");
     Ok(function)

@@ -6,14 +6,15 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use vcc_lowering::ir::{
-    BinaryOp, BlockId, CastOp, Cfg, Definition, Effects, Function, InstId, IntCondition, Op, Origin, Replacements,
-    Scalar, Terminator, Type, UnaryOp, ValueId, Values,
+    BinaryOp, BlockId, CastOp, Cfg, Constant, Definition, Effects, Function, Inst, InstId, IntCondition, Op, Origin,
+    Replacements, Scalar, Terminator, Type, UnaryOp, ValueId, Values,
 };
 use vcc_lowering::options::Optimization;
 use vcc_lowering::target::Target;
 use vcc_lowering::{Name, Options, opt};
 
 use super::Machine;
+use super::layout::is_in_order;
 use super::narrow::{Extension, is_narrow};
 use crate::CodegenError;
 
@@ -93,16 +94,22 @@ impl<'a> Legalizer<'a> {
         self.replace_pointers();
         let starts_arguments = self.function.signature.variadic.is_some()
             && self.function.listed_insts().any(|inst| inst.op == Op::VaStart);
-        for id in Cfg::new(&self.function).order {
+        let order = match is_in_order(&self.function) {
+            true => self.function.blocks.indices().collect(),
+            false => Cfg::new(&self.function).order,
+        };
+        let mut insts = Vec::new();
+        for id in order {
             let block = &mut self.function.blocks[id];
-            let (insts, terminator) = (std::mem::take(&mut block.insts), std::mem::take(&mut block.terminator));
-            block.insts.reserve(insts.len() + insts.len() / 2);
-            let (params, exit, keeps_jump) = (block.params.clone(), block.exit, std::mem::take(&mut block.keeps_jump));
+            insts.clear();
+            insts.append(&mut block.insts);
+            let (params, terminator) = (Values::from_slice(&block.params), std::mem::take(&mut block.terminator));
+            let (exit, keeps_jump) = (block.exit, std::mem::take(&mut block.keeps_jump));
             let values = if id == Function::ENTRY { self.enter_function(starts_arguments) } else { self.enter(id) };
-            for (param, value) in params.into_iter().zip(values).filter(|(param, value)| param != value) {
+            for (&param, &value) in params.iter().zip(&values).filter(|(param, value)| param != value) {
                 self.replacements.set(param, value);
             }
-            for inst in insts {
+            for &inst in &insts {
                 self.function.origin = self.function.insts[inst].origin;
                 self.visit(inst);
             }
@@ -131,12 +138,13 @@ impl<'a> Legalizer<'a> {
         self.function.trace = Some(trace);
     }
 
+    /// A constant pointer that is a number joins the equal word.
     fn replace_pointers(&mut self) {
         for value in self.function.values.indices() {
             if self.ty(value).lane().is_pointer() {
-                match self.function.as_constant(value).cloned() {
-                    Some(constant) => self.replacements.set(value, self.function.constant(self.word, constant)),
-                    None => self.function.values[value].ty = self.word,
+                match self.function.as_constant(value) {
+                    Some(&Constant::Bits(bits)) => self.replacements.set(value, self.function.bits(self.word, bits)),
+                    _ => self.function.values[value].ty = self.word,
                 }
             }
         }
@@ -148,8 +156,11 @@ impl<'a> Legalizer<'a> {
         if matches!(inst.op, Op::PtrAdd) {
             inst.op = Op::Binary(BinaryOp::Add);
         }
-        if self.depth == 0 && self.is_plain(id) {
-            self.place(id);
+        if self.depth == 0 && (self.is_plain(id) || self.adapt_plain_call(id)) {
+            // A comparison waits for its uses.
+            if !matches!(self.function.insts[id].op, Op::IntCompare(_)) {
+                self.function.blocks[self.block].insts.push(id);
+            }
         } else if let Some(values) = self.legalize(id) {
             self.function.insts[id]
                 .results()
@@ -161,14 +172,19 @@ impl<'a> Legalizer<'a> {
     /// A quick test for the commonest instructions that stay as they are: scalar accesses and arithmetic on words.
     fn is_plain(&self, id: InstId) -> bool {
         let inst = &self.function.insts[id];
-        let fits = |value| matches!(self.ty(value), Type::Scalar(_)) && !self.is_wide(self.ty(value));
-        let is_word = |value| [Type::I32, self.word].contains(&self.ty(value));
-        match inst.op {
-            Op::Load(_) => fits(inst.result()),
-            Op::Store(_) => fits(inst.args[1]),
-            Op::Binary(op) => is_required_binary(op) && is_word(inst.args[0]) && is_word(inst.args[1]),
-            Op::IntCompare(_) => is_word(inst.args[0]),
-            Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt) => is_word(inst.args[0]) && is_word(inst.result()),
+        let is_word = |value| self.ty(value) == Type::I32 || self.ty(value) == self.word;
+        let is_small = |value| matches!(self.ty(value), Type::Scalar(Scalar::I8 | Scalar::I16));
+        let fits = |value| self.ty(value).is_scalar() && self.ty(value) != Type::BOOL && !self.is_wide(self.ty(value));
+        let is_loaded = |value| matches!(self.function.defining_inst(value), Some(Inst { op: Op::Load(_), .. }));
+        match (&inst.op, &inst.args[..]) {
+            (Op::Load(_), _) => fits(inst.result()),
+            (Op::Store(_), &[_, value]) => fits(value),
+            (&Op::Binary(op), &[left, right]) => is_required_binary(op) && is_word(left) && is_word(right),
+            (Op::IntCompare(_), &[left, _]) => is_word(left),
+            (Op::Cast(CastOp::Trunc), &[from]) => is_word(from) && (is_word(inst.result()) || is_small(inst.result())),
+            (Op::Cast(CastOp::ZExt | CastOp::SExt), &[from]) => {
+                is_word(inst.result()) && (is_word(from) || is_small(from) && is_loaded(from))
+            }
             _ => false,
         }
     }
@@ -203,7 +219,7 @@ impl<'a> Legalizer<'a> {
 
     fn rewrite(&mut self, id: InstId) -> Outcome {
         let inst = &self.function.insts[id];
-        let (op, args) = (inst.op.clone(), inst.args.clone());
+        let (op, args) = (inst.op.clone(), Values::from_slice(&inst.args));
         let types: Types = inst.results().map(|result| self.ty(result)).collect();
         if let [ty] = types[..]
             && (self.depth > 1 || matches!(op, Op::Cast(CastOp::Bitcast)))
@@ -347,7 +363,7 @@ impl<'a> Legalizer<'a> {
     pub fn place_condition(&mut self, condition: ValueId) -> ValueId {
         let (op, args) = match self.function.values[condition].definition {
             Definition::Result(id) if self.is_floating(id) => {
-                (self.function.insts[id].op.clone(), self.function.insts[id].args.clone())
+                (self.function.insts[id].op.clone(), Values::from_slice(&self.function.insts[id].args))
             }
             _ => (
                 Op::IntCompare(IntCondition::Ne),

@@ -1,12 +1,13 @@
 //! The control flow of machine IR: edges, loops, a block order and estimated frequencies.
 //!
-//! `Cfg::normalize` leaves a function in which every block is reachable and not empty, has at most one conditional
-//! branch, and shares no edge with both a fork and a join. Each loop's blocks are consecutive, header first.
+//! `Cfg::normalize` leaves a function in which every block is reachable and not empty, and no edge leads from a fork to
+//! a join. Each loop's blocks are consecutive, header first.
 
 use std::ops::Range;
 
 use index_vec::{IndexVec, index_vec};
 use smallvec::SmallVec;
+use vcc_lowering::ir::Groups;
 
 use super::{Block, BlockId, Function, Inst, JumpTableId, Kind, Opcode, Operand};
 
@@ -19,7 +20,7 @@ const LEAST_SHARE: f32 = 1.0 / 1024.0;
 
 index_vec::define_index_type! { pub struct LoopId = u32; }
 
-type Edges = IndexVec<BlockId, SmallVec<[BlockId; 2]>>;
+type Edges = IndexVec<BlockId, SmallVec<[BlockId; 4]>>;
 
 #[derive(Clone, Debug)]
 pub struct Loop {
@@ -54,9 +55,23 @@ impl Block {
         self.insts.last().filter(|last| last.opcode == Opcode::Jump && self.branch().is_none())
     }
 
+    /// Visits the targets of the final jump, and then of any branch before it.
+    fn visit_named_targets(&mut self, mut visit: impl FnMut(&mut BlockId)) {
+        let [rest @ .., Inst { opcode: Opcode::Jump, operands, .. }] = &mut self.insts[..] else { return };
+        let mut visit_operand = |operand: &mut Operand| {
+            if let Operand::Block(target) = operand {
+                visit(target);
+            }
+        };
+        visit_operand(&mut operands[0]);
+        if let (1, Some(branch)) = (operands.len(), rest.last_mut()) {
+            branch.operands.iter_mut().for_each(visit_operand);
+        }
+    }
+
     /// The table through which the block ends.
     pub fn jump_table(&self) -> Option<JumpTableId> {
-        self.insts.last().filter(|last| last.opcode != Opcode::Jump)?;
+        self.insts.last().filter(|last| last.opcode != Opcode::Jump && last.kind != Kind::Exit)?;
         self.insts.iter().rev().flat_map(|inst| &inst.operands).find_map(|operand| match operand {
             Operand::JumpTable(table) => Some(*table),
             _ => None,
@@ -66,18 +81,14 @@ impl Block {
 
 impl Function {
     /// Visits each mention of a successor of `block`.
-    pub fn visit_targets(&mut self, block: BlockId, mut visit: impl FnMut(&mut BlockId)) {
+    pub fn visit_targets(&mut self, block: BlockId, visit: impl FnMut(&mut BlockId)) {
         let block = &mut self.blocks[block];
         if block.insts.last().is_some_and(|last| last.kind == Kind::IndirectJump) {
             self.address_taken.iter_mut().for_each(visit);
         } else if let Some(table) = block.jump_table() {
             self.jump_tables[table].iter_mut().for_each(visit);
         } else {
-            for operand in block.insts.iter_mut().rev().take(2).flat_map(|inst| &mut inst.operands) {
-                if let Operand::Block(target) = operand {
-                    visit(target);
-                }
-            }
+            block.visit_named_targets(visit);
         }
     }
 
@@ -100,7 +111,9 @@ impl Function {
 
 impl Cfg {
     pub fn normalize(function: &mut Function) -> Cfg {
-        end_blocks_at_branches(function);
+        for block in function.blocks.iter_mut().filter(|block| block.insts.is_empty()) {
+            block.insts.push(Inst::new(Opcode::Unreachable, []));
+        }
         let mut successors = function.successors();
         split_critical_edges(function, &mut successors);
         let (order, loops) = order_blocks(&successors);
@@ -119,7 +132,6 @@ impl Cfg {
 
     /// The edges alone, as if no block were cold or in a loop. The blocks keep their order, and no edge is split.
     pub fn without_estimates(function: &mut Function) -> Cfg {
-        end_blocks_at_branches(function);
         let (successors, count) = (function.successors(), function.blocks.len());
         Cfg {
             predecessors: reverse(&successors, successors.indices()),
@@ -189,42 +201,22 @@ fn find_cold_blocks(function: &Function, successors: &Edges, predecessors: &Edge
 }
 
 fn reverse(successors: &Edges, sources: impl Iterator<Item = BlockId>) -> Edges {
-    let mut predecessors: Edges = index_vec![SmallVec::new(); successors.len()];
+    let mut predecessors: Edges = successors.iter().map(|_| SmallVec::new()).collect();
     for source in sources {
         successors[source].iter().for_each(|&target| predecessors[target].push(source));
     }
     predecessors
 }
 
-/// Moves whatever follows a conditional branch, other than a plain jump, to a block of its own.
-fn end_blocks_at_branches(function: &mut Function) {
-    for block in function.blocks.indices() {
-        if function.blocks[block].insts.is_empty() {
-            function.blocks[block].insts.push(Inst::new(Opcode::Unreachable, []));
-        }
-        for index in (0..function.blocks[block].insts.len()).rev() {
-            let insts = &mut function.blocks[block].insts;
-            let is_branch = insts[index].opcode != Opcode::Jump && insts[index].target().is_some();
-            let is_last =
-                matches!(&insts[index + 1..], [jump] if jump.opcode == Opcode::Jump && jump.operands.len() == 1);
-            if is_branch && !is_last {
-                let mut rest = insts.split_off(index + 1);
-                if rest.is_empty() {
-                    rest.push(Inst::new(Opcode::Unreachable, []));
-                }
-                let rest = function.blocks.push(Block { insts: rest, ..Block::default() });
-                function.blocks[block].insts.push(Inst::jump(rest));
-            }
-        }
-    }
-}
-
 fn split_critical_edges(function: &mut Function, successors: &mut Edges) {
     let mut entries: IndexVec<BlockId, u32> = index_vec![0; successors.len()];
     successors.iter().flatten().for_each(|&target| entries[target] += 1);
     let mut detour: IndexVec<BlockId, BlockId> = successors.indices().collect();
+    function.blocks.raw.reserve(successors.len() / 2);
+    successors.raw.reserve(successors.len() / 2);
     for block in successors.indices() {
-        if function.blocks[block].only_jump().is_some() {
+        if successors[block].iter().all(|&target| entries[target] == 1) || function.blocks[block].only_jump().is_some()
+        {
             continue;
         }
         for index in 0..successors[block].len() {
@@ -243,7 +235,8 @@ fn split_critical_edges(function: &mut Function, successors: &mut Edges) {
 fn search(successors: &Edges) -> (Vec<BlockId>, IndexVec<BlockId, Range<u32>>) {
     let mut descendants: IndexVec<BlockId, Range<u32>> = index_vec![0..0; successors.len()];
     let mut order = Vec::with_capacity(successors.len());
-    let mut stack = vec![(Function::ENTRY, successors[Function::ENTRY].iter().rev())];
+    let mut stack = Vec::with_capacity(successors.len());
+    stack.push((Function::ENTRY, successors[Function::ENTRY].iter().rev()));
     descendants[Function::ENTRY].start = 1;
     let mut count = 1;
     while let Some((block, rest)) = stack.last_mut() {
@@ -264,6 +257,10 @@ fn search(successors: &Edges) -> (Vec<BlockId>, IndexVec<BlockId, Range<u32>>) {
 /// Finds the loops, outer ones first, and an order that keeps each together. The loops name blocks by that order.
 fn order_blocks(successors: &Edges) -> (Vec<BlockId>, IndexVec<LoopId, Loop>) {
     let (order, descendants) = search(successors);
+    let is_retreating = |from: BlockId, to: BlockId| descendants[to].contains(&descendants[from].start);
+    if !order.iter().any(|&from| successors[from].iter().any(|&to| is_retreating(from, to))) {
+        return (order, IndexVec::new());
+    }
     let predecessors = reverse(successors, order.iter().copied());
 
     // Inner loops are found first, and then stand for their blocks. A side entrance is not followed.
@@ -271,7 +268,7 @@ fn order_blocks(successors: &Edges) -> (Vec<BlockId>, IndexVec<LoopId, Loop>) {
     let mut is_header: IndexVec<BlockId, bool> = index_vec![false; successors.len()];
     let mut pending = Vec::new();
     for &header in order.iter().rev() {
-        let is_inside = |block: &BlockId| descendants[header].contains(&descendants[*block].start);
+        let is_inside = |block: &BlockId| is_retreating(*block, header);
         pending.extend(predecessors[header].iter().copied().filter(is_inside));
         is_header[header] = !pending.is_empty();
         while let Some(mut block) = pending.pop() {
@@ -284,14 +281,9 @@ fn order_blocks(successors: &Edges) -> (Vec<BlockId>, IndexVec<LoopId, Loop>) {
             }
         }
     }
-    if !is_header.iter().any(|&is_header| is_header) {
-        return (order, IndexVec::new());
-    }
 
-    let mut members: IndexVec<BlockId, Vec<BlockId>> = index_vec![Vec::new(); successors.len()];
-    for &block in &order {
-        members[enclosing[block].unwrap_or(Function::ENTRY)].push(block);
-    }
+    let owned: Vec<_> = order.iter().map(|&block| (enclosing[block].unwrap_or(Function::ENTRY), block)).collect();
+    let members = Groups::new(successors.len(), &owned);
     let mut placed = Vec::with_capacity(order.len());
     let mut loops: IndexVec<LoopId, Loop> = IndexVec::new();
     let mut stack = vec![(None, members[Function::ENTRY].iter())];
@@ -319,12 +311,9 @@ fn renumber(function: &mut Function, mut successors: Edges, order: &[BlockId]) -
         new_id[block] = BlockId::new(position);
     }
     function.blocks = order.iter().map(|&block| std::mem::take(&mut function.blocks[block])).collect();
-    let operands = function.blocks.iter_mut().flat_map(|block| block.insts.iter_mut().rev().take(2));
-    let named = operands.flat_map(|inst| &mut inst.operands).filter_map(|operand| match operand {
-        Operand::Block(target) => Some(target),
-        _ => None,
-    });
-    let listed = function.jump_tables.iter_mut().flatten().chain(&mut function.address_taken);
-    named.chain(listed).chain(successors.iter_mut().flatten()).for_each(|target| *target = new_id[*target]);
+    let rename = |target: &mut BlockId| *target = new_id[*target];
+    function.blocks.iter_mut().for_each(|block| block.visit_named_targets(rename));
+    function.jump_tables.iter_mut().flatten().chain(&mut function.address_taken).for_each(rename);
+    successors.iter_mut().for_each(|targets| targets.iter_mut().for_each(rename));
     order.iter().map(|&block| std::mem::take(&mut successors[block])).collect()
 }

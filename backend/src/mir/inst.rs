@@ -66,7 +66,7 @@ pub enum Kind {
     Reload,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Inst {
     pub opcode: Opcode,
     pub kind: Kind,
@@ -74,18 +74,43 @@ pub struct Inst {
     pub operands: Operands,
 }
 
-/// Six are enough for an x86 instruction that combines memory into a register.
-pub type Operands = SmallVec<[Operand; 6]>;
+/// `SmallVec` itself would clone item by item.
+impl Clone for Inst {
+    fn clone(&self) -> Inst {
+        Inst { operands: Operands::from_slice(&self.operands), ..*self }
+    }
+}
+
+/// Enough for an x86 instruction that combines memory into a register.
+const INLINE_OPERANDS: usize = 6;
+
+pub type Operands = SmallVec<[Operand; INLINE_OPERANDS]>;
+
+/// As `collect`, but reduces to a few stores when the number of operands is known.
+#[inline]
+fn gather(mut operands: impl Iterator<Item = Operand>) -> Operands {
+    let mut first = [Operand::None; INLINE_OPERANDS];
+    for count in 0..INLINE_OPERANDS {
+        let Some(operand) = operands.next() else { return Operands::from_buf_and_len(first, count) };
+        first[count] = operand;
+    }
+    let mut all = Operands::from_buf(first);
+    operands.for_each(|operand| all.push(operand));
+    all
+}
 
 impl Inst {
+    #[inline]
     pub fn new(opcode: Opcode, operands: impl IntoIterator<Item = Operand>) -> Inst {
-        Inst { opcode, kind: Kind::Plain, origin: ir::Origin::NONE, operands: operands.into_iter().collect() }
+        Inst { opcode, kind: Kind::Plain, origin: ir::Origin::NONE, operands: gather(operands.into_iter()) }
     }
 
+    #[inline]
     pub fn form(form: FormId, operands: impl IntoIterator<Item = Operand>) -> Inst {
         Inst::new(Opcode::Form(form), operands)
     }
 
+    #[inline]
     pub fn jump(target: BlockId) -> Inst {
         Inst::new(Opcode::Jump, [Operand::Block(target)])
     }
@@ -108,6 +133,7 @@ impl Inst {
     }
 
     /// The first block that the instruction names.
+    #[inline]
     pub fn target(&self) -> Option<BlockId> {
         self.operands.iter().find_map(|operand| match operand {
             Operand::Block(block) => Some(*block),
@@ -151,6 +177,7 @@ pub enum Operand {
 }
 
 impl Operand {
+    #[inline]
     pub fn as_virtual(self) -> Option<Virtual> {
         match self {
             Operand::Virtual(operand) => Some(operand),

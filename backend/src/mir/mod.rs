@@ -8,7 +8,7 @@
 //!
 //! A block ends in one of:
 //! - a `Jump`;
-//! - instructions that may branch to the blocks they name, then a `Jump` without arguments;
+//! - an instruction that may branch to the block it names, then a `Jump` without arguments;
 //! - a branch that names a jump table, or the function's one `Kind::IndirectJump`;
 //! - an instruction of `Kind::Exit`, or anything that does not return.
 
@@ -185,20 +185,6 @@ impl Function {
     pub fn uses_class(&self, class: RegClass) -> bool {
         let mut operands = self.blocks.iter().flat_map(|block| &block.insts).flat_map(Inst::virtuals);
         self.has_class(class) && operands.any(|(_, operand)| operand.class == class)
-    }
-
-    pub fn new_block(&mut self) -> BlockId {
-        self.blocks.push(Block::default())
-    }
-
-    /// A block that a branch can name in order to reach `target` with `arguments`.
-    pub fn edge(&mut self, target: BlockId, arguments: &[VReg]) -> BlockId {
-        if arguments.is_empty() {
-            return target;
-        }
-        let mut jump = Inst::jump(target);
-        jump.operands.extend(arguments.iter().map(|argument| Operand::Virtual(argument.read())));
-        self.blocks.push(Block { insts: vec![jump], ..Block::default() })
     }
 
     pub fn symbol_operand(&mut self, symbol: ir::Symbol, addend: i64) -> Operand {

@@ -7,21 +7,10 @@ pub(super) fn replace_copies(function: &mut Function) {
     let mut sources: Vec<Option<(VReg, u8)>> = Vec::new();
     let vreg_count = function.vreg_count();
     for block in &mut function.blocks {
-        block.insts.retain_mut(|inst| {
-            let (Opcode::Copy, &[Operand::Virtual(result), Operand::Virtual(source)]) =
-                (inst.opcode, &inst.operands[..])
-            else {
-                return true;
-            };
-            debug_assert_eq!(result.class.bank(), source.class.bank(), "a copy stays within one bank");
-            if result.class.width() > source.class.width() {
-                inst.opcode = Opcode::Combine;
-                return true;
-            }
+        if block.insts.iter().any(|inst| matches!(inst.opcode, Opcode::Copy)) {
             sources.resize(vreg_count, None);
-            sources[result.vreg.index()] = Some((source.vreg, source.part));
-            false
-        });
+            block.insts.retain_mut(|inst| !note_alias(inst, &mut sources));
+        }
         if block.insts.is_empty() {
             block.insts.push(Inst::new(Opcode::Unreachable, []));
         }
@@ -29,12 +18,30 @@ pub(super) fn replace_copies(function: &mut Function) {
     if sources.is_empty() {
         return;
     }
-    for operand in function.blocks.iter_mut().flat_map(|block| &mut block.insts).flat_map(|inst| &mut inst.operands) {
-        if let Operand::Virtual(operand) = operand {
-            while let Some((source, part)) = sources[operand.vreg.index()] {
-                operand.vreg = source;
-                operand.part += part;
+    for block in &mut function.blocks {
+        for inst in &mut block.insts {
+            for operand in inst.operands.as_mut_slice() {
+                let Operand::Virtual(operand) = operand else { continue };
+                while let Some((source, part)) = sources[operand.vreg.index()] {
+                    operand.vreg = source;
+                    operand.part += part;
+                }
             }
         }
     }
+}
+
+/// Whether the instruction only gives its source another name.
+fn note_alias(inst: &mut Inst, sources: &mut [Option<(VReg, u8)>]) -> bool {
+    let (Opcode::Copy, &[Operand::Virtual(result), Operand::Virtual(source)]) = (inst.opcode, &inst.operands[..])
+    else {
+        return false;
+    };
+    debug_assert_eq!(result.class.bank(), source.class.bank(), "a copy stays within one bank");
+    if result.class.width() > source.class.width() {
+        inst.opcode = Opcode::Combine;
+        return false;
+    }
+    sources[result.vreg.index()] = Some((source.vreg, source.part));
+    true
 }

@@ -91,6 +91,7 @@ pub(super) fn assign(problem: &mut Problem, groups: Groups, reuse_distance: u32)
     }
 
     let mut pieces = assigner.spilled;
+    pieces.reserve(assigner.bundles.iter().map(|bundle| bundle.segments.len()).sum());
     let mut written = assigner.problem.written;
     for bundle in &assigner.bundles {
         let Some(base) = bundle.base.map(|base| bundle.bank.first_unit() + base) else { continue };

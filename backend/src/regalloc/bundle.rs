@@ -38,7 +38,7 @@ impl Segment {
 
     /// The bases at which it would take one of `units`.
     pub fn bases_touching(&self, units: Mask) -> Mask {
-        (0..self.class.width()).fold(0, |bases, unit| bases | units >> (self.offset + unit))
+        (1..self.class.width()).fold(units, |bases, unit| bases | units >> unit) >> self.offset
     }
 
     pub fn clipped(&self, points: Range<Point>) -> Option<Segment> {

@@ -31,8 +31,16 @@ struct Value {
 /// A virtual operand of the current instruction.
 struct Site {
     index: usize,
+    /// Its place in `Solution::registers`.
+    position: usize,
     operand: Virtual,
     unit: Option<u8>,
+}
+
+#[derive(Default)]
+struct Sites {
+    inputs: Vec<Site>,
+    results: Vec<Site>,
 }
 
 /// The units that the current instruction has a claim on.
@@ -86,10 +94,9 @@ pub(super) fn allocate<'a>(
         claims: Claims::default(),
         solution: Solution { registers: Vec::with_capacity(operand_count), ..Solution::default() },
     };
-    let mut sites = Vec::new();
+    let mut sites = Sites::default();
     for block in &function.blocks {
         for inst in numbered(block) {
-            allocator.claims = Claims::default();
             if inst.opcode == Opcode::Jump {
                 allocator.pass_arguments(inst)
             } else {
@@ -112,7 +119,8 @@ fn survey(function: &Function) -> (Vec<Value>, usize) {
             (value.parameter_of, value.is_global) = (Some(id), true);
         }
         for inst in numbered(block) {
-            for (_, operand) in inst.virtuals() {
+            for operand in &inst.operands {
+                let Operand::Virtual(operand) = operand else { continue };
                 let value = &mut values[operand.vreg.index()];
                 value.is_global |= value.block.replace(id).is_some_and(|other| other != id);
                 value.last_use = number;
@@ -128,16 +136,20 @@ fn survey(function: &Function) -> (Vec<Value>, usize) {
 }
 
 impl Allocator<'_> {
-    fn allocate_inst(&mut self, inst: &Inst, sites: &mut Vec<Site>) -> Option<()> {
+    fn allocate_inst(&mut self, inst: &Inst, sites: &mut Sites) -> Option<()> {
         if matches!(inst.opcode, Opcode::InlineAsm(_) | Opcode::Combine) || inst.kind == Kind::CallReturningTwice {
             return None;
         }
         let mut is_plain = true;
-        sites.clear();
+        self.claims = Claims::default();
+        sites.inputs.clear();
+        sites.results.clear();
         for (index, operand) in inst.operands.iter().enumerate() {
             if let Operand::Virtual(operand) = *operand {
                 is_plain &= matches!(operand.constraint, Constraint::Allowed(_));
-                sites.push(Site { index, operand, unit: None });
+                let list = if operand.is_def() { &mut sites.results } else { &mut sites.inputs };
+                list.push(Site { index, position: self.solution.registers.len(), operand, unit: None });
+                self.solution.registers.push(None);
             } else if let Operand::Clobbers(clobbers) = *operand {
                 let clobbers = self.function.clobbers[clobbers];
                 self.claims.destroyed |= clobbers.whole | clobbers.upper;
@@ -148,33 +160,39 @@ impl Allocator<'_> {
         if !is_plain {
             self.meet_constraints(sites)?;
         }
-        for site in sites.iter_mut().filter(|site| site.operand.role == Role::Use && site.unit.is_none()) {
-            site.unit = Some(self.fetch(site.operand.vreg, self.allowed(site.operand)? & !self.claims.exclusive)?);
+        for site in &sites.inputs {
+            let unit = match site.unit {
+                Some(unit) => unit,
+                None => self.fetch(site.operand.vreg, self.allowed(site.operand)? & !self.claims.exclusive)?,
+            };
+            self.name(site, unit);
         }
-        for site in sites.iter().filter(|site| site.operand.role == Role::Use) {
-            self.release_if_dead(site.operand.vreg);
-        }
+        sites.inputs.iter().for_each(|site| self.release_if_dead(site.operand.vreg));
         (self.claims.destroyed & self.occupied).iter().for_each(|unit| self.evict(unit));
-        for site in sites.iter_mut().filter(|site| site.operand.is_def()) {
-            site.unit = site.unit.or_else(|| self.place_result(site.operand));
-            self.hold(site.operand.vreg, site.unit?);
+        for site in &sites.results {
+            let unit = site.unit.or_else(|| self.place_result(site.operand))?;
+            self.hold(site.operand.vreg, unit);
+            self.name(site, unit);
         }
-
-        for &Site { operand, unit, .. } in sites.iter() {
-            self.solution.registers.push(Some(Reg::new(operand.class, unit? - operand.class.bank().first_unit())));
-            if operand.is_def() {
-                if self.values[operand.vreg.index()].is_global {
-                    self.store(self.number + 1, operand.vreg, unit?);
-                }
-                self.release_if_dead(operand.vreg);
+        for site in &sites.results {
+            if let Value { is_global: true, unit: Some(unit), .. } = self.values[site.operand.vreg.index()] {
+                self.store(self.number + 1, site.operand.vreg, unit);
             }
+            self.release_if_dead(site.operand.vreg);
         }
         Some(())
     }
 
+    #[inline]
+    fn name(&mut self, site: &Site, unit: u8) {
+        let class = site.operand.class;
+        self.solution.registers[site.position] = Some(Reg::new(class, unit - class.bank().first_unit()));
+    }
+
     /// Places the operands that are fixed or tied.
-    fn meet_constraints(&mut self, sites: &mut [Site]) -> Option<()> {
-        for site in sites.iter_mut().filter(|site| matches!(site.operand.constraint, Constraint::Fixed(_))) {
+    fn meet_constraints(&mut self, Sites { inputs, results }: &mut Sites) -> Option<()> {
+        let is_fixed = |site: &&mut Site| matches!(site.operand.constraint, Constraint::Fixed(_));
+        for site in inputs.iter_mut().chain(results.iter_mut()).filter(is_fixed) {
             let units = self.allowed(site.operand)?;
             site.unit = Some(units.iter().next()?);
             match site.operand.role {
@@ -182,17 +200,16 @@ impl Allocator<'_> {
                 role => self.claim_for_result(units, role == Role::EarlyDef),
             }
         }
-        for site in sites.iter().filter(|site| site.operand.role == Role::Use) {
+        for site in inputs.iter() {
             site.unit.into_iter().for_each(|unit| self.fetch_to(site.operand.vreg, unit));
         }
-        for result in 0..sites.len() {
-            let Constraint::Tied(tied) = sites[result].operand.constraint else { continue };
-            let input = sites.iter_mut().find(|site| site.index == usize::from(tied)).expect("a tie names a register");
+        for result in results {
+            let Constraint::Tied(tied) = result.operand.constraint else { continue };
+            let input = inputs.iter_mut().find(|site| site.index == usize::from(tied)).expect("a tie names an input");
             let unclaimed = self.allowed(input.operand)? & !(self.claims.read | self.claims.results);
             let unit = input.unit.or_else(|| self.fetch(input.operand.vreg, unclaimed))?;
-            input.unit = Some(unit);
-            sites[result].unit = Some(unit);
-            self.claim_for_result(Units::one(unit), sites[result].operand.role == Role::EarlyDef);
+            (input.unit, result.unit) = (Some(unit), Some(unit));
+            self.claim_for_result(Units::one(unit), result.operand.role == Role::EarlyDef);
         }
         Some(())
     }
@@ -209,13 +226,15 @@ impl Allocator<'_> {
         let inputs = if result.role == Role::EarlyDef { self.claims.read } else { Units::EMPTY };
         let unit = self.choose(result.vreg, self.allowed(result)? & !(self.claims.results | inputs))?;
         self.claim_for_result(Units::one(unit), false);
-        self.evict(unit);
+        if self.holders[usize::from(unit)].is_some() {
+            self.evict(unit);
+        }
         Some(unit)
     }
 
     /// Stores each argument of a jump in its parameter's slot.
     fn pass_arguments(&mut self, jump: &Inst) -> Option<()> {
-        let target = jump.target().expect("a jump has a target");
+        let [Operand::Block(target), _, ..] = jump.operands[..] else { return Some(()) };
         let params = &self.function.blocks[target].params;
         for ((_, argument), &param) in jump.virtuals().zip(params) {
             if self.values[argument.vreg.index()].parameter_of == Some(target) {
@@ -231,6 +250,7 @@ impl Allocator<'_> {
     }
 
     /// The units that satisfy an operand, unless that depends on another operand.
+    #[inline]
     fn allowed(&self, operand: Virtual) -> Option<Units> {
         let numbers = match operand.constraint {
             Constraint::Allowed(numbers) => numbers.bits(),
@@ -265,6 +285,7 @@ impl Allocator<'_> {
         self.choose_free(vreg, candidates).or_else(|| candidates.iter().min_by_key(cost))
     }
 
+    #[inline]
     fn choose_free(&self, vreg: VReg, candidates: Units) -> Option<u8> {
         let free = candidates & !self.occupied;
         let hint = self.values[vreg.index()].hint.filter(|&unit| free.overlaps(Units::one(unit)));
@@ -313,6 +334,7 @@ impl Allocator<'_> {
         Location::Slot(slot, 0)
     }
 
+    #[inline]
     fn hold(&mut self, vreg: VReg, unit: u8) {
         self.values[vreg.index()].unit = Some(unit);
         self.holders[usize::from(unit)] = Some(vreg);
@@ -320,12 +342,14 @@ impl Allocator<'_> {
         self.solution.written |= Units::one(unit);
     }
 
+    #[inline]
     fn vacate(&mut self, unit: u8) {
         let holder = self.holders[usize::from(unit)].take().expect("the unit holds a value");
         self.values[holder.index()].unit = None;
         self.occupied = self.occupied & !Units::one(unit);
     }
 
+    #[inline]
     fn release_if_dead(&mut self, vreg: VReg) {
         let value = &mut self.values[vreg.index()];
         if value.last_use == self.number {

@@ -61,11 +61,15 @@ pub fn allocate(
 /// changed nothing that matters, if it needs the global allocator.
 pub fn allocate_locally(function: &mut Function, target: &dyn CpuTarget, registers: &RegisterFile) -> Option<Units> {
     aliases::replace_copies(function);
-    let mut slots = function.slots.clone();
-    let spills =
-        SpillSlots { slots: &mut slots, word_bytes: registers.word_bytes, stack_alignment: target.stack_alignment() };
-    let solution = local::allocate(function, registers, spills)?;
+    let (slot_count, stack_alignment) = (function.slots.len(), target.stack_alignment());
+    let mut slots = std::mem::take(&mut function.slots);
+    let spills = SpillSlots { slots: &mut slots, word_bytes: registers.word_bytes, stack_alignment };
+    let solution = local::allocate(function, registers, spills);
     function.slots = slots;
+    let Some(solution) = solution else {
+        function.slots.truncate(slot_count);
+        return None;
+    };
     if cfg!(debug_assertions) {
         check::check(function, registers, &solution);
     }

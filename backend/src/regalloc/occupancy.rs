@@ -22,7 +22,7 @@ impl Reservations {
     }
 
     pub fn reserve(&mut self, points: Range<Point>, units: Units) {
-        for bank in Bank::ALL {
+        for bank in Bank::ALL.into_iter().filter(|&bank| mask_of(units, bank) != 0) {
             self.whole[bank as usize].set(points.clone(), mask_of(units, bank));
         }
     }
@@ -36,6 +36,7 @@ impl Reservations {
     }
 
     /// The bases at which `segment` would meet a reservation.
+    #[inline]
     pub fn blocked(&self, segment: &Segment) -> Mask {
         let upper = if segment.class.uses_upper_bits() { self.upper.during(segment.points()) } else { 0 };
         segment.bases_touching(self.during(segment.class.bank(), segment.points()) | upper)
@@ -62,6 +63,7 @@ impl Occupancy {
     }
 
     /// The bases at which `segment` would meet another bundle.
+    #[inline]
     pub fn blocked(&self, segment: &Segment) -> Mask {
         segment.bases_touching(self.during(segment.class.bank(), segment.points()))
     }

@@ -113,7 +113,7 @@ impl<'a> Sequencer<'a> {
             borrowed: Units::EMPTY,
             pending: Vec::new(),
             woken: Vec::new(),
-            ordered: Vec::new(),
+            ordered: Vec::with_capacity(problem.inst_count() as usize / 2),
         }
     }
 

@@ -45,6 +45,7 @@ pub(super) fn mask_of(units: Units, bank: Bank) -> Mask {
 pub(super) fn first_units(class: RegClass, numbers: u32) -> Mask {
     match class.width() {
         1 => numbers.into(),
+        width if numbers == u32::MAX => Mask::MAX / ((1 << width) - 1),
         width => (0..64 / width).fold(0, |mask, number| mask | Mask::from(numbers >> number & 1) << (number * width)),
     }
 }
@@ -166,7 +167,7 @@ impl<'a> Problem<'a> {
         registers: &'a RegisterFile,
     ) -> Result<Self, CodegenError> {
         let mut first_inst = Vec::with_capacity(function.blocks.len() + 1);
-        let mut block_of = Vec::new();
+        let mut block_of = Vec::with_capacity(function.blocks.iter().map(|block| block.insts.len()).sum());
         for (id, block) in function.blocks.iter_enumerated() {
             first_inst.push(block_of.len() as u32);
             block_of.resize(block_of.len() + numbered(block).len(), id);
@@ -195,7 +196,7 @@ impl<'a> Problem<'a> {
             written: Units::EMPTY,
             returns_twice: false,
             forks: function.blocks.iter().map(|block| block.only_jump().is_none()).collect(),
-            recipes: Vec::new(),
+            recipes: Vec::with_capacity(block_of.len() / 8),
             sites_by_value: Vec::new(),
             first_inst,
             block_of,
@@ -224,14 +225,17 @@ impl<'a> Problem<'a> {
         self.first_inst[block.index()]..self.first_inst[block.index() + 1]
     }
 
+    #[inline]
     pub fn points_of(&self, block: BlockId) -> Range<Point> {
         self.points_of_all(block..block + 1)
     }
 
+    #[inline]
     pub fn points_of_all(&self, blocks: Range<BlockId>) -> Range<Point> {
         self.first_inst[blocks.start.index()] * POINTS..self.first_inst[blocks.end.index()] * POINTS
     }
 
+    #[inline]
     pub fn block_at(&self, point: Point) -> BlockId {
         self.block_of[(point / POINTS) as usize]
     }
@@ -241,6 +245,7 @@ impl<'a> Problem<'a> {
     }
 
     /// The sites of a value, or those that a temporary stands in for, in order.
+    #[inline]
     pub fn sites_of(&self, value: ValueId) -> &[SiteId] {
         let sites = &self.values[value].sites;
         &self.sites_by_value[sites.start as usize..sites.end as usize]
@@ -249,6 +254,11 @@ impl<'a> Problem<'a> {
     /// The sites of `value` in the instructions that `points` touch.
     pub fn sites_within(&self, value: ValueId, points: Range<Point>) -> &[SiteId] {
         let sites = self.sites_of(value);
+        let ends =
+            sites.first().zip(sites.last()).map(|(&first, &last)| (self.sites[first].inst, self.sites[last].inst));
+        if ends.is_none_or(|(first, last)| first >= points.start / POINTS && last * POINTS < points.end) {
+            return sites;
+        }
         let sites = &sites[sites.partition_point(|&site| self.sites[site].inst < points.start / POINTS)..];
         &sites[..sites.partition_point(|&site| self.sites[site].inst * POINTS < points.end)]
     }
@@ -294,11 +304,13 @@ impl<'a> Problem<'a> {
 
     fn add_inst(&mut self, function: &Function, number: u32, inst: &Inst, frequency: f32) -> Result<(), CodegenError> {
         let first_site = self.sites.next_idx();
-        let mut is_plain = true;
+        let (mut has_fixed, mut has_tie, mut has_tuple) = (false, false, false);
         for (index, operand) in inst.operands.iter().enumerate() {
             match *operand {
                 Operand::Virtual(operand) => {
-                    is_plain &= matches!(operand.constraint, Constraint::Allowed(_));
+                    has_fixed |= matches!(operand.constraint, Constraint::Fixed(_));
+                    has_tie |= matches!(operand.constraint, Constraint::Tied(_));
+                    has_tuple |= matches!(operand.constraint, Constraint::Follows(_));
                     self.add_site(number, index, operand, frequency);
                 }
                 Operand::Clobbers(clobbers) => {
@@ -338,23 +350,29 @@ impl<'a> Problem<'a> {
                         Place::Into { result: first_site, part: (site.operand as u8 - 1) * site.class.width() };
                 }
             }
-            _ if is_plain => {}
             _ => {
-                self.tie(inst, first_site);
-                self.link_tuples(inst, first_site);
-                self.reserve_fixed(first_site)?;
+                if has_tie {
+                    self.tie(inst, first_site, has_tuple);
+                }
+                if has_tuple {
+                    self.link_tuples(inst, first_site);
+                }
+                if has_fixed {
+                    self.reserve_fixed(first_site)?;
+                }
             }
         }
 
         let has_one_site = sites.end == first_site + 1;
         for site in sites.start.index()..sites.end.index() {
             let site = &self.sites[site];
-            let Operand::Virtual(operand) = inst.operands[site.operand as usize] else { continue };
-            if !operand.is_def() {
+            if site.role == Role::Use {
                 continue;
             }
+            let Operand::Virtual(operand) = inst.operands[site.operand as usize] else { continue };
             let defined = if let Place::Fixed(_) = site.place { site.points().end } else { site.points().start };
-            let fits_anywhere = is_plain && site.allowed == self.usable(operand.vreg.class());
+            let fits_anywhere =
+                !(has_fixed || has_tie || has_tuple) && site.allowed == self.usable(operand.vreg.class());
             let recovery = if inst.opcode == Opcode::Undefined {
                 Recovery::Undefined
             } else if inst.kind == Kind::Rematerializable && has_one_site && fits_anywhere {
@@ -368,6 +386,7 @@ impl<'a> Problem<'a> {
         Ok(())
     }
 
+    #[inline]
     fn add_site(&mut self, inst: u32, index: usize, operand: Virtual, weight: f32) {
         let Virtual { vreg, class, part, role, constraint } = operand;
         let value = ValueId::new(vreg.index());
@@ -393,7 +412,7 @@ impl<'a> Problem<'a> {
     }
 
     /// Turns each tie into a copy of the input to the result's register, which takes over the input's constraint.
-    fn tie(&mut self, inst: &Inst, first_site: SiteId) {
+    fn tie(&mut self, inst: &Inst, first_site: SiteId, has_tuple: bool) {
         let sites = || (first_site.index()..).map(SiteId::new).zip(inst.virtuals());
         for (result, (_, operand)) in sites() {
             let Constraint::Tied(tied) = operand.constraint else { continue };
@@ -409,7 +428,6 @@ impl<'a> Problem<'a> {
             self.sites[input].place = Place::Into { result, part: 0 };
 
             // Another operand that reads the same value can read the copy, which lets the original die here.
-            let has_tuple = inst.virtuals().any(|(_, other)| matches!(other.constraint, Constraint::Follows(_)));
             let is_tied = |index| inst.virtuals().any(|(_, other)| other.constraint == Constraint::Tied(index as u8));
             for (other, (index, _)) in sites().filter(|_| operand.role == Role::Def && !has_tuple) {
                 let other = &mut self.sites[other];

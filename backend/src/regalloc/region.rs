@@ -6,6 +6,8 @@
 
 use std::ops::Range;
 
+use index_vec::{IndexVec, index_vec};
+
 use super::bundle::{Bundle, Segment, bits};
 use super::occupancy::Occupancy;
 use super::problem::{Mask, POINTS, Point, Problem};
@@ -14,16 +16,18 @@ use crate::mir::BlockId;
 const CANDIDATES_TRIED: usize = 3;
 const MOST_SWEEPS: usize = 8;
 
+index_vec::define_index_type! { struct Junction = u32; }
+
 /// The bundle's passage through one block.
 struct Visit {
     block: BlockId,
     frequency: f32,
-    segments: Range<usize>,
+    segments: Range<u32>,
     /// The `ENTER` points of the instructions that use the bundle.
-    uses: Range<usize>,
+    uses: Range<u32>,
     /// The junctions through which the bundle enters and leaves, if it does.
-    entry: Option<usize>,
-    exit: Option<usize>,
+    entry: Option<Junction>,
+    exit: Option<Junction>,
     /// The bases that are taken anywhere, up to the end of the first use, and from the start of the last.
     blocked: Mask,
     blocked_early: Mask,
@@ -53,7 +57,7 @@ pub(super) fn best_region(
     }
     let map = Map::new(bundle, problem, occupancy);
     let mut best = None;
-    let mut least_cost = map.cost(0, &vec![0; map.junction_count]) * 0.95;
+    let mut least_cost = map.cost(0, &index_vec![0; map.junction_count]) * 0.95;
     for base in map.promising_bases(candidates) {
         let choices = map.settle(base);
         let cost = map.cost(base, &choices);
@@ -65,20 +69,31 @@ pub(super) fn best_region(
     best.map(|(base, choices)| map.windows(base, &choices)).filter(|windows| !windows.is_empty())
 }
 
+fn indices(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}
+
 impl<'a> Map<'a> {
     fn new(bundle: &Bundle, problem: &'a Problem<'a>, occupancy: &'a Occupancy) -> Self {
-        let mut segments = Vec::new();
+        let blocks =
+            |segment: &Segment| problem.block_at(segment.from).index()..problem.block_at(segment.to - 1).index() + 1;
+        let mut segments = Vec::with_capacity(bundle.segments.iter().map(|segment| blocks(segment).len()).sum());
         for segment in &bundle.segments {
-            let blocks = problem.block_at(segment.from).index()..=problem.block_at(segment.to - 1).index();
-            segments.extend(blocks.filter_map(|block| segment.clipped(problem.points_of(BlockId::new(block)))));
+            segments.extend(blocks(segment).map(|block| {
+                let points = problem.points_of(BlockId::new(block));
+                Segment { from: segment.from.max(points.start), to: segment.to.min(points.end), ..*segment }
+            }));
         }
-        segments.sort_by_key(|segment| segment.from);
+        if !segments.is_sorted_by_key(|segment| segment.from) {
+            segments.sort_by_key(|segment| segment.from);
+        }
         let mut uses: Vec<Point> = bundle.uses(problem).map(|(_, site)| site.inst * POINTS).collect();
         uses.sort_unstable();
         uses.dedup();
         let is_lone = segments.iter().all(|segment| segment.value == segments[0].value);
         let store_cost = if is_lone { 0.25 } else { 1.0 };
-        let mut map = Map { problem, occupancy, segments, uses, visits: Vec::new(), junction_count: 0, store_cost };
+        let visits = Vec::with_capacity(segments.len());
+        let mut map = Map { problem, occupancy, segments, uses, visits, junction_count: 0, store_cost };
 
         // No edge joins a fork to a join, so a junction is the end of one fork or the start of one other block.
         let mut junctions = vec![[u32::MAX; 2]; problem.forks.len()];
@@ -88,7 +103,7 @@ impl<'a> Map<'a> {
             if *number == u32::MAX {
                 (*number, junction_count) = (junction_count, junction_count + 1);
             }
-            *number as usize
+            Junction::from_raw(*number)
         };
         let (mut next_segment, mut next_use) = (0, 0);
         while let Some(first) = map.segments.get(next_segment) {
@@ -120,8 +135,8 @@ impl<'a> Map<'a> {
             map.visits.push(Visit {
                 block,
                 frequency,
-                segments,
-                uses,
+                segments: segments.start as u32..segments.end as u32,
+                uses: uses.start as u32..uses.end as u32,
                 entry,
                 exit,
                 blocked,
@@ -133,6 +148,7 @@ impl<'a> Map<'a> {
         map
     }
 
+    #[inline]
     fn blocked(&self, segments: Range<usize>, points: Range<Point>) -> Mask {
         let inside = self.segments[segments].iter().filter_map(|segment| segment.clipped(points.clone()));
         inside.fold(0, |bases, segment| {
@@ -161,11 +177,11 @@ impl<'a> Map<'a> {
     }
 
     /// For each junction: positive for the register, negative for the stack, zero if nothing decides.
-    fn settle(&self, base: u8) -> Vec<i8> {
-        let mut bias = vec![0.0; self.junction_count];
+    fn settle(&self, base: u8) -> IndexVec<Junction, i8> {
+        let mut bias: IndexVec<Junction, f32> = index_vec![0.0; self.junction_count];
         // Each junction's links form a list: the other junction, the strength and the next link.
-        let mut links: Vec<(usize, f32, Option<u32>)> = Vec::with_capacity(2 * self.visits.len());
-        let mut first_link = vec![None; self.junction_count];
+        let mut links: Vec<(Junction, f32, Option<u32>)> = Vec::with_capacity(2 * self.visits.len());
+        let mut first_link: IndexVec<Junction, Option<u32>> = index_vec![None; self.junction_count];
         for visit in &self.visits {
             let is_free = |blocked: Mask| blocked >> base & 1 == 0;
             if visit.uses.is_empty() && is_free(visit.blocked) {
@@ -184,13 +200,13 @@ impl<'a> Map<'a> {
             }
         }
 
-        let mut choices = vec![0i8; self.junction_count];
+        let mut choices: IndexVec<Junction, i8> = index_vec![0; self.junction_count];
         // Whether a junction's pull has changed since it last chose.
-        let mut is_stale: Vec<bool> = bias.iter().map(|&bias| bias != 0.0).collect();
+        let mut is_stale: IndexVec<Junction, bool> = bias.iter().map(|&bias| bias != 0.0).collect();
         for sweep in 0..MOST_SWEEPS {
             let mut changed = false;
             for step in 0..self.junction_count {
-                let junction = if sweep % 2 == 0 { self.junction_count - 1 - step } else { step };
+                let junction = Junction::new(if sweep % 2 == 0 { self.junction_count - 1 - step } else { step });
                 if !std::mem::take(&mut is_stale[junction]) {
                     continue;
                 }
@@ -212,10 +228,11 @@ impl<'a> Map<'a> {
     }
 
     /// The loads and stores that the junctions' choices cause.
-    fn cost(&self, base: u8, choices: &[i8]) -> f32 {
+    fn cost(&self, base: u8, choices: &IndexVec<Junction, i8>) -> f32 {
         let cost_of = |visit: &Visit| {
             let is_free = |blocked: Mask| blocked >> base & 1 == 0;
-            let [enters, leaves] = [visit.entry, visit.exit].map(|end| end.map(|junction| choices[junction] > 0));
+            let is_held = |junction: Junction| choices[junction] > 0;
+            let (enters, leaves) = (visit.entry.map(is_held), visit.exit.map(is_held));
             if visit.uses.is_empty() {
                 let (enters, leaves) = (enters == Some(true), leaves == Some(true));
                 let passes = enters && leaves && is_free(visit.blocked);
@@ -236,22 +253,22 @@ impl<'a> Map<'a> {
         self.visits.iter().map(|visit| visit.frequency * cost_of(visit)).sum()
     }
 
-    fn windows(&self, base: u8, choices: &[i8]) -> Vec<Range<Point>> {
+    fn windows(&self, base: u8, choices: &IndexVec<Junction, i8>) -> Vec<Range<Point>> {
         let mut windows: Vec<Range<Point>> = Vec::new();
         let mut add = |window: Range<Point>| match windows.last_mut() {
             Some(last) if last.end >= window.start => last.end = window.end,
             _ => windows.push(window),
         };
         for visit in &self.visits {
-            let [enters, leaves] =
-                [visit.entry, visit.exit].map(|end| end.is_some_and(|junction| choices[junction] > 0));
+            let is_held = |junction: Junction| choices[junction] > 0;
+            let (enters, leaves) = (visit.entry.is_some_and(is_held), visit.exit.is_some_and(is_held));
             let points = self.problem.points_of(visit.block);
             if enters && leaves && visit.blocked >> base & 1 == 0 {
                 add(points);
                 continue;
             }
-            let is_free = |points| self.blocked(visit.segments.clone(), points) >> base & 1 == 0;
-            let uses = &self.uses[visit.uses.clone()];
+            let is_free = |points| self.blocked(indices(&visit.segments), points) >> base & 1 == 0;
+            let uses = &self.uses[indices(&visit.uses)];
             if enters && let Some(last) = uses[..uses.partition_point(|&at| is_free(points.start..at + POINTS))].last()
             {
                 add(points.start..last + POINTS);

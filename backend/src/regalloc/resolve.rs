@@ -47,22 +47,19 @@ pub(super) fn resolve(
     assignment: Assignment,
     stack_alignment: u32,
 ) -> Solution {
-    let Assignment { mut pieces, occupancy, membership, written } = assignment;
-    pieces.sort_unstable_by_key(|(segment, _)| u64::from(segment.value.raw()) << 32 | u64::from(segment.from));
-    let mut first_piece = vec![0; problem.values.len() + 1];
-    pieces.iter().for_each(|(segment, _)| first_piece[segment.value.index() + 1] += 1);
-    (1..first_piece.len()).for_each(|value| first_piece[value] += first_piece[value - 1]);
-
+    let Assignment { pieces, occupancy, membership, written } = assignment;
+    let (pieces, first_piece) = sort_pieces(&pieces, problem.values.len());
     let mut slots =
         SpillSlots { slots: &mut function.slots, word_bytes: problem.registers.word_bytes, stack_alignment };
-    let mut resolver = Resolver { problem, pieces, first_piece, slots: IndexVec::new(), moves: Vec::new() };
+    let moves = Vec::with_capacity(problem.inst_count() as usize / 2);
+    let mut resolver = Resolver { problem, pieces, first_piece, slots: IndexVec::new(), moves };
     resolver.slots = resolver.choose_slots(&membership, &mut slots);
     let registers = problem.sites.indices().map(|site| resolver.connect_site(site)).collect();
     problem.values.indices().for_each(|value| resolver.connect_pieces(value));
 
     function.spill_homes = resolver.slots.raw;
     let mut moves = resolver.moves;
-    moves.sort_by_key(|&(inst, phase, _)| (inst, phase));
+    moves.sort_by_key(|&(inst, phase, _)| u64::from(inst) << 8 | phase as u64);
     let usable = problem.registers.allocatable & (!problem.registers.callee_saved | written);
     let taken_at = |point: Point| {
         Bank::ALL.into_iter().fold(Units::EMPTY, |taken, bank| {
@@ -79,6 +76,23 @@ pub(super) fn resolve(
         });
     }
     Solution { registers, moves: sequencer.ordered, written }
+}
+
+/// The pieces by value and then by point, and where each value's start.
+fn sort_pieces(pieces: &[(Segment, Option<u8>)], value_count: usize) -> (Vec<(Segment, Option<u8>)>, Vec<u32>) {
+    let mut first_piece = vec![0; value_count + 1];
+    pieces.iter().for_each(|(segment, _)| first_piece[segment.value.index()] += 1);
+    (1..first_piece.len()).for_each(|value| first_piece[value] += first_piece[value - 1]);
+    let mut sorted = pieces.to_vec();
+    for piece in pieces.iter().rev() {
+        let first = &mut first_piece[piece.0.value.index()];
+        *first -= 1;
+        sorted[*first as usize] = *piece;
+    }
+    for own in sorted.chunk_by_mut(|left, right| left.0.value == right.0.value).filter(|own| own.len() > 1) {
+        own.sort_unstable_by_key(|(segment, _)| segment.from);
+    }
+    (sorted, first_piece)
 }
 
 /// The points between which a parallel move happens.
@@ -247,6 +261,9 @@ impl Resolver<'_> {
                 }
                 for &before in &problem.cfg.predecessors[block] {
                     let end = problem.points_of(before).end - 1;
+                    if segment.points().contains(&end) {
+                        continue;
+                    }
                     let (at, phase) =
                         if problem.forks[before] { (start, Phase::Arrival) } else { (end, Phase::Departure) };
                     connect(at / POINTS, phase, end, to);

@@ -50,8 +50,9 @@ impl Solution {
                     while let [(before, step), rest @ ..] = own
                         && *before == number
                     {
-                        let step = instruction_for(*step, recipes, &function.slots, target);
-                        insts.extend(step.map(|step| Inst { origin: inst.origin, ..step }));
+                        if let Some(step) = instruction_for(*step, recipes, &function.slots, target) {
+                            insts.push(Inst { origin: inst.origin, ..step });
+                        }
                         own = rest;
                     }
                     if remains(&inst) {

@@ -6,8 +6,8 @@ use crate::cpu::{CpuTarget, Expansion, RegisterFile};
 use crate::emit::Code;
 use crate::frame::{Frame, FrameShape, Frameless, SaveArea};
 use crate::mir::{
-    BlockId, Cfg, Clobbers, Constraint, FormId, Function, Inst, Kind, Opcode, Operand, Reg, RegClass, SlotId, Units,
-    VReg, Virtual,
+    Block, BlockId, Cfg, Clobbers, Constraint, FormId, Function, Inst, Kind, Opcode, Operand, Reg, RegClass, SlotId,
+    Units, VReg, Virtual,
 };
 
 const WORK: FormId = FormId(0);
@@ -111,7 +111,7 @@ struct Builder<'a> {
 impl<'a> Builder<'a> {
     fn new(cpu: &'a Cpu, seed: u64) -> Self {
         let mut function = Function::default();
-        let block = function.new_block();
+        let block = function.blocks.push(Block::default());
         let random = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1;
         Builder { cpu, function, block, available: Vec::new(), random, is_simple: false }
     }
@@ -158,8 +158,12 @@ impl<'a> Builder<'a> {
         self.jump(otherwise, &[]);
     }
 
+    fn new_block(&mut self) -> BlockId {
+        self.function.blocks.push(Block::default())
+    }
+
     fn block_with(&mut self, classes: &[RegClass]) -> (BlockId, Vec<VReg>) {
-        let block = self.function.new_block();
+        let block = self.new_block();
         let params: Vec<VReg> = classes.iter().map(|&class| self.fresh(class)).collect();
         self.function.blocks[block].params = params[..].into();
         (block, params)
@@ -172,8 +176,10 @@ impl<'a> Builder<'a> {
         self.block = header;
         self.available.extend(&params);
         let next = body(self, &params);
-        let (again, exit) = (self.function.edge(header, &next), self.function.new_block());
+        let (again, exit) = (self.new_block(), self.new_block());
         self.branch(again, exit);
+        self.block = again;
+        self.jump(header, &next);
         self.block = exit;
         next
     }
@@ -217,7 +223,7 @@ impl<'a> Builder<'a> {
     }
 
     fn random_diamond(&mut self, classes: &[RegClass], depth: u32) {
-        let arms = [self.function.new_block(), self.function.new_block()];
+        let arms = [self.new_block(), self.new_block()];
         let (join, params) = self.block_with(classes);
         self.branch(arms[0], arms[1]);
         let dominating = self.available.len();
@@ -377,7 +383,7 @@ fn a_cold_call_keeps_its_spills_to_itself() {
     let mut builder = Builder::new(&FLAT, 0);
     let initial = builder.computed(RegClass::Vector128);
     let last = builder.repeat(&[initial], |builder, carried| {
-        let (rare, join) = (builder.function.new_block(), builder.function.new_block());
+        let (rare, join) = (builder.new_block(), builder.new_block());
         builder.branch(rare, join);
         builder.block = rare;
         builder.function.blocks[rare].cold = true;

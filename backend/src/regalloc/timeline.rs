@@ -32,6 +32,12 @@ fn divide(points: Range<Point>) -> (Range<usize>, impl Iterator<Item = Range<usi
     )
 }
 
+/// The chunk that holds all of a stretch, which is not empty.
+fn only_chunk(points: &Range<Point>) -> Option<usize> {
+    let chunk = points.start as usize / CHUNK;
+    ((points.end as usize - 1) / CHUNK == chunk).then_some(chunk)
+}
+
 fn union(masks: &[Mask]) -> Mask {
     masks.iter().fold(0, |all, mask| all | mask)
 }
@@ -42,20 +48,36 @@ impl Timeline {
     }
 
     /// The units that are set at any of `points`.
+    #[inline]
     pub fn during(&self, points: Range<Point>) -> Mask {
         if self.points.is_empty() || points.is_empty() {
             return 0;
         }
+        match only_chunk(&points) {
+            Some(chunk) => {
+                self.chunks[chunk].throughout | union(&self.points[points.start as usize..points.end as usize])
+            }
+            None => self.during_chunks(points),
+        }
+    }
+
+    fn during_chunks(&self, points: Range<Point>) -> Mask {
         let (whole, parts) = divide(points);
         let units = self.chunks[whole].iter().fold(0, |all, chunk| all | chunk.somewhere);
         parts.fold(units, |all, part| all | self.chunks[part.start / CHUNK].throughout | union(&self.points[part]))
     }
 
     pub fn set(&mut self, points: Range<Point>, units: Mask) {
-        if units == 0 {
+        if units == 0 || points.is_empty() {
             return;
         } else if self.points.is_empty() {
             (self.points, self.chunks) = (vec![0; self.length], vec![Chunk::default(); self.length / CHUNK]);
+        }
+        if points.len() < CHUNK
+            && let Some(chunk) = only_chunk(&points)
+        {
+            self.chunks[chunk].somewhere |= units;
+            return self.points[points.start as usize..points.end as usize].iter_mut().for_each(|mask| *mask |= units);
         }
         let (whole, parts) = divide(points);
         for chunk in &mut self.chunks[whole] {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
-use vcc_lowering::Options;
 use vcc_lowering::ir::{self, Effects, InstId, Op, Size, Terminator, Type, ValueId};
 use vcc_lowering::options::Optimization;
+use vcc_lowering::{Name, Options};
 
 use super::calls::{load_stack_parameters, store_stack_arguments};
 use super::constants::Constants;
@@ -24,16 +24,9 @@ pub fn select_function(
     target: &dyn SelectTarget,
 ) -> Result<mir::Function, CodegenError> {
     let forms = target.forms();
-    let outgoing = prepare(&mut function, forms, options);
-    let function = &function;
-    let mut target_operations = FxHashMap::default();
-    for inst in &function.insts {
-        if let Op::Target(name, _) = inst.op
-            && !target_operations.contains_key(&name)
-        {
-            target_operations.extend(forms.target_operation(&name).map(|code| (name, code)));
-        }
-    }
+    let contents = Contents::of(&function, forms);
+    let outgoing = prepare(&mut function, &contents, forms, options);
+    let (function, target_operations) = (&function, contents.target_operations);
     let configuration = Configuration::new(function.attributes.features, options);
     let nowhere = Position { block: ir::BlockId::new(function.blocks.len()), index: 0, writes_before: 0 };
     let mut selector = Selector {
@@ -51,11 +44,12 @@ pub fn select_function(
         tested: None,
         constants: Constants::new(function, options.code.optimization != Optimization::None),
         scratch_slot: None,
-        out: Vec::new(),
+        out: Vec::with_capacity(32),
         error: None,
     };
     let ends = selector.survey();
-    let mut walk = BlockWalk { allows_tail_calls: selector.allows_tail_calls(), dispatch: None, groups: Vec::new() };
+    let mut walk =
+        BlockWalk { allows_tail_calls: selector.allows_tail_calls(), dispatch: None, groups: Vec::with_capacity(32) };
     for &end in ends.iter().rev() {
         selector.select_block(end, &mut walk);
     }
@@ -65,12 +59,40 @@ pub fn select_function(
     selector.error.map_or(Ok(selector.mir), Err)
 }
 
+/// The rarer things that a function may hold.
+#[derive(Default)]
+struct Contents {
+    /// With their codes.
+    target_operations: FxHashMap<Name, u16>,
+    has_inline_asm: bool,
+    has_stack_arguments: bool,
+}
+
+impl Contents {
+    fn of(function: &ir::Function, forms: &FormSet) -> Contents {
+        let mut contents = Contents::default();
+        for inst in &function.insts {
+            match &inst.op {
+                Op::Target(name, _) if !contents.target_operations.contains_key(name) => {
+                    contents.target_operations.extend(forms.target_operation(name).map(|code| (*name, code)));
+                }
+                Op::InlineAsm(_) => contents.has_inline_asm = true,
+                Op::Call(signature) => contents.has_stack_arguments |= signature.stack_size > 0,
+                _ => {}
+            }
+        }
+        contents
+    }
+}
+
 /// Spells out in IR the moves that patterns can select. Returns the slot for stack arguments, if any call has them.
-fn prepare(function: &mut ir::Function, forms: &FormSet, options: &Options) -> Option<ir::SlotId> {
+fn prepare(function: &mut ir::Function, contents: &Contents, forms: &FormSet, options: &Options) -> Option<ir::SlotId> {
     let word = Type::int(8 * u32::from(options.target.pointer_size()));
     let mut replacements = FxHashMap::default();
     load_stack_parameters(function, word, &mut replacements);
-    crate::asm::convert_across_banks(forms, function, &mut replacements);
+    if contents.has_inline_asm {
+        crate::asm::convert_across_banks(forms, function, &mut replacements);
+    }
     if !replacements.is_empty() {
         let arguments = function.insts.iter_mut().flat_map(|inst| &mut inst.args);
         for used in arguments.chain(function.blocks.iter_mut().flat_map(|block| block.terminator.uses_mut())) {
@@ -81,7 +103,7 @@ fn prepare(function: &mut ir::Function, forms: &FormSet, options: &Options) -> O
     if options.code.optimization != Optimization::None {
         delay_steps(function);
     }
-    store_stack_arguments(function, word)
+    if contents.has_stack_arguments { store_stack_arguments(function, word) } else { None }
 }
 
 /// The machine function with its blocks, slots and frame, but no instructions.
@@ -149,7 +171,7 @@ impl<'a> Selector<'a> {
                 position.index += 1;
                 position.writes_before += u32::from(inst.op.effects() >= Effects::Writes);
             }
-            block.terminator.uses().for_each(|value| self.use_counts[value] += 1);
+            block.terminator.for_each_use(|value| self.use_counts[value] += 1);
             if let Terminator::Jump(edge) = &block.terminator {
                 edge.args
                     .iter()
@@ -179,20 +201,22 @@ impl<'a> Selector<'a> {
             }
         }
 
-        let constants = self.constants.finish_block(end.block);
+        let mut constants = self.constants.finish_block(end.block);
         let mut insts = Vec::with_capacity(self.out.len() + constants.len() + 1);
         let mut params = smallvec::SmallVec::new();
         if end.block == ir::Function::ENTRY {
             insts.push(self.parameters());
         } else {
-            params.extend(block.params.iter().map(|&param| self.result(param)));
+            block.params.iter().for_each(|&param| params.push(self.result(param)));
         }
-        let mut constants = constants.into_iter().peekable();
         while let Some((index, start)) = walk.groups.pop() {
-            while let Some(constant) = constants.next_if(|constant| constant.before <= index) {
+            while let Some(constant) = constants.pop_if(|constant| constant.before <= index) {
                 insts.extend(constant.insts.into_iter().map(|inst| Inst { origin: ir::Origin::NONE, ..inst }));
             }
-            insts.extend(self.out.drain(start..));
+            match self.out.len() - start {
+                1 => insts.extend(self.out.pop()),
+                _ => insts.extend(self.out.drain(start..)),
+            }
         }
         let selected = &mut self.mir.blocks[machine_block(end.block)];
         (selected.insts, selected.params) = (insts, params);
@@ -222,6 +246,10 @@ impl<'a> Selector<'a> {
                 if self.select_root(Root::Branch(*condition, machine_block(taken.target)), &[]).is_none() {
                     self.fail("no instruction of this target branches on a condition");
                 }
+                debug_assert!(
+                    self.out.iter().rev().skip(1).all(|inst| inst.target().is_none()),
+                    "a rule branches early"
+                );
                 self.jump(machine_block(other.target), &[]);
             }
             Terminator::Switch { value, cases, edges } => {
@@ -238,7 +266,8 @@ impl<'a> Selector<'a> {
 
     fn jump(&mut self, target: mir::BlockId, arguments: &[ValueId]) {
         let mut jump = Inst::jump(target);
-        jump.operands.extend(arguments.iter().map(|&argument| Operand::from(self.private_register(argument).read())));
+        jump.operands.reserve_exact(arguments.len());
+        arguments.iter().for_each(|&argument| jump.operands.push(self.private_register(argument).read().into()));
         self.push(jump);
     }
 

@@ -7,7 +7,7 @@ use vcc_lowering::ir::{
 use vcc_lowering::options::Optimization;
 
 use super::{Input, Selector};
-use crate::mir::{Clobbers, FormId, Inst, Kind, Opcode, Operand, Operands, Slot, Virtual};
+use crate::mir::{Clobbers, FormId, Inst, Kind, Opcode, Operand, Operands, Slot};
 
 /// A call whose arguments are in place.
 pub struct Call<'a> {
@@ -92,21 +92,28 @@ fn register_number(param: &Param) -> Option<u8> {
 
 impl<'a> Selector<'a> {
     fn fixed_uses(&mut self, params: &[Param], values: &[ValueId]) -> Operands {
-        let fixed =
-            |(param, &value)| register_number(param).map(|number| self.private_register(value).read().fixed(number));
-        params.iter().zip(values).filter_map(fixed).map(Operand::from).collect()
+        let mut operands = Operands::new();
+        for (param, &value) in params.iter().zip(values) {
+            if let Some(number) = register_number(param) {
+                operands.push(self.private_register(value).read().fixed(number).into());
+            }
+        }
+        operands
     }
 
-    fn fixed_definitions(&self, params: &[Param], values: impl Iterator<Item = ValueId>) -> Operands {
-        let fixed = |(param, value): (_, ValueId)| -> Option<Virtual> {
-            Some(self.registers[value]?.def().fixed(register_number(param)?))
-        };
-        params.iter().zip(values).filter_map(fixed).map(Operand::from).collect()
+    fn add_fixed_definitions(&self, params: &[Param], values: impl Iterator<Item = ValueId>, operands: &mut Operands) {
+        for (param, value) in params.iter().zip(values) {
+            if let (Some(vreg), Some(number)) = (self.registers[value], register_number(param)) {
+                operands.push(vreg.def().fixed(number).into());
+            }
+        }
     }
 
     pub(super) fn parameters(&self) -> Inst {
+        let mut inst = Inst::new(Opcode::Parameters, []);
         let values = self.ir.blocks[ir::Function::ENTRY].params.iter().copied();
-        Inst::new(Opcode::Parameters, self.fixed_definitions(&self.ir.signature.params, values))
+        self.add_fixed_definitions(&self.ir.signature.params, values, &mut inst.operands);
+        inst
     }
 
     /// Whether one of the function's parameters is in a register that also returns a result.
@@ -120,7 +127,7 @@ impl<'a> Selector<'a> {
         self.constants.calls_after += 1;
         self.mir.frame.outgoing_bytes = self.mir.frame.outgoing_bytes.max(signature.stack_size);
         let mut operands = self.fixed_uses(&signature.params, &inst.args[1..]);
-        operands.extend(self.fixed_definitions(&signature.results, inst.results()));
+        self.add_fixed_definitions(&signature.results, inst.results(), &mut operands);
         let kind = match () {
             () if is_tail => Kind::Exit,
             () if signature.returns_twice => Kind::CallReturningTwice,

@@ -5,7 +5,7 @@
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use vcc_lowering::ir::{self, BlockId, Cfg, Constant, Dominators, LoopId, Loops, Op, ValueId};
+use vcc_lowering::ir::{self, BlockId, Cfg, Constant, LoopId, Loops, Op, ValueId};
 
 use super::Selector;
 use super::matcher::{Root, frame_address};
@@ -60,11 +60,12 @@ impl Constants {
         self.homes.get(one).map(|home| home.1) == self.homes.get(other).map(|home| home.1)
     }
 
-    /// The constants to build in `block`, in order.
+    /// The constants to build in `block`, last first.
     pub fn finish_block(&mut self, block: BlockId) -> Vec<Pending> {
         self.calls_after = 0;
         let mut pending = std::mem::take(&mut self.pending[block]);
         pending.sort_by_key(|constant| constant.before);
+        pending.reverse();
         pending
     }
 }
@@ -72,11 +73,15 @@ impl Constants {
 /// The block before the largest loop around each block that makes no call.
 fn homes(function: &ir::Function) -> IndexVec<BlockId, (BlockId, Option<LoopId>)> {
     let cfg = Cfg::new(function);
-    let dominators = Dominators::new(&cfg);
-    let loops = Loops::new(&cfg, &dominators);
+    if !cfg.has_cycle() {
+        return IndexVec::new();
+    }
+    let dominators = cfg.dominators();
+    let loops = Loops::new(&cfg, dominators);
     let mut has_call = index_vec![function.blocks.len() > MOST_BLOCKS; loops.loops.len()];
     for (id, block) in function.blocks.iter_enumerated() {
-        if block.insts.iter().any(|&inst| matches!(function.insts[inst].op, Op::Call(_))) {
+        let is_call = |&inst: &ir::InstId| matches!(function.insts[inst].op, Op::Call(_));
+        if loops.innermost(id).is_some_and(|around| !has_call[around]) && block.insts.iter().any(is_call) {
             loops.around(id).for_each(|around| has_call[around] = true);
         }
     }

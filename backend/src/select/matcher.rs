@@ -61,8 +61,6 @@ impl Root<'_> {
 
 pub(super) type Variables = [Option<Input>; VARIABLE_LIMIT];
 
-pub(super) const UNBOUND: Variables = [None; VARIABLE_LIMIT];
-
 #[derive(Clone, Copy)]
 pub(super) struct Matcher<'a> {
     pub forms: &'static FormSet,
@@ -82,20 +80,27 @@ impl Matcher<'_> {
         variables: &mut Variables,
     ) -> Option<(usize, Pattern)> {
         let (operation, ty) = self.key(root);
-        let traits = |index: usize| root.arguments().get(index).map_or(u32::MAX, |&argument| self.traits(argument));
-        let (first, second) = (traits(0), traits(1));
+        let lacking = match *root.arguments() {
+            [] => 0,
+            [first] => u64::from(!self.traits(first)),
+            [first, second, ..] => u64::from(!self.traits(first)) | u64::from(!self.traits(second)) << 32,
+        };
+        let is_possible = |pattern: &Pattern| {
+            (u64::from(pattern.first_demand) | u64::from(pattern.second_demand) << 32) & lacking == 0
+        };
         let (mut best, mut best_score, mut last_walked) = (None, i16::MIN, 0);
         let mut walk = Walk::new(self, folding, variables);
-        for group in self.forms.pattern_groups(operation, ty) {
+        for group in &self.forms.pattern_groups(operation, ty) {
             let Some(group) = group else { continue };
-            let patterns = self.forms.patterns.slice(group.first, group.count);
-            for (index, pattern) in (group.first as usize..).zip(patterns.iter()) {
-                if pattern.first_demand & !first | pattern.second_demand & !second != 0 {
-                    continue;
-                } else if pattern.score <= best_score {
+            let mut rest = self.forms.patterns.slice(group.first, group.count).iter();
+            let mut next = group.first as usize;
+            while let Some(skipped) = rest.position(|pattern| is_possible(&pattern)) {
+                let (index, pattern) = (next + skipped, self.forms.patterns.get(next + skipped));
+                next = index + 1;
+                if pattern.score <= best_score {
                     break;
                 } else if !self.forms.needs[usize::from(pattern.needs)].is_met(&self.configuration)
-                    || declined.contains(&index)
+                    || !declined.is_empty() && declined.contains(&index)
                 {
                     continue;
                 }
@@ -115,6 +120,7 @@ impl Matcher<'_> {
         Some((index, pattern))
     }
 
+    #[inline]
     fn traits(&self, value: ValueId) -> u32 {
         let ir::Value { ty, definition } = self.function.values[value];
         let source = match definition {
@@ -214,22 +220,29 @@ pub(super) fn type_code(ty: Type) -> u16 {
 }
 
 /// The slot and offset of an address in the frame. The slot after the function's own holds its stack arguments.
+#[inline]
 pub(super) fn frame_address(function: &ir::Function, value: ValueId) -> Option<(SlotId, i32)> {
-    let Some(inst) = function.defining_inst(value) else {
-        let Constant::Slot(slot) = function.as_constant(value)? else { return None };
-        return Some((SlotId::new(slot.index()), 0));
-    };
-    match inst.op {
-        Op::StackArguments => Some((SlotId::new(function.slots.len()), 0)),
-        Op::Binary(BinaryOp::Add) => {
-            let offset = i32::try_from(function.as_signed(inst.args[1])?)
-                .ok()
-                .filter(|offset| offset.unsigned_abs() < 1 << 30)?;
-            let is_root = function.defining_inst(inst.args[0]).is_none_or(|base| base.op == Op::StackArguments);
-            is_root.then(|| frame_address(function, inst.args[0])).flatten().map(|(slot, _)| (slot, offset))
+    match function.defining_inst(value) {
+        Some(inst @ ir::Inst { op: Op::StackArguments | Op::Binary(BinaryOp::Add), .. }) => {
+            computed_frame_address(function, inst)
         }
-        _ => None,
+        Some(_) => None,
+        None => {
+            let Constant::Slot(slot) = function.as_constant(value)? else { return None };
+            Some((SlotId::new(slot.index()), 0))
+        }
     }
+}
+
+fn computed_frame_address(function: &ir::Function, inst: &ir::Inst) -> Option<(SlotId, i32)> {
+    if matches!(inst.op, Op::StackArguments) {
+        return Some((SlotId::new(function.slots.len()), 0));
+    }
+    let base = function.defining_inst(inst.args[0]);
+    base.is_none_or(|base| matches!(base.op, Op::StackArguments)).then_some(())?;
+    let (slot, _) = frame_address(function, inst.args[0])?;
+    let offset = i32::try_from(function.as_signed(inst.args[1])?).ok()?;
+    (offset.unsigned_abs() < 1 << 30).then_some((slot, offset))
 }
 
 /// Whether repeating an operation in each of its users costs nothing, as the instructions that absorb it do it free.

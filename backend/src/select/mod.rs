@@ -20,7 +20,7 @@ use vcc_lowering::ir::{self, CastOp, Definition, Effects, InstId, Op, Type, Valu
 pub use self::blocks::select_function;
 pub use self::calls::{Call, CallForms};
 use self::constants::Constants;
-use self::matcher::{Everything, Folding, Matcher, Root, UNBOUND};
+use self::matcher::{Everything, Folding, Matcher, Root};
 use crate::CodegenError;
 use crate::forms::{Configuration, FormSet};
 use crate::mir::{self, Inst, Opcode, Operand, Operands, Reg, RegClass, SlotId, VReg};
@@ -122,8 +122,7 @@ pub fn selects(forms: &'static FormSet, options: &Options, function: &ir::Functi
     }
     let configuration = Configuration::new(function.attributes.features, options);
     let matcher = Matcher { forms, configuration, function, target_operations: &FxHashMap::default() };
-    let mut variables = UNBOUND;
-    matcher.best(Root::Inst(&function.insts[inst]), &Everything(function), &[], &mut variables).is_some()
+    matcher.best(Root::Inst(&function.insts[inst]), &Everything(function), &[], &mut [None; _]).is_some()
 }
 
 /// For the tables' `when`: whether the two shifts that `join` takes have constant counts that add up to a lane's width.
@@ -192,8 +191,7 @@ impl<'a> Selector<'a> {
     }
 
     fn result(&mut self, value: ValueId) -> VReg {
-        let class = self.class_of(value);
-        *self.registers[value].get_or_insert_with(|| self.mir.new_vreg(class))
+        *self.registers[value].get_or_insert_with(|| self.mir.new_vreg(self.target.class(self.ir.ty(value))))
     }
 
     /// Whether a later instruction has asked for the value's register.
@@ -236,6 +234,7 @@ impl<'a> Selector<'a> {
         *self.scratch_slot.get_or_insert_with(|| self.mir.slots.push(mir::Slot::Fixed { size: 16, align: 16 }))
     }
 
+    #[inline]
     pub fn push(&mut self, inst: Inst) {
         self.out.push(Inst { origin: self.origin, ..inst });
     }

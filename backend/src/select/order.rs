@@ -22,7 +22,7 @@ pub(super) fn delay_steps(function: &mut Function) {
         placed.clear();
         for (index, &inst_id) in function.blocks[id].insts.iter().enumerate().rev() {
             let (inst, mut place) = (&function.insts[inst_id], 2 * index as u32);
-            if inst.op == Op::Binary(BinaryOp::Add)
+            if matches!(inst.op, Op::Binary(BinaryOp::Add))
                 && matches!(function.values[inst.args[0]].definition, Definition::Param(_))
                 && function.as_bits(inst.args[1]).is_some()
             {

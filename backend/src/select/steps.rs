@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use vcc_lowering::ir::{self, CastOp, Constant, Definition, Op, Type, ValueId};
 
-use super::matcher::{Everything, Root, UNBOUND, Variables};
+use super::matcher::{Everything, Root, Variables};
 use super::{Input, Selector};
 use crate::forms::records::{Argument, ArgumentTag, NONE, Placement, Step, StepTag};
 use crate::forms::{Direction, OperandRecord, OperandTag, Property};
@@ -33,21 +33,25 @@ impl Selector<'_> {
         let (mut operands, mut defined) = (Operands::new(), Registers::new());
         let (mut condition, mut tied) = (None, 0u32);
         for (index, record) in records.iter().enumerate() {
-            if record.placement == Placement::Tied {
-                tied |= 1 << record.argument;
-            }
-            if record.direction != Direction::Read {
+            if index < operands.len() {
+                continue;
+            } else if record.direction != Direction::Read {
+                if record.placement == Placement::Tied {
+                    tied |= 1 << record.argument;
+                }
                 let class = forms.register_kind(record.kind).class;
                 let vreg = results.get(defined.len()).copied().unwrap_or_else(|| self.temporary(class));
                 let role = if record.direction == Direction::Written { Role::Def } else { Role::EarlyDef };
                 defined.push(vreg);
                 operands.push(self.constrain(Virtual::new(vreg, role), record));
-            } else if index == operands.len() {
+            } else {
                 match (record.tag, next()) {
                     (OperandTag::Register, input) => {
                         operands.push(self.register_input(input, record, tied >> index & 1 != 0))
                     }
-                    (OperandTag::Memory, Input::Value(address)) => operands.extend(self.address(address)),
+                    (OperandTag::Memory, Input::Value(address)) => {
+                        self.address(address).into_iter().for_each(|part| operands.push(part))
+                    }
                     (OperandTag::Memory, Input::Pool(value)) => {
                         operands.extend([Operand::None, Operand::None, Operand::Imm(1), self.pool(value)]);
                     }
@@ -75,10 +79,11 @@ impl Selector<'_> {
             () => Kind::Plain,
         };
         let opcode = if has(Property::Pseudo) { Opcode::Expand(form.0) } else { Opcode::Form(form) };
-        self.push(Inst { opcode, kind, origin: self.origin, operands });
+        self.out.push(Inst { opcode, kind, origin: self.origin, operands });
         defined
     }
 
+    #[inline]
     fn register_input(&mut self, input: Input, record: OperandRecord, is_tied: bool) -> Operand {
         let kind = self.matcher.forms.register_kind(record.kind);
         let is_free = !is_tied && record.placement == Placement::Allowed;
@@ -96,6 +101,7 @@ impl Selector<'_> {
         self.constrain(operand, record)
     }
 
+    #[inline]
     fn constrain(&self, operand: Virtual, record: OperandRecord) -> Operand {
         let class = self.matcher.forms.register_kind(record.kind).class;
         let constraint = match record.placement {
@@ -126,7 +132,7 @@ impl Selector<'_> {
         };
         let inst = &self.ir.insts[id];
         self.tested = Some(id);
-        let results: Registers = inst.results().skip(1).map(|result| self.result(result)).collect();
+        let results = self.registers_of(inst.results().skip(1));
         let condition = self.select_root(Root::Inst(inst), &results);
         if condition.is_none() {
             self.refuse(inst);
@@ -139,7 +145,7 @@ impl Selector<'_> {
         if inst.results().any(|result| self.ir.ty(result) == Type::BOOL) {
             return self.refuse(inst);
         }
-        let results: Registers = inst.results().map(|result| self.result(result)).collect();
+        let results = self.registers_of(inst.results());
         if self.select_root(Root::Inst(inst), &results).is_none() {
             if !self.is_renaming(inst) {
                 return self.refuse(inst);
@@ -147,6 +153,13 @@ impl Selector<'_> {
             let from = self.register(inst.args[0]);
             self.copy(results[0], from);
         }
+    }
+
+    #[inline]
+    fn registers_of(&mut self, results: impl Iterator<Item = ValueId>) -> Registers {
+        let mut registers = Registers::new();
+        results.for_each(|result| registers.push(self.result(result)));
+        registers
     }
 
     fn is_renaming(&self, inst: &ir::Inst) -> bool {
@@ -170,7 +183,7 @@ impl Selector<'_> {
     /// Emits the best match, if there is one, and returns its condition.
     pub(super) fn select_root(&mut self, root: Root, results: &[VReg]) -> Option<u8> {
         let mut declined = SmallVec::<[usize; 4]>::new();
-        let mut variables = UNBOUND;
+        let mut variables = [None; _];
         loop {
             let found = self.matcher.best(root, self, &declined, &mut variables);
             let (index, pattern) =
@@ -190,7 +203,11 @@ impl Selector<'_> {
         let arguments = forms.arguments.slice(step.arguments, step.argument_count);
         let mut inputs: SmallVec<[Input; 8]> = SmallVec::new();
         for (index, argument) in arguments.iter().enumerate() {
-            inputs.push(self.argument(argument, step, index, variables));
+            let bound = variables.get(usize::from(argument.variable)).copied().flatten();
+            inputs.push(match (argument.tag, bound) {
+                (ArgumentTag::Variable, Some(Input::Value(value))) if self.ir.ty(value) != Type::BOOL => value.into(),
+                _ => self.argument(argument, step, index, variables),
+            });
         }
         let defined = match step.tag {
             StepTag::Hook => {

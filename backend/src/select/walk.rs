@@ -32,6 +32,7 @@ impl<'a> Walk<'a> {
         node
     }
 
+    #[inline]
     fn bind(&mut self, node: Node, input: Input) -> bool {
         let (variable, bit) = (&mut self.variables[usize::from(node.variable)], 1 << node.variable);
         if self.bound & bit != 0 {
@@ -78,6 +79,7 @@ impl<'a> Walk<'a> {
         }
     }
 
+    #[inline]
     fn children(&mut self, node: Node, inst: &ir::Inst, shared: bool) -> bool {
         let Some(parameter_count) = usize::from(node.arity).checked_sub(inst.args.len()) else { return false };
         inst.args.iter().all(|&argument| self.value(argument, shared))
@@ -91,6 +93,7 @@ impl<'a> Walk<'a> {
             return false;
         }
         match node.tag {
+            NodeTag::Value => self.bind(node, value.into()),
             NodeTag::Operation | NodeTag::Shuffle => {
                 let Definition::Result(id) = function.values[value].definition else { return false };
                 let inst = &function.insts[id];
@@ -180,7 +183,7 @@ impl<'a> Walk<'a> {
         if let Some((slot, offset_in_slot)) = frame_address(function, value) {
             return self.bind(base, Operand::Slot { slot, offset: offset_in_slot }.into()) && self.number_as(offset, 0);
         }
-        if let Some(sum) = function.defining_inst(value).filter(|inst| inst.op == Op::Binary(BinaryOp::Add))
+        if let Some(sum) = function.defining_inst(value).filter(|inst| matches!(inst.op, Op::Binary(BinaryOp::Add)))
             && function.as_signed(sum.args[1]).is_some_and(|number| self.number_as(offset, number as i64))
         {
             return self.bind(base, sum.args[0].into());

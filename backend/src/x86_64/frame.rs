@@ -210,11 +210,12 @@ impl CpuTarget for Emitter<'_> {
             }
             _ => {}
         }
-        for index in 0..inst.operands.len() {
-            if let Operand::Slot { slot, offset } = inst.operands[index] {
+        let operands = inst.operands.as_mut_slice();
+        for index in 0..operands.len() {
+            if let Operand::Slot { slot, offset } = operands[index] {
                 let address = frame.address(slot, offset, FRAME_REGISTERS);
-                inst.operands[index] = address.base.into();
-                match &mut inst.operands[index + 3] {
+                operands[index] = address.base.into();
+                match &mut operands[index + 3] {
                     Operand::Imm(displacement) | Operand::Symbol { addend: displacement, .. } => {
                         *displacement += address.offset
                     }

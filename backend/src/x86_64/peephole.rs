@@ -31,6 +31,7 @@ impl Flags {
 
 pub(super) fn improve(insts: &mut Vec<Inst>) {
     let (mut flags, mut dead) = (Flags::Dead, Units::EMPTY);
+    let has_reload = insts.iter().any(|inst| inst.kind == Kind::Reload);
     // Instructions are taken from `read` downwards and put back from `write` downwards.
     let (mut read, mut write) = (insts.len(), insts.len());
     while read > 0 {
@@ -51,9 +52,14 @@ pub(super) fn improve(insts: &mut Vec<Inst>) {
                 insts[read] = Inst { origin: inst.origin, kind: inst.kind, ..Inst::form(ZERO, [to]) };
             }
         }
-        (flags, dead) = (flags.before(&insts[read]), dead_before(&insts[read], dead));
+        flags = flags.before(&insts[read]);
+        if has_reload {
+            dead = dead_before(&insts[read], dead);
+        }
         write -= 1;
-        insts.swap(read, write);
+        if read != write {
+            insts.swap(read, write);
+        }
     }
     insts.drain(..write);
 }

@@ -31,8 +31,10 @@ impl SelectTarget for X86<'_> {
     }
 
     fn class(&self, ty: Type) -> RegClass {
+        if ty.is_scalar() && !ty.lane().is_float() {
+            return RegClass::General;
+        }
         match ty.fixed_size() {
-            _ if ty.is_scalar() && !ty.lane().is_float() => RegClass::General,
             Some(..=8) => RegClass::Vector64,
             Some(16) => RegClass::Vector128,
             _ => RegClass::Vector256,
@@ -87,8 +89,10 @@ impl SelectTarget for X86<'_> {
             *callee = callee.fixed(R11.number);
         }
         inst.kind = call.kind;
-        inst.operands.extend(call.operands);
-        inst.operands.extend((!is_tail).then_some(clobbers));
+        if !is_tail {
+            call.operands.push(clobbers);
+        }
+        inst.operands.extend_from_slice(&call.operands);
 
         for (result, value) in call.signature.results.iter().zip(call.inst.results()) {
             if matches!(result.location, Location::X87(_)) {
@@ -104,7 +108,7 @@ impl SelectTarget for X86<'_> {
             }
         }
         selector.emit_to(forms::RET, &[], &[]);
-        selector.last().operands.extend(operands);
+        selector.last().operands.extend_from_slice(&operands);
     }
 
     fn jump_table(&self, selector: &mut Selector, index: VReg, table: Operand) {
