@@ -113,7 +113,7 @@ impl Writer<'_> {
     fn header(&mut self) {
         let target = &self.module.options.target;
         self.out.extend_from_slice(b"\t.file\t");
-        write_string(self.out, &self.module.recorded_name());
+        write_string(self.out, self.module.file_symbol());
         self.out.push(b'\n');
         self.accept(target.features);
         if self.arch == Arch::Arm {

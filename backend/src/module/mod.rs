@@ -67,8 +67,9 @@ pub enum HookTime {
 }
 
 impl<'a> Module<'a> {
-    fn recorded_name(&self) -> Vec<u8> {
-        self.options.debug.prefix_map.apply(self.source_name)
+    /// What the symbol table calls the source. It has no folder, so that the output is the same wherever it is built.
+    fn file_symbol(&self) -> &'a [u8] {
+        self.source_name.rsplit(|&byte| byte == b'/').next().unwrap_or_default()
     }
 
     fn files(&self, source: &Source<'a>) -> Files<'a> {

@@ -63,7 +63,7 @@ impl<'a> SymbolTable<'a> {
     pub fn new(module: &Module, sections: &'a Sections, encoding: Encoding) -> Self {
         let mut names = StringTable::new();
         let null = SymbolEntry::default();
-        let name = names.add(&[&module.recorded_name()]);
+        let name = names.add(&[module.file_symbol()]);
         let mut locals =
             vec![null, SymbolEntry { name, elf_type: elf::STT_FILE, section: SymbolSection::Absolute, ..null }];
         locals.extend(sections.list.indices().map(|section| SymbolEntry {
