@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::cpu::Cpu;
 use crate::process::{capped, output, workspace};
@@ -30,7 +30,9 @@ const INPUTS: &[(&str, usize, &str)] = &[
     ("live-branches", 10_000, "integers live across as many branches"),
 ];
 
-const CPU_SECONDS: u64 = 100;
+/// The time in which each input must compile, summed over all cores.
+const CPU_SECONDS: u64 = 10;
+const PTX: &str = "nvptx64-nvidia-cuda";
 const FAILED: &str = "failed";
 
 fn generate(folder: &Path, shape: &str, size: usize) -> Result<()> {
@@ -40,34 +42,48 @@ fn generate(folder: &Path, shape: &str, size: usize) -> Result<()> {
     Ok(fs::write(folder.join("input.c"), text)?)
 }
 
-/// The seconds and peak megabytes of one build, by GNU time.
-fn build(vcc: &Path, folder: &Path, triple: &str) -> Result<String> {
+/// The CPU seconds and peak megabytes of one build, by GNU time.
+fn build(vcc: &Path, folder: &Path, triple: &str, flags: &[&str]) -> Result<String> {
     let mut command = Command::new("time");
-    command.args(["--format=%e %M", "--output=usage"]).arg(vcc).args(["-O2", "input.c", "--target", triple]);
-    command.arg(if triple.starts_with("nvptx") { "-S" } else { "-c" }).current_dir(folder).stderr(Stdio::null());
+    command.args(["--format=%U %S %M", "--output=usage"]).arg(vcc).args(flags).args(["input.c", "--target", triple]);
+    command.arg(if triple == PTX { "-S" } else { "-c" }).current_dir(folder).stderr(Stdio::null());
     if !capped(&mut command, CPU_SECONDS).status().context("cannot run GNU time")?.success() {
         return Ok(FAILED.into());
     }
     let usage = fs::read_to_string(folder.join("usage"))?;
-    let (seconds, kilobytes) = usage.trim().split_once(' ').context("GNU time gave no figures")?;
-    Ok(format!("{seconds} s, {} MB", kilobytes.parse::<u64>()? / 1024))
+    let figures = usage.split_whitespace().map(str::parse).collect::<Result<Vec<f64>, _>>()?;
+    let [user, system, kilobytes] = figures[..] else { bail!("GNU time printed '{usage}'") };
+    Ok(format!("{:.2} s, {:.0} MB", user + system, kilobytes / 1024.0))
+}
+
+/// Builds for x86-64, and checks that the program computes what it should.
+fn build_and_run(vcc: &Path, folder: &Path, flags: &[&str]) -> Result<String> {
+    let figures = build(vcc, folder, Cpu::X86_64.triple(), flags)?;
+    if figures != FAILED {
+        output(Command::new(vcc).args(["input.o", "-o", "program"]).current_dir(folder))?;
+        output(&mut Command::new(folder.join("program")))?;
+    }
+    Ok(figures)
 }
 
 pub fn measure(vcc: &Path) -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    let triples = [Cpu::X86_64.triple(), Cpu::AArch64.triple(), Cpu::Arm.triple(), "nvptx64-nvidia-cuda"];
-    let mut all_compile = true;
-    println!("\n| Input at `-O2` | A tenth, for x86-64 | x86-64 | AArch64 | ARM | PTX |\n|---|---|---|---|---|---|");
+    let scratch = tempfile::tempdir()?;
+    let (folder, mut all_compile) = (scratch.path(), true);
+    println!("\n| Input | A tenth, x86-64 `-O2` | x86-64 `-O2` | `-O0` | `-O2 -g` | AArch64 `-O2` | ARM | PTX |");
+    println!("|---|---|---|---|---|---|---|---|");
     for &(shape, size, description) in INPUTS {
-        generate(folder.path(), shape, size / 10)?;
-        let mut cells = vec![build(vcc, folder.path(), triples[0])?];
-        generate(folder.path(), shape, size)?;
-        for triple in triples {
-            cells.push(build(vcc, folder.path(), triple)?);
+        generate(folder, shape, size / 10)?;
+        let mut cells = vec![build(vcc, folder, Cpu::X86_64.triple(), &["-O2"])?];
+        generate(folder, shape, size)?;
+        for flags in [&["-O2"][..], &["-O0"], &["-O2", "-g"]] {
+            cells.push(build_and_run(vcc, folder, flags).with_context(|| format!("in '{shape}' with {flags:?}"))?);
+        }
+        for triple in [Cpu::AArch64.triple(), Cpu::Arm.triple(), PTX] {
+            cells.push(build(vcc, folder, triple, &["-O2"])?);
         }
         println!("| {size} {description} | {} |", cells.join(" | "));
         all_compile &= cells.iter().all(|cell| cell != FAILED);
     }
-    ensure!(all_compile, "an input does not compile in 4 GB");
+    ensure!(all_compile, "an input does not compile in 4 GB and {CPU_SECONDS} seconds");
     Ok(())
 }

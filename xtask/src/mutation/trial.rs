@@ -17,6 +17,8 @@ const CPU_SECONDS: u64 = 10;
 /// How many runs may be spent on making a finding smaller.
 const REDUCTION_RUNS: usize = 250;
 const TOO_SLOW: &str = "it did not finish in time";
+/// How the back end says that it cannot compile what the front end accepted.
+const GAPS: [&str; 2] = ["the target has no instruction for", "no instruction of this target"];
 
 #[derive(Clone)]
 pub struct Trial {
@@ -129,8 +131,9 @@ fn crash(ended: &Output) -> Option<String> {
         _ if said.contains_str("memory allocation of") || said.contains_str("out of memory") => {
             Some("it ran out of memory".into())
         }
-        _ if let Some((_, gap)) = said.split_once_str("no instruction ") => {
-            Some(format!("no instruction {}", gap.split_str("(").next().unwrap_or_default().trim_ascii().as_bstr()))
+        _ if let Some((_, gap)) = GAPS.iter().find_map(|gap| said.split_once_str(gap)) => {
+            let operation = gap.split(|byte| b"(\n".contains(byte)).next().unwrap_or_default();
+            Some(format!("no instruction: {}", operation.trim_ascii().as_bstr()))
         }
         _ if said.contains_str("internal error") => Some("an internal error".into()),
         (Some(0 | 1), _) => None,
