@@ -109,11 +109,13 @@ impl FileScope {
         {
             match (key, binding) {
                 (Key::Ordinary(name), Binding::Ordinary(Entity::Global(global))) if !global.ty.is_function() => {
-                    if let Some(Binding::Symbol(symbol)) = self.lookup(Key::Symbol(global.identity), self.end) {
-                        // Two names can share an `asm` label.
-                        let object = description.objects.entry(symbol.name).or_insert((name, global.ty));
-                        *object = std::cmp::min_by_key(*object, (name, global.ty), |object| object.0);
-                    }
+                    let link_name = match self.lookup(Key::Symbol(global.identity), self.end) {
+                        Some(Binding::Symbol(symbol)) => symbol.name,
+                        _ => global.identity,
+                    };
+                    // Aliases and `asm` labels give an object several names.
+                    let object = description.objects.entry(link_name).or_insert((name, global.ty));
+                    *object = std::cmp::min_by_key(*object, (name, global.ty), |it| (it.0 != link_name, it.0));
                 }
                 (Key::Definition(tag), Binding::Record(record)) => {
                     description.definitions.insert(tag, TagDefinition::Record(record.clone()));

@@ -1,6 +1,6 @@
 // Without optimisation gdb shows every variable, whichever version of DWARF and whichever assembler is used.
 // RUN: %debug-all %s -O0 -g
-// RUN: %debug-all %s -O0 -gdwarf-4 -ffunction-sections -fno-asynchronous-unwind-tables
+// RUN: %debug-all %s -O0 -gdwarf-4 -fPIC -ffunction-sections -fno-asynchronous-unwind-tables
 // RUN: %debug-all %s -O0 -g -DNEEDS_ASSEMBLER
 
 #include <stdarg.h>
@@ -25,6 +25,7 @@ struct large { long cells[9]; };
 struct never_defined;
 
 int grid[2][3] = {{1, 2, 3}, {4, 5, 6}};
+extern long alias_of_grid __attribute__((alias("grid")));
 static const volatile short hidden = -4;
 static const int folded = 9, unused[] = {7, 8};
 struct never_defined *handle;
