@@ -16,6 +16,10 @@ use vcc_frontend::queries::{Function, Reason, Unit, function_hir, function_named
 
 /// Fewer tokens than this are not worth a thread.
 const TOKENS_PER_THREAD: usize = 1000;
+/// About as many as have trees that fit in a core's cache.
+const TOKENS_PER_BATCH: usize = 5000;
+/// With fewer, the threads would not finish together.
+const BATCHES_PER_THREAD: usize = 8;
 
 static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
 
@@ -82,17 +86,41 @@ impl Database {
         std::mem::take(&mut self.log.lock().expect("logging does not panic"))
     }
 
+    fn batches<'a>(&self, mut functions: &'a [Function], tokens: usize) -> Vec<&'a [Function]> {
+        let threads = if tokens < 2 * TOKENS_PER_THREAD { 0 } else { *CORES };
+        let limit = TOKENS_PER_BATCH.min(tokens.checked_div(BATCHES_PER_THREAD * threads).unwrap_or(tokens));
+        let next = || {
+            let mut size = 0;
+            let fits = |function: &&Function| {
+                size += function.token_count(self);
+                size <= limit
+            };
+            functions.split_off(..functions.iter().take_while(fits).count().max(1))
+        };
+        std::iter::from_fn(next).collect()
+    }
+
     /// Runs `work` on each function, on all cores, until interrupted. Results stay in the database, so their order cannot matter.
     pub fn spread(&self, functions: &[Function], interrupt: &Interrupt, work: impl Fn(&Database, Function) + Sync) {
-        let next = AtomicUsize::new(0);
+        self.spread_batches(functions, interrupt, |db, batch| batch.iter().for_each(|&function| work(db, function)));
+    }
+
+    /// As [`Database::spread`], on runs of neighbouring functions.
+    pub fn spread_batches(
+        &self,
+        functions: &[Function],
+        interrupt: &Interrupt,
+        work: impl Fn(&Database, &[Function]) + Sync,
+    ) {
+        let tokens: usize = functions.iter().map(|function| function.token_count(self)).sum();
+        let (next, batches) = (AtomicUsize::new(0), self.batches(functions, tokens));
         let drain = |db: &Database| {
-            while let Some(&function) = functions.get(next.fetch_add(1, Ordering::Relaxed))
+            while let Some(batch) = batches.get(next.fetch_add(1, Ordering::Relaxed))
                 && interrupt.check().is_ok()
             {
-                work(db, function);
+                work(db, batch);
             }
         };
-        let tokens: usize = functions.iter().map(|function| function.token_count(self)).sum();
         let wanted = functions.len().min(tokens / TOKENS_PER_THREAD);
         if wanted < 2 {
             return drain(self);

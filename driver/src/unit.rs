@@ -302,21 +302,24 @@ impl Memory {
         Ok(())
     }
 
-    /// Takes each function as far as it is likely to be needed while its trees are in the cache, until one has an error.
+    /// Takes each function as far as it is likely to be needed, until one has an error.
+    ///
+    /// The compiler's own code is larger than a core's cache, so a batch of functions goes through one step at a time.
     fn check_and_compile_ahead(&self, invocation: &Invocation, interrupt: &Interrupt) {
         let (timings, has_failed) = (&self.timings, AtomicBool::new(false));
-        self.db.spread(&self.engine.unchecked_functions(), interrupt, |db, function| {
-            if timings.measure(Step::Check, || declaration(db, function)).is_none() {
-                has_failed.store(true, Ordering::Relaxed);
-            }
-            if has_failed.load(Ordering::Relaxed) || is_declared_inline(db, function) {
+        self.db.spread_batches(&self.engine.unchecked_functions(), interrupt, |db, batch| {
+            timings.measure(Step::Check, || {
+                let invalid = batch.iter().filter(|&&function| declaration(db, function).is_none());
+                invalid.for_each(|_| has_failed.store(true, Ordering::Relaxed));
+            });
+            if has_failed.load(Ordering::Relaxed) {
                 return;
             }
-            simplify(db, function, timings);
+            let mut batch: Vec<_> = batch.iter().copied().filter(|&it| !is_declared_inline(db, it)).collect();
+            simplify(db, &batch, timings);
             // The optimiser would check the callees that come later, and their time would count as its own.
-            if !may_be_inlined(db, function) && !invocation.time_report {
-                generate_code(db, function, format_of(invocation), timings);
-            }
+            batch.retain(|&function| !may_be_inlined(db, function) && !invocation.time_report);
+            generate_code(db, &batch, format_of(invocation), timings);
         });
     }
 
@@ -330,13 +333,13 @@ impl Memory {
         let (db, unit, format) = (&self.db, self.engine.unit(), format_of(invocation));
         let timings = &self.timings;
         let prepare = |functions: &[Function]| {
-            db.spread(functions, interrupt, |db, function| generate_code(db, function, format, timings));
+            db.spread_batches(functions, interrupt, |db, batch| generate_code(db, batch, format, timings));
             interrupt.check()
         };
         if invocation.time_report {
             // Otherwise a function is lowered when its first caller is optimised, and counted there.
             let own: Vec<_> = unit.functions(db).iter().copied().filter(|function| !function.is_bundled(db)).collect();
-            db.spread(&own, interrupt, |db, function| simplify(db, function, timings));
+            db.spread_batches(&own, interrupt, |db, batch| simplify(db, batch, timings));
         }
         let edited = self.engine.edited_bodies(db);
         if let Some(affected) =
@@ -365,17 +368,17 @@ impl Memory {
     }
 }
 
-fn simplify(db: &Database, function: Function, timings: &Timings) {
-    timings.measure(Step::Lower, || flatten_results(db, function));
-    timings.measure(Step::Simplify, || simplified_ir(db, function));
+fn simplify(db: &Database, batch: &[Function], timings: &Timings) {
+    timings.measure(Step::Lower, || batch.iter().for_each(|&function| _ = flatten_results(db, function)));
+    timings.measure(Step::Simplify, || batch.iter().for_each(|&function| _ = simplified_ir(db, function)));
 }
 
-fn generate_code(db: &Database, function: Function, format: Format, timings: &Timings) {
-    timings.measure(Step::Optimize, || optimized_ir(db, function));
+fn generate_code(db: &Database, batch: &[Function], format: Format, timings: &Timings) {
+    timings.measure(Step::Optimize, || batch.iter().for_each(|&function| _ = optimized_ir(db, function)));
     if matches!(format, Format::Object | Format::Assembly) {
-        timings.measure(Step::Select, || backend::select_instructions(db, function));
+        timings.measure(Step::Select, || batch.iter().for_each(|&it| _ = backend::select_instructions(db, it)));
     }
-    timings.measure(Step::Emit, || backend::prepare_function(db, function, format));
+    timings.measure(Step::Emit, || batch.iter().for_each(|&function| backend::prepare_function(db, function, format)));
 }
 
 fn format_of(invocation: &Invocation) -> Format {

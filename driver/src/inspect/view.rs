@@ -70,8 +70,7 @@ impl View {
         let left = longest.min(self.width / 2);
         // Besides the columns there are the sign, the bar and three spaces.
         let right = self.width.saturating_sub(left + digits + 5).max(1);
-        let mut columns =
-            Columns { view: self, left, digits, right, listing: &change.new, lines: Vec::new() };
+        let mut columns = Columns { view: self, left, digits, right, listing: &change.new, lines: Vec::new() };
         for (index, hunk) in hunks.iter().enumerate() {
             columns.lines.extend((index > 0).then(|| self.dim("  ...")));
             let mut shown = FxHashSet::default();
