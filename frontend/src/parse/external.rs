@@ -148,7 +148,12 @@ impl Parser<'_> {
     fn pass_body(&mut self, file: &mut FilePragmas, step: &mut External) {
         let (start, reported, contraction) = (self.position, self.diagnostics.len(), self.pragmas.forbids_contraction);
         let mut depth = 0_usize;
+        let matters = |token: &Token| {
+            use Punctuator::{CloseBrace, OpenBrace};
+            matches!(token.kind, TokenKind::Punctuator(OpenBrace | CloseBrace) | TokenKind::Pragma | TokenKind::End)
+        };
         while self.position == start || depth > 0 {
+            self.position += self.tokens.iter().skip(self.position).take_while(|token| !matters(token)).count();
             match self.kind() {
                 TokenKind::End => break,
                 TokenKind::Punctuator(Punctuator::OpenBrace) => depth += 1,

@@ -137,7 +137,8 @@ impl Writer {
         if let Mode::List(changes) = &mut preprocessor.mode {
             for mut change in changes.drain(..) {
                 self.end_line();
-                let has_left = change.transition != Transition::Enter && !change.is_bundled() && self.current.is_bundled();
+                let has_left =
+                    change.transition != Transition::Enter && !change.is_bundled() && self.current.is_bundled();
                 if let Some(start) = self.implicit_header.take_if(|_| has_left) {
                     self.text.truncate(start);
                     change.transition = Transition::Rename;

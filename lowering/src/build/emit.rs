@@ -5,7 +5,7 @@ use vcc_frontend::hir;
 use super::Builder;
 use crate::ir::{
     BinaryOp, BlockId, CastOp, Constant, Cursor, Edge, FloatCondition, IntCondition, Op, Terminator, Type, UnaryOp,
-    ValueId, Values,
+    ValueId, values,
 };
 use crate::opt;
 use crate::representation::{self, value_type};
@@ -19,6 +19,7 @@ impl Builder<'_> {
         self.function.ty(value)
     }
 
+    #[inline]
     pub(super) fn value_type(&self, ty: &hir::Type) -> Type {
         value_type(ty, self.target)
     }
@@ -179,7 +180,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn jump(&mut self, target: BlockId, args: &[ValueId], next: BlockId) {
-        self.end_block(Terminator::Jump(Edge { target, args: Values::from_slice(args) }), next);
+        self.end_block(Terminator::Jump(Edge { target, args: values(args) }), next);
     }
 
     pub(super) fn fall_into(&mut self, target: BlockId) {

@@ -35,7 +35,7 @@ use crate::{LoweringError, Options, abi};
 /// A function with the static locals and literals that it owns.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lowered {
-    pub function: Arc<ir::Function>,
+    pub function: ir::Function,
     pub data: Vec<ir::Data>,
 }
 
@@ -124,7 +124,7 @@ pub fn lower_function(hir: &hir::Function, options: &Options) -> Result<Lowered,
     builder.finish_jumps();
     match builder.error {
         Some(message) => Err(LoweringError { function: hir.symbol.name, message }),
-        None => Ok(Lowered { function: Arc::new(builder.finish()), data }),
+        None => Ok(Lowered { function: builder.function, data }),
     }
 }
 
@@ -143,15 +143,5 @@ fn attributes(attributes: &hir::FunctionAttributes, target: &Target) -> ir::Attr
         align: attributes.align,
         placement: ir::Placement { section: attributes.section, used: attributes.is_used },
         launch_bounds: attributes.launch_bounds,
-    }
-}
-
-impl Builder<'_> {
-    /// The result stays in memory for as long as the compilation does.
-    fn finish(mut self) -> ir::Function {
-        self.function.blocks.shrink_to_fit();
-        self.function.insts.shrink_to_fit();
-        self.function.values.shrink_to_fit();
-        self.function
     }
 }

@@ -10,15 +10,20 @@ use crate::options::{DebugLevel, DebugOptions};
 
 impl Builder<'_> {
     /// Makes what follows come from a token, and returns the origin to go back to.
+    #[inline]
     pub(super) fn move_to(&mut self, token: impl FnOnce(&hir::Tokens) -> Option<Span>) -> Origin {
         let outer = self.function.origin;
-        if let Some(trace) = &mut self.function.trace
-            && let Some(token) = self.hir.tokens.as_deref().and_then(token)
-        {
-            let site = Site { frame: FrameId::OUTERMOST, token, state: StateId::EMPTY };
-            self.function.origin = *self.origins.entry(token).or_insert_with(|| trace.sites.push(site));
+        if let Some(token) = self.hir.tokens.as_deref().and_then(token) {
+            self.move_to_token(token);
         }
         outer
+    }
+
+    #[inline(never)]
+    fn move_to_token(&mut self, token: Span) {
+        let Some(trace) = &mut self.function.trace else { return };
+        let site = Site { frame: FrameId::OUTERMOST, token, state: StateId::EMPTY };
+        self.function.origin = *self.origins.entry(token).or_insert_with(|| trace.sites.push(site));
     }
 
     pub(super) fn move_to_expr(&mut self, id: ExprId) -> Origin {

@@ -260,7 +260,8 @@ impl Expander<'_, '_> {
                 return Some(self.cursor.value(Op::PtrAdd, &[operands[0], bytes], ty));
             }
             ("prefetch", _) => {
-                let number = |position: usize| self.cursor.as_signed(operands[position]).expect("a hint is a constant") as u8;
+                let number =
+                    |position: usize| self.cursor.as_signed(operands[position]).expect("a hint is a constant") as u8;
                 return self.emit(Op::Prefetch { write: number(1) != 0, locality: number(2) }, &operands[..1], None);
             }
             ("load" | "load_aligned" | "load_volatile", Some(ty)) => Op::Load(access(ty)),

@@ -61,6 +61,18 @@ impl Cfg {
         Cfg { order, position, predecessors, ranges, dominators: OnceCell::new() }
     }
 
+    /// Follows the joining of straight lines: each pair is a block, and its only predecessor, which has taken it in.
+    pub fn join(&mut self, pairs: &[(BlockId, BlockId)]) {
+        let mut survivors: IndexVec<BlockId, BlockId> = self.position.indices().collect();
+        for &(gone, survivor) in pairs {
+            (survivors[gone], self.position[gone], self.ranges[gone]) = (survivor, UNREACHABLE, (0, 0));
+        }
+        self.predecessors.iter_mut().for_each(|block| *block = survivors[*block]);
+        self.order.retain(|&block| survivors[block] == block);
+        (0..).zip(&self.order).for_each(|(index, &block)| self.position[block] = index);
+        self.dominators.take();
+    }
+
     pub fn dominators(&self) -> &Dominators {
         self.dominators.get_or_init(|| Dominators::new(self))
     }

@@ -5,7 +5,7 @@ use index_vec::{IndexVec, index_vec};
 
 use super::{
     Block, BlockId, Cfg, Constant, Definition, Edge, Function, Groups, Inst, InstId, Op, SlotId, Terminator, Trace,
-    Value, ValueId, Values,
+    Value, ValueId, values,
 };
 
 /// Values that stand for others.
@@ -44,17 +44,26 @@ impl Replacements {
     }
 
     pub fn apply(&mut self, function: &mut Function) {
-        if !self.is_empty() {
-            for block in function.blocks.indices() {
-                function.for_each_use_in(block, |value| *value = self.resolve(*value));
-            }
-            function.trace_replacements(self);
+        if self.is_empty() {
+            return;
         }
+        // With a final answer for every value, the sweep has no branch to mispredict.
+        self.0.extend((self.0.len()..function.values.len()).map(ValueId::new));
+        for value in self.0.indices() {
+            if self.0[self.0[value]] != self.0[value] {
+                self.shorten(value);
+            }
+        }
+        for block in function.blocks.indices() {
+            function.for_each_use_in(block, |value| *value = self.0[*value]);
+        }
+        function.trace_replacements(self);
     }
 }
 
 impl Function {
     /// Visits a block's operands and edge arguments, in the order of [`Function::uses_in`].
+    #[inline]
     pub fn for_each_use_in(&mut self, block: BlockId, mut visit: impl FnMut(&mut ValueId)) {
         let block = &mut self.blocks[block];
         for &inst in &block.insts {
@@ -183,11 +192,11 @@ impl Function {
         self.settle_trace();
         let empty = Function::new(self.symbol, self.signature.clone(), self.attributes);
         let mut old = std::mem::replace(self, empty);
-        let inst_count = order.iter().map(|&block| old.blocks[block].insts.len()).sum();
+        let inst_count: usize = order.iter().map(|&block| old.blocks[block].insts.len()).sum();
         self.blocks.clear();
-        self.blocks.raw.reserve_exact(order.len());
+        self.blocks.reserve(order.len() + order.len() / 2);
         self.values.clear();
-        self.reserve(inst_count);
+        self.reserve(inst_count + inst_count / 2);
         self.address_taken = old.address_taken.iter().map(|&block| new_blocks[block]).collect();
 
         let mut import = Import::new(&old);
@@ -206,10 +215,8 @@ impl Function {
             }
             block.terminator.for_each_use_mut(|value| *value = import.value(&old, *value, self));
             block.terminator.edges_mut().iter_mut().for_each(|edge| edge.target = new_blocks[edge.target]);
-            block.insts.shrink_to_fit();
             self.blocks.push(block);
         }
-        self.values.raw.shrink_to_fit();
         self.trace = old.trace;
         self.trace.iter_mut().for_each(|trace| import.renumber(trace));
     }
@@ -259,11 +266,7 @@ impl Import {
     /// Copies an instruction whose operands are defined already. No block lists the copy.
     pub fn inst(&mut self, source: &Function, inst: InstId, into: &mut Function) -> InstId {
         let original = &source.insts[inst];
-        self.adopt(
-            source,
-            Inst { op: original.op.clone(), args: Values::from_slice(&original.args), ..*original },
-            into,
-        )
+        self.adopt(source, Inst { op: original.op.clone(), args: values(&original.args), ..*original }, into)
     }
 
     #[inline]

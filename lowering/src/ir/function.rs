@@ -2,9 +2,11 @@
 //!
 //! The arenas only grow: an instruction is part of the function while a block lists it.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use index_vec::{IndexVec, define_index_type};
+use indexmap::map::Entry;
 use smallvec::SmallVec;
 
 use super::{
@@ -20,6 +22,16 @@ define_index_type! { pub struct ConstantId = u32; }
 define_index_type! { pub struct SlotId = u32; DISPLAY_FORMAT = "s{}"; }
 
 pub type Values = SmallVec<[ValueId; 4]>;
+
+/// A copy of some values. For the usual few, this is much quicker than the `memcpy` that `SmallVec` would call.
+#[inline]
+pub fn values(source: &[ValueId]) -> Values {
+    if source.len() > 4 {
+        return Values::from_slice(source);
+    }
+    let item = |index| source.get(index).copied().unwrap_or(ValueId::from_raw_unchecked(0));
+    Values::from_buf_and_len([item(0), item(1), item(2), item(3)], source.len())
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Function {
@@ -127,7 +139,7 @@ pub enum Definition {
     Constant(ConstantId),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Constant {
     /// Any value, perhaps another at each use.
     Undefined,
@@ -144,6 +156,22 @@ pub enum Constant {
         function: Name,
         index: u32,
     },
+}
+
+/// Only what mostly tells two constants apart.
+impl Hash for Constant {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Constant::Undefined => {}
+            Constant::Bits(bits) => bits.hash(state),
+            Constant::Lanes(lanes) => lanes.hash(state),
+            Constant::Address(symbol, offset) => (symbol.name, offset).hash(state),
+            Constant::Slot(slot) => slot.hash(state),
+            Constant::Label(label) => label.hash(state),
+            Constant::Line { index, .. } => index.hash(state),
+        }
+    }
 }
 
 /// Stack memory that lasts as long as the function.
@@ -182,7 +210,7 @@ pub struct Edge {
 /// `SmallVec` itself would clone item by item.
 impl Clone for Edge {
     fn clone(&self) -> Edge {
-        Edge { target: self.target, args: Values::from_slice(&self.args) }
+        Edge { target: self.target, args: values(&self.args) }
     }
 }
 
@@ -312,6 +340,15 @@ impl Function {
         self.constants.reserve(insts / 4 + 4);
     }
 
+    /// Gives back the room that is only of use while the function changes.
+    pub fn shrink_to_fit(&mut self) {
+        self.blocks.iter_mut().for_each(|block| block.insts.shrink_to_fit());
+        self.blocks.shrink_to_fit();
+        self.insts.shrink_to_fit();
+        self.values.shrink_to_fit();
+        self.constants.shrink_to_fit();
+    }
+
     pub fn ty(&self, value: ValueId) -> Type {
         self.values[value].ty
     }
@@ -407,14 +444,19 @@ impl Function {
         self.constant(ty, Constant::Bits(bits))
     }
 
-    pub fn constant(&mut self, ty: Type, constant: Constant) -> ValueId {
-        let constant = match constant {
-            Constant::Bits(bits) => Constant::Bits(bits & ty.lane().mask()),
-            Constant::Lanes(lanes) if lanes.iter().all(|&lane| lane == lanes[0]) => Constant::Bits(lanes[0].into()),
-            other => other,
-        };
+    pub fn constant(&mut self, ty: Type, mut constant: Constant) -> ValueId {
+        match &mut constant {
+            Constant::Bits(bits) => *bits &= ty.lane().mask(),
+            Constant::Lanes(lanes) if lanes.iter().all(|&lane| lane == lanes[0]) => {
+                constant = Constant::Bits(lanes[0].into());
+            }
+            _ => {}
+        }
         let definition = Definition::Constant(ConstantId::new(self.constants.len()));
-        *self.constants.entry((ty, constant)).or_insert_with(|| self.values.push(Value { ty, definition }))
+        match self.constants.entry((ty, constant)) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(place) => *place.insert(self.values.push(Value { ty, definition })),
+        }
     }
 
     /// An integer, wrapped to the type and repeated in every lane.
@@ -442,9 +484,9 @@ impl Function {
     pub fn create_inst(&mut self, op: Op, args: &[ValueId], result_types: &[Type]) -> InstId {
         let definition = Definition::Result(self.insts.next_idx());
         let first_result = self.values.next_idx();
-        self.values.extend(result_types.iter().map(|&ty| Value { ty, definition }));
+        result_types.iter().for_each(|&ty| _ = self.values.push(Value { ty, definition }));
         let result_count = result_types.len().try_into().expect("an instruction has few results");
-        let (args, origin) = (Values::from_slice(args), self.origin);
+        let (args, origin) = (values(args), self.origin);
         self.insts.push(Inst { op, args, no_signed_wrap: false, origin, first_result, result_count })
     }
 
@@ -461,6 +503,7 @@ pub struct Cursor<'a> {
 }
 
 impl Cursor<'_> {
+    #[inline]
     pub fn inst(&mut self, op: Op, args: &[ValueId], result_types: &[Type]) -> InstId {
         let inst = self.function.create_inst(op, args, result_types);
         self.function.blocks[self.block].insts.push(inst);

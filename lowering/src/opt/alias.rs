@@ -19,8 +19,21 @@ enum Origin {
     Parameter,
     /// Anything but an object whose address has not escaped.
     Escaped,
-    /// A value newer than the analysis.
+    /// A value that the analysis has not seen.
     Any,
+}
+
+impl Origin {
+    fn of(function: &Function, constant: &Constant) -> Origin {
+        match *constant {
+            Constant::Slot(slot) => Origin::Slot(slot),
+            // A weak symbol may be another name for any other.
+            Constant::Address(symbol, _) if symbol.linkage != Linkage::Weak && !function.attributes.sees_aliases => {
+                Origin::Symbol(symbol.name)
+            }
+            _ => Origin::Escaped,
+        }
+    }
 }
 
 /// Some bytes of memory.
@@ -75,7 +88,8 @@ pub enum Footprint {
 }
 
 pub struct Aliases {
-    origins: IndexVec<ValueId, Option<Origin>>,
+    /// What is not a pointer counts as escaped.
+    origins: IndexVec<ValueId, Origin>,
     escaped: FxHashSet<Origin>,
     uses_types: bool,
     /// Other threads write to `restrict` memory between barriers, which may be in a callee.
@@ -85,78 +99,70 @@ pub struct Aliases {
 impl Aliases {
     pub fn new(function: &Function, cfg: &Cfg, options: &Options) -> Aliases {
         let mut aliases = Aliases {
-            origins: index_vec![None; function.values.len()],
+            origins: index_vec![Origin::Escaped; function.values.len()],
             escaped: FxHashSet::default(),
             uses_types: !options.code.no_strict_aliasing,
             is_gpu: options.target.arch == Arch::Nvptx64,
         };
         for (&value, param) in function.blocks[Function::ENTRY].params.iter().zip(&function.signature.params) {
             aliases.origins[value] =
-                Some(if param.role == Role::NoAlias { Origin::Restricted(value) } else { Origin::Parameter });
+                if param.role == Role::NoAlias { Origin::Restricted(value) } else { Origin::Parameter };
         }
+        for &param in cfg.order[1..].iter().flat_map(|&block| &function.blocks[block].params) {
+            if function.ty(param).lane().is_pointer() {
+                aliases.origins[param] = Origin::Any;
+            }
+        }
+        function.constants().for_each(|(value, constant)| aliases.origins[value] = Origin::of(function, constant));
         while aliases.propagate(function, cfg) {}
         aliases
     }
 
     /// One pass over the function. Returns whether an origin changed after it had been used.
     fn propagate(&mut self, function: &Function, cfg: &Cfg) -> bool {
-        let is_pointer = |value: &ValueId| function.ty(*value).lane().is_pointer();
+        let is_pointer = |value: ValueId| function.ty(value).lane().is_pointer();
         let mut again = false;
         for &id in &cfg.order {
             let block = &function.blocks[id];
             for inst in block.insts.iter().map(|&inst| &function.insts[inst]) {
-                let mut pointers = inst.args.iter().copied().filter(is_pointer);
-                match inst.op {
-                    Op::PtrAdd | Op::Select => {
-                        pointers.for_each(|source| _ = self.flow(function, source, inst.result()))
+                match (&inst.op, &inst.args[..]) {
+                    (Op::PtrAdd, &[base, _]) => self.origins[inst.result()] = self.origins[base],
+                    (Op::Select, &[_, a, b]) => {
+                        self.origins[inst.result()] = self.meet(self.origins[a], self.origins[b]);
                     }
-                    Op::IntCompare(_) | Op::MemCopy(_) | Op::MemSet(_) | Op::Prefetch { .. } => {}
-                    _ => {
-                        let results = inst
-                            .results()
-                            .filter(is_pointer)
-                            .map(|result| self.origins[result] = Some(Origin::Escaped))
-                            .count();
-                        if matches!(inst.op, Op::Load(_) | Op::Store(_))
-                            || matches!(inst.op, Op::Target(..)) && results == 0
-                        {
-                            pointers.next();
-                        }
-                        pointers.for_each(|pointer| self.escape(self.origin(function, pointer)));
+                    (Op::Load(_) | Op::IntCompare(_) | Op::MemCopy(_) | Op::MemSet(_) | Op::Prefetch { .. }, _) => {}
+                    (Op::Store(_), &[_, value]) => self.escape(self.origins[value]),
+                    (Op::Target(..), args) if !inst.results().any(is_pointer) => {
+                        let stored = args.iter().filter(|&&arg| is_pointer(arg)).skip(1);
+                        stored.for_each(|&pointer| self.escape(self.origins[pointer]));
                     }
+                    (_, args) => args.iter().for_each(|&arg| self.escape(self.origins[arg])),
                 }
             }
-            block
-                .terminator
-                .operands()
-                .iter()
-                .copied()
-                .filter(is_pointer)
-                .for_each(|pointer| self.escape(self.origin(function, pointer)));
-            for edge in block.terminator.edges() {
-                for (&arg, &param) in
-                    edge.args.iter().zip(&function.blocks[edge.target].params).filter(|(arg, _)| is_pointer(arg))
-                {
-                    again |= self.flow(function, arg, param) && cfg.position(edge.target) <= cfg.position(id);
+            block.terminator.operands().iter().for_each(|&operand| self.escape(self.origins[operand]));
+            for edge in block.terminator.edges().iter().filter(|edge| !edge.args.is_empty()) {
+                for (&arg, &param) in edge.args.iter().zip(&function.blocks[edge.target].params) {
+                    let (known, brought) = (self.origins[param], self.origins[arg]);
+                    self.origins[param] = if known == Origin::Any { brought } else { self.meet(known, brought) };
+                    again |= self.origins[param] != known && cfg.position(edge.target) <= cfg.position(id);
                 }
             }
         }
         again
     }
 
-    /// Records that `to` can be `from`, and returns whether that changed its origin.
-    fn flow(&mut self, function: &Function, from: ValueId, to: ValueId) -> bool {
-        let origin = self.origin(function, from);
-        let merged = match self.origins[to] {
-            Some(known) if known != origin => {
-                [known, origin].into_iter().for_each(|origin| self.escape(origin));
-                Origin::Escaped
-            }
-            _ => origin,
-        };
-        self.origins[to].replace(merged) != Some(merged)
+    /// The origin of a pointer that can have either of two.
+    #[inline]
+    fn meet(&mut self, a: Origin, b: Origin) -> Origin {
+        if a == b {
+            return a;
+        }
+        self.escape(a);
+        self.escape(b);
+        Origin::Escaped
     }
 
+    #[inline]
     fn escape(&mut self, origin: Origin) {
         if matches!(origin, Origin::Slot(_) | Origin::Restricted(_)) {
             self.escaped.insert(origin);
@@ -164,17 +170,8 @@ impl Aliases {
     }
 
     fn origin(&self, function: &Function, pointer: ValueId) -> Origin {
-        match function.as_constant(pointer) {
-            Some(&Constant::Slot(slot)) => Origin::Slot(slot),
-            // A weak symbol may be another name for any other.
-            Some(Constant::Address(symbol, _))
-                if symbol.linkage != Linkage::Weak && !function.attributes.sees_aliases =>
-            {
-                Origin::Symbol(symbol.name)
-            }
-            Some(_) => Origin::Escaped,
-            None => self.origins.get(pointer).copied().flatten().unwrap_or(Origin::Any),
-        }
+        let of_newer = || function.as_constant(pointer).map_or(Origin::Any, |constant| Origin::of(function, constant));
+        self.origins.get(pointer).copied().unwrap_or_else(of_newer)
     }
 
     fn is_private(&self, origin: Origin) -> bool {
@@ -196,20 +193,14 @@ impl Aliases {
         };
         let constant_step = step(address).and_then(|(base, offset)| Some((base, function.as_signed(offset)? as i64)));
         let (base, offset) = constant_step.unwrap_or((address, 0));
-        let is_analysed = |pointer: &ValueId| self.origin(function, *pointer) != Origin::Any;
-        let root = std::iter::successors(Some(base), |&pointer| Some(step(pointer)?.0)).take(8).find(is_analysed);
+        let bases = std::iter::successors(Some(base), |&pointer| Some(step(pointer)?.0)).take(8);
+        let origin = bases.map(|pointer| self.origin(function, pointer)).find(|&origin| origin != Origin::Any);
         let (base, offset) = match function.as_constant(base) {
             Some(Constant::Slot(_)) => (None, offset),
             Some(Constant::Address(_, start)) => (None, offset.wrapping_add(*start)),
             _ => (Some(base), offset),
         };
-        Location {
-            origin: root.map_or(Origin::Any, |root| self.origin(function, root)),
-            base,
-            offset,
-            size,
-            effective_type,
-        }
+        Location { origin: origin.unwrap_or(Origin::Any), base, offset, size, effective_type }
     }
 
     pub fn location(&self, function: &Function, address: ValueId, ty: Type, access: Access) -> Location {

@@ -1,6 +1,8 @@
 //! Removes branches: a short conditional becomes selections, two tests of one value become one, and a chain of tests
 //! for equality becomes a switch.
 
+use std::cell::OnceCell;
+
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 
@@ -45,7 +47,7 @@ struct Remover<'a> {
     context: &'a Context<'a>,
     /// How many edges lead to each block.
     entries: IndexVec<BlockId, u32>,
-    use_counts: IndexVec<ValueId, u32>,
+    use_counts: OnceCell<IndexVec<ValueId, u32>>,
 }
 
 impl<'a> Remover<'a> {
@@ -55,7 +57,7 @@ impl<'a> Remover<'a> {
             .iter()
             .flat_map(|&block| function.blocks[block].terminator.successors())
             .for_each(|target| entries[target] += 1);
-        Remover { use_counts: function.use_counts(), function, context, entries }
+        Remover { use_counts: OnceCell::new(), function, context, entries }
     }
 
     /// Whether a block tests a value against a bound, and the next one starts by testing it against another.
@@ -177,6 +179,8 @@ impl<'a> Remover<'a> {
 
     fn form_switch(&mut self, first: BlockId) -> Option<()> {
         let (value, ..) = self.test_of(first).filter(|_| !self.context.is_gpu())?;
+        let tests_it_again = |&next: &BlockId| self.test_of(next).is_some_and(|test| test.0 == value);
+        self.function.blocks[first].terminator.successors().find(tests_it_again)?;
         let (mut chain, mut seen, mut block) = (Vec::new(), FxHashSet::default(), first);
         while let Some((_, relation, bits)) =
             self.test_of(block).filter(|test| test.0 == value && test.1.is_equality() && seen.insert(test.2))
@@ -188,8 +192,8 @@ impl<'a> Remover<'a> {
             let is_only_a_test = |&inst: &InstId| {
                 let inst = &self.function.insts[inst];
                 matches!(inst.op, Op::IntCompare(_))
-                    && self.use_counts[inst.result()] == 1
                     && self.function.blocks[block].terminator.operands() == [inst.result()]
+                    && self.use_counts.get_or_init(|| self.function.use_counts())[inst.result()] == 1
             };
             if !self.is_speculable(&edges[1 - equal]) || !self.function.blocks[block].insts.iter().all(is_only_a_test) {
                 break;

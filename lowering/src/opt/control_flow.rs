@@ -27,12 +27,12 @@ pub fn simplify_control_flow(function: &mut Function) -> (Cfg, bool) {
         return (Cfg::new(function), false);
     }
     bypass_empty_blocks(function);
-    let cfg = Cfg::new(function);
+    let mut cfg = Cfg::new(function);
     let mut replacements = Replacements::default();
     let has_new_constants = remove_redundant_params(function, &cfg, &mut replacements);
-    let has_joined = join_straight_lines(function, &cfg);
+    join_straight_lines(function, &mut cfg);
     replacements.apply(function);
-    (if has_joined { Cfg::new(function) } else { cfg }, has_new_constants)
+    (cfg, has_new_constants)
 }
 
 /// The least that makes a function fit for the back ends: its blocks in order, and no symbol that only dead code names.
@@ -162,8 +162,8 @@ fn merge_equal_params(params: &[ValueId], incoming: &[&[ValueId]], replacements:
     }
 }
 
-fn join_straight_lines(function: &mut Function, cfg: &Cfg) -> bool {
-    let mut has_joined = false;
+fn join_straight_lines(function: &mut Function, cfg: &mut Cfg) {
+    let mut joined = Vec::new();
     for &block in &cfg.order {
         while let Terminator::Jump(Edge { target, ref args }) = function.blocks[block].terminator
             && args.is_empty()
@@ -174,8 +174,10 @@ fn join_straight_lines(function: &mut Function, cfg: &Cfg) -> bool {
             function.blocks[block].insts.extend(next.insts);
             function.blocks[block].terminator = next.terminator;
             (function.blocks[block].exit, function.blocks[block].keeps_jump) = (next.exit, next.keeps_jump);
-            has_joined = true;
+            joined.push((target, block));
         }
     }
-    has_joined
+    if !joined.is_empty() {
+        cfg.join(&joined);
+    }
 }

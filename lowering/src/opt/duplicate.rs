@@ -10,85 +10,88 @@ use super::assignments::Assignments;
 use super::variables::{Variable, Variables};
 use crate::ir::{BlockId, Cfg, Datum, Function, Replacements, ValueId};
 
+/// A value that has copies, or is one.
+#[derive(Clone, Copy)]
+struct Version {
+    original: ValueId,
+    home: BlockId,
+    /// What stands for it in the latest copy of its block.
+    latest: ValueId,
+}
+
 #[derive(Default)]
 pub struct Duplicator {
-    /// The first version of each value that has several.
-    originals: FxHashMap<ValueId, ValueId>,
-    /// The versions in the block being copied.
-    local: FxHashMap<ValueId, ValueId>,
+    versions: IndexVec<ValueId, Option<Version>>,
+    /// The values that `versions` has.
+    members: Vec<ValueId>,
 }
 
 impl Duplicator {
     /// A copy that nothing leads to yet, with the same successors.
     pub fn copy_block(&mut self, function: &mut Function, source: BlockId) -> BlockId {
         let (block, copy) = (function.blocks[source].clone(), function.add_block());
-        self.local.clear();
         for param in block.params {
             let version = function.add_param(copy, function.ty(param));
-            self.add_version(param, version);
+            self.add_version((param, source), (version, copy));
         }
-        for id in block.insts {
-            let new = function.copy_inst(id);
-            function.insts[new].args.iter_mut().for_each(|arg| *arg = self.local.get(arg).copied().unwrap_or(*arg));
-            function.insts[id]
-                .results()
-                .zip(function.insts[new].results())
-                .for_each(|(value, version)| self.add_version(value, version));
-            function.blocks[copy].insts.push(new);
+        let mut insts = block.insts;
+        for id in &mut insts {
+            let old = std::mem::replace(id, function.copy_inst(*id));
+            for (value, version) in function.insts[old].results().zip(function.insts[*id].results()) {
+                self.add_version((value, source), (version, copy));
+            }
         }
-        let mut terminator = block.terminator;
-        terminator.uses_mut().for_each(|value| *value = self.local.get(value).copied().unwrap_or(*value));
-        (function.blocks[copy].terminator, function.blocks[copy].unroll) = (terminator, block.unroll);
-        function.blocks[copy].exit = block.exit;
+        let new = &mut function.blocks[copy];
+        (new.insts, new.terminator, new.unroll, new.exit) = (insts, block.terminator, block.unroll, block.exit);
+        function.for_each_use_in(copy, |value| {
+            *value = self.version(*value).filter(|version| version.home == source).map_or(*value, |it| it.latest);
+        });
         copy
     }
 
-    fn add_version(&mut self, value: ValueId, version: ValueId) {
-        let original = *self.originals.entry(value).or_insert(value);
-        self.originals.insert(version, original);
-        self.local.insert(value, version);
+    fn version(&self, value: ValueId) -> Option<Version> {
+        self.versions.get(value).copied().flatten()
     }
 
-    /// Returns whether anything was copied.
+    fn add_version(&mut self, (value, source): (ValueId, BlockId), (latest, copy): (ValueId, BlockId)) {
+        self.versions.resize(latest.index() + 1, None);
+        let known = self.versions[value].map(|version| version.original);
+        self.members.extend(known.is_none().then_some(value));
+        self.members.push(latest);
+        let original = known.unwrap_or(value);
+        self.versions[value] = Some(Version { original, home: source, latest });
+        self.versions[latest] = Some(Version { original, home: copy, latest });
+    }
+
+    /// Returns whether any value was copied.
     pub fn finish(self, function: &mut Function) -> bool {
-        if self.originals.is_empty() {
+        if self.members.is_empty() {
             return false;
         }
-        let (cfg, homes) = (Cfg::new(function), function.defining_blocks());
-        let mut originals: IndexVec<ValueId, Option<ValueId>> = index_vec![None; function.values.len()];
-        self.originals.into_iter().for_each(|(version, original)| originals[version] = Some(original));
-        let mut variables = Variables::default();
-        let mut declared: IndexVec<ValueId, Option<Variable>> = index_vec![None; function.values.len()];
-        let mut foreign_uses = Vec::new();
+        let (cfg, mut variables, mut reads) = (Cfg::new(function), Variables::default(), Vec::new());
+        let mut declared: IndexVec<ValueId, Option<Variable>> = index_vec![None; self.versions.len()];
         for &block in &cfg.order {
-            for value in function.uses_in(block).filter(|&value| homes[value] != block) {
-                if let Some(original) = originals[value] {
-                    let variable = *declared[original].get_or_insert_with(|| variables.declare(function.ty(value)));
-                    foreign_uses.push((block, variable));
-                }
-            }
-        }
-
-        let mut foreign_uses = foreign_uses.into_iter().peekable();
-        for &block in &cfg.order {
-            let mut reads = Vec::new();
-            while let Some((_, variable)) = foreign_uses.next_if(|found| found.0 == block) {
-                reads.push(variables.read(function, block, variable));
-            }
-            let mut reads = reads.into_iter();
+            // The placeholders are made afterwards, in this order.
+            let next = function.values.next_idx();
             function.for_each_use_in(block, |value| {
-                if homes[*value] != block && originals[*value].is_some() {
-                    *value = reads.next().expect("one read for each use");
+                if let Some(version) = self.version(*value).filter(|version| version.home != block) {
+                    *value = next + reads.len();
+                    reads.push(version.original);
                 }
             });
-            for value in function.definitions_in(block) {
-                if let Some(variable) = originals[value].and_then(|original| declared[original]) {
-                    variables.write(block, variable, value);
-                }
+            for original in reads.drain(..) {
+                let variable = *declared[original].get_or_insert_with(|| variables.declare(function.ty(original)));
+                variables.read(function, block, variable);
             }
         }
-        let assignments = trace_versions(function, &cfg, &originals, &declared);
-        variables.resolve(function, &cfg, Replacements::default(), assignments);
+        let members = self.members.iter().filter_map(|&value| Some((value, self.versions[value]?)));
+        for (value, Version { original, home, .. }) in members.filter(|(_, version)| cfg.is_reachable(version.home)) {
+            declared[original].into_iter().for_each(|variable| variables.write(home, variable, value));
+        }
+        if !variables.is_empty() || function.trace.is_some() {
+            let assignments = trace_versions(function, &cfg, |value| Some(self.version(value)?.original), &declared);
+            variables.resolve(function, &cfg, Replacements::default(), assignments);
+        }
         true
     }
 }
@@ -97,7 +100,7 @@ impl Duplicator {
 fn trace_versions(
     function: &mut Function,
     cfg: &Cfg,
-    originals: &IndexVec<ValueId, Option<ValueId>>,
+    original_of: impl Fn(ValueId) -> Option<ValueId>,
     declared: &IndexVec<ValueId, Option<Variable>>,
 ) -> Assignments {
     let (mut assignments, mut keys) = (Assignments::default(), FxHashMap::default());
@@ -105,7 +108,7 @@ fn trace_versions(
     let Some(trace) = &mut function.trace else { return assignments };
     for datum in &mut trace.data {
         if let Datum::Value(value, addend) = *datum
-            && let Some(original) = originals[value]
+            && let Some(original) = original_of(value)
         {
             let key = *keys.entry(original).or_insert_with(|| trace.keys.push(None));
             declared[original].into_iter().for_each(|variable| assignments.watch(variable, key));
@@ -114,7 +117,7 @@ fn trace_versions(
     }
     for &block in &cfg.order {
         for version in function.definitions_in(block) {
-            if let Some(&key) = originals[version].and_then(|original| keys.get(&original)) {
+            if let Some(&key) = original_of(version).and_then(|original| keys.get(&original)) {
                 assignments.write(block, 0, key, version);
             }
         }

@@ -60,10 +60,7 @@ pub fn summarize(function: &Function, options: &Options) -> Summary {
         Inlining::Never => None,
         _ if options.code.optimization == Optimization::None || !is_worth_considering(function) => None,
         _ => {
-            let cost = cost(function);
-            let limit =
-                if inlining == Inlining::Hinted || options.target.arch == Arch::Nvptx64 { HINTED } else { SMALL }
-                    * BONUS;
+            let (cost, limit) = (cost(function), largest_cost(function, options));
             [TINY, SMALL, SMALL * BONUS, HINTED, HINTED * BONUS]
                 .into_iter()
                 .find(|&threshold| cost <= threshold && threshold <= limit)
@@ -72,6 +69,12 @@ pub fn summarize(function: &Function, options: &Options) -> Summary {
     let cost = cost.filter(|_| can_inline(function));
     let is_leaf = cost.is_some() && !function.listed_insts().any(|inst| matches!(inst.op, Op::Call(_)));
     Summary { cost, is_hinted: inlining == Inlining::Hinted, is_leaf, features: function.attributes.features }
+}
+
+/// Beyond this, no call takes the function unless it must.
+pub fn largest_cost(function: &Function, options: &Options) -> u32 {
+    let is_favoured = function.attributes.inlining == Inlining::Hinted || options.target.arch == Arch::Nvptx64;
+    BONUS * if is_favoured { HINTED } else { SMALL }
 }
 
 fn can_inline(function: &Function) -> bool {

@@ -41,7 +41,7 @@ pub use fold::fold;
 pub use inline::{Summary, summarize};
 pub use known_bits::{is_non_negative, possible_bits, signed_width};
 
-use self::promote::NamedSlots;
+use self::promote::{NamedSlots, Promotion};
 use crate::Options;
 use crate::ir::{
     BlockId, CastOp, Cfg, Constant, Data, Effects, Function, Inlining, Inst, Op, Symbol, SymbolKind, debug_verify,
@@ -51,6 +51,8 @@ use crate::target::Arch;
 
 /// How often promotion and combination may enable each other.
 const CLEANING_ROUNDS: u32 = 4;
+/// Combination is not expected to make a function this many times smaller.
+const SHRINKAGE: usize = 3;
 
 /// The rest of the translation unit. The optimiser asks for as little as it can, since an answer ties it to an edit.
 pub trait Unit {
@@ -168,11 +170,23 @@ pub fn simplify(function: &mut Function, options: &Options) {
         return control_flow::arrange_blocks(function);
     }
     let context = Context::new(function, options, None);
-    let mut cfg = clean(function, &context);
-    if context.optimizes && branches::join_range_tests(function, &cfg, &context) {
-        cfg = clean(function, &context);
+    let (mut cfg, _) = control_flow::simplify_control_flow(function);
+    let promotion = promote(function, &cfg, &context);
+    if !is_combined_late(function, &cfg.order, &context) {
+        cfg = settle(function, cfg, &context, promotion.has_leftovers);
+        if context.optimizes && branches::join_range_tests(function, &cfg, &context) {
+            cfg = refine(function, &context);
+        }
     }
     function.reorder(&cfg.order);
+}
+
+/// Whether [`simplify`] stops at promotion. No caller will take this function, so once after inlining is enough.
+fn is_combined_late(function: &Function, blocks: &[BlockId], context: &Context) -> bool {
+    let inst_count: usize = blocks.iter().map(|&block| function.blocks[block].insts.len()).sum();
+    context.optimizes
+        && inst_count > SHRINKAGE * inline::largest_cost(function, context.options) as usize
+        && is_plain_scalar_code(function)
 }
 
 /// Whether [`optimize`] could change a simplified function.
@@ -197,10 +211,12 @@ pub fn optimize(function: &mut Function, options: &Options, unit: &dyn Unit) {
     }
     let has_inlined = cleaned.is_some();
     if context.optimizes {
-        if !has_inlined && function.listed_insts().any(|inst| reads_constant(function, inst, unit)) {
-            cleaned = Some(clean(function, &context));
-        }
-        let mut cfg = cleaned.unwrap_or_else(|| Cfg::new(function));
+        let mut cfg = cleaned.unwrap_or_else(|| {
+            let cfg = Cfg::new(function);
+            let may_fold = is_combined_late(function, &cfg.order, &context)
+                || function.listed_insts().any(|inst| reads_constant(function, inst, unit));
+            if may_fold { settle(function, cfg, &context, true) } else { cfg }
+        });
         if function.blocks.len() > 1 {
             cfg = improve_control_flow(function, cfg, &context);
         }
@@ -239,12 +255,12 @@ fn improve_control_flow(function: &mut Function, mut cfg: Cfg, context: &Context
     };
     let mut needs_cleaning = run("jump threading", 2, thread::thread_jumps, tidy);
     if has_loops {
-        needs_cleaning &= !run("unrolling", 4, unroll::unroll_loops, clean);
+        needs_cleaning &= !run("unrolling", 4, unroll::unroll_loops, refine);
     }
     needs_cleaning |= run("branch removal", 2, branches::remove_branches, tidy);
     needs_cleaning |= has_loops && rotate::rotate_loops(function, &cfg, context);
     if needs_cleaning {
-        cfg = clean(function, context);
+        cfg = refine(function, context);
     }
     if has_loops { improve_loops(function, cfg, context) } else { cfg }
 }
@@ -260,7 +276,7 @@ fn improve_loops(function: &mut Function, mut cfg: Cfg, context: &Context) -> Cf
         debug_verify(function, "induction");
         has_hoisted || has_reduced
     });
-    if needs_cleaning { clean(function, context) } else { control_flow::simplify_control_flow(function).0 }
+    if needs_cleaning { refine(function, context) } else { control_flow::simplify_control_flow(function).0 }
 }
 
 /// The cheap part of [`clean`].
@@ -272,20 +288,41 @@ fn tidy(function: &mut Function, _: &Context) -> Cfg {
 
 /// Promotes, combines and removes what is dead, until little is left to gain.
 fn clean(function: &mut Function, context: &Context) -> Cfg {
-    let (mut cfg, mut has_new_constants) = (control_flow::simplify_control_flow(function).0, true);
-    for _ in 0..CLEANING_ROUNDS {
-        let has_promoted = !function.slots.is_empty()
-            && !context.calls_setjmp
-            && promote::promote_slots(function, &cfg, &context.options.target, context.named_slots);
-        debug_verify(function, "promotion");
-        if !has_promoted && !has_new_constants {
-            break;
-        }
+    let (cfg, _) = control_flow::simplify_control_flow(function);
+    let promotion = promote(function, &cfg, context);
+    settle(function, cfg, context, promotion.has_leftovers)
+}
+
+/// As [`clean`], after a pass that frees no slot by itself.
+fn refine(function: &mut Function, context: &Context) -> Cfg {
+    let (cfg, _) = control_flow::simplify_control_flow(function);
+    settle(function, cfg, context, true)
+}
+
+fn promote(function: &mut Function, cfg: &Cfg, context: &Context) -> Promotion {
+    if function.slots.is_empty() || context.calls_setjmp {
+        return Promotion::default();
+    }
+    let promotion = promote::promote_slots(function, cfg, &context.options.target, context.named_slots);
+    debug_verify(function, "promotion");
+    promotion
+}
+
+/// The rest of [`clean`], from combination on.
+fn settle(function: &mut Function, mut cfg: Cfg, context: &Context, mut may_promote: bool) -> Cfg {
+    for round in 1..=CLEANING_ROUNDS {
         combine::combine(function, &cfg, context);
         debug_verify(function, "combination");
         remove_dead_code(function, &cfg);
+        let has_new_constants;
         (cfg, has_new_constants) = control_flow::simplify_control_flow(function);
         debug_verify(function, "control-flow simplification");
+        let is_tried = may_promote && round < CLEANING_ROUNDS;
+        let promotion = if is_tried { promote(function, &cfg, context) } else { Promotion::default() };
+        may_promote = promotion.has_leftovers;
+        if !promotion.has_promoted && !has_new_constants {
+            break;
+        }
     }
     // Each pass has tables as long as the arenas.
     let listed: usize = cfg.order.iter().map(|&block| function.blocks[block].insts.len() + 1).sum();

@@ -25,8 +25,14 @@ pub enum NamedSlots {
     Kept,
 }
 
-/// Returns whether any slot was promoted.
-pub fn promote_slots(function: &mut Function, cfg: &Cfg, target: &Target, named: NamedSlots) -> bool {
+#[derive(Clone, Copy, Default)]
+pub struct Promotion {
+    pub has_promoted: bool,
+    /// Some slots are still used, and might follow once more is known.
+    pub has_leftovers: bool,
+}
+
+pub fn promote_slots(function: &mut Function, cfg: &Cfg, target: &Target, named: NamedSlots) -> Promotion {
     let may_leave = |slot: &Slot| !slot.is_named || named != NamedSlots::Kept;
     let mut uses = SlotUses::new(function, cfg, may_leave);
     if !uses.block_operations.is_empty() && split_block_operations(function, cfg, &mut uses) {
@@ -43,14 +49,20 @@ pub fn promote_slots(function: &mut Function, cfg: &Cfg, target: &Target, named:
     };
     let pieces: IndexVec<SlotId, Pieces> =
         uses.shapes.iter().map(|shapes| declare(shapes).unwrap_or_default()).collect();
+    let stays = |(shapes, pieces): (&Option<Shapes>, &Pieces)| {
+        pieces.is_empty() && shapes.as_ref().is_none_or(|shapes| !shapes.is_empty())
+    };
+    let has_leftovers = uses.shapes.iter().zip(&pieces).any(stays);
     if pieces.iter().all(Pieces::is_empty) {
-        return false;
+        return Promotion { has_promoted: false, has_leftovers };
     }
 
     let mut replacements = Replacements::default();
     let mut assignments = if named == NamedSlots::Promoted { watch(function, &pieces) } else { Assignments::default() };
+    let mut waiting = Vec::new();
     for &block in &cfg.order {
-        for id in function.take_insts(block) {
+        waiting.append(&mut function.blocks[block].insts);
+        for id in waiting.drain(..) {
             let inst = &function.insts[id];
             let place = matches!(inst.op, Op::Load(_) | Op::Store(_)).then(|| uses.place(inst.args[0])).flatten();
             let Some(place) = place.filter(|place| !pieces[place.slot].is_empty()) else {
@@ -78,7 +90,7 @@ pub fn promote_slots(function: &mut Function, cfg: &Cfg, target: &Target, named:
     }
     function.origin = Origin::NONE;
     variables.resolve(function, cfg, replacements, assignments);
-    true
+    Promotion { has_promoted: true, has_leftovers }
 }
 
 /// Has the trace follow the pieces of each variable that leaves memory.
@@ -104,7 +116,7 @@ fn is_divisible(ty: Type) -> bool {
 
 /// The pieces of a slot in order of offset, unless its accesses overlap in a way that needs memory.
 fn cut(shapes: &[Shape], target: &Target) -> Option<Shapes> {
-    if shapes.len() == 1 {
+    if shapes.len() <= 1 {
         return Some(Shapes::from_slice(shapes));
     }
     let mut wholes: Vec<Shape> = shapes.iter().copied().filter(|shape| !is_divisible(shape.ty)).collect();

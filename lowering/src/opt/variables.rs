@@ -32,7 +32,7 @@ struct Usage {
     exposed_in: Blocks,
 }
 
-/// All the reads and writes of one block must be recorded together, in order.
+/// The reads and writes of each block must be recorded in order, and a read that follows a write together with it.
 #[derive(Default)]
 pub struct Variables {
     usages: IndexVec<Variable, Usage>,
@@ -42,6 +42,10 @@ pub struct Variables {
 impl Variables {
     pub fn declare(&mut self, ty: Type) -> Variable {
         self.usages.push(Usage { ty, written_in: Blocks::new(), exposed_in: Blocks::new() })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.usages.is_empty()
     }
 
     pub fn write(&mut self, block: BlockId, variable: Variable, value: ValueId) {

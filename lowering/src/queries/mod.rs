@@ -45,11 +45,19 @@ fn lower(db: &dyn Database, function: Function) -> (Ir, Vec<ir::Data>) {
     let (unit, hir) = (function.unit(db), function_hir(db, function).take(db));
     match hir.ok_or_else(invalid).and_then(|hir| lower_function(&hir, unit.options(db))) {
         Ok(mut lowered) => {
-            Arc::make_mut(&mut lowered.function).attributes.sees_aliases = has_data_aliases(db, unit);
-            (Ok(lowered.function), lowered.data)
+            lowered.function.attributes.sees_aliases = has_data_aliases(db, unit);
+            (Ok(finished(db, unit, lowered.function)), lowered.data)
         }
         Err(error) => (Err(error), Vec::new()),
     }
+}
+
+/// A result that stays for rebuilds is trimmed. Any other keeps its room for the next step.
+fn finished(db: &dyn Database, unit: Unit, mut ir: ir::Function) -> Arc<ir::Function> {
+    if !unit.is_built_once(db) {
+        ir.shrink_to_fit();
+    }
+    Arc::new(ir)
 }
 
 #[salsa::tracked(returns(copy))]
@@ -93,7 +101,7 @@ fn simplify(db: &dyn Database, function: Function) -> Ir {
         ir.attributes.inlining = ir::Inlining::Always;
     }
     opt::simplify(&mut ir, function.unit(db).options(db));
-    Ok(Arc::new(ir))
+    Ok(finished(db, function.unit(db), ir))
 }
 
 pub fn is_declared_inline(db: &dyn Database, function: Function) -> bool {
@@ -148,7 +156,7 @@ fn optimize(function: Function, definitions: &Definitions) -> Ir {
         opt::simplify(&mut ir, options);
         opt::optimize(&mut ir, options, definitions);
     }
-    Ok(original.filter(|original| **original == ir).unwrap_or_else(|| Arc::new(ir)))
+    Ok(original.filter(|original| **original == ir).unwrap_or_else(|| finished(db, definitions.unit, ir)))
 }
 
 #[salsa::tracked(returns(copy))]

@@ -38,12 +38,22 @@ impl Namespaces {
 
     /// Tries each qualified name that `name` may stand for here, in order.
     pub fn find<T>(&self, name: Name, lookup: impl Fn(Name) -> Option<T>) -> Option<T> {
-        if let Some(global) = name.strip_prefix("::") {
-            return lookup(Name::new(global))
-                .or_else(|| self.used.iter().find_map(|&used| lookup(joined(used, global))));
+        if self.current.is_none()
+            && let Some(found) = lookup(name)
+        {
+            return Some(found);
         }
-        let among = |namespaces: &[Name]| namespaces.iter().find_map(|&namespace| lookup(joined(namespace, &name)));
-        among(&self.enclosing).or_else(|| lookup(name)).or_else(|| among(&self.used))
+        self.find_elsewhere(name, &lookup)
+    }
+
+    #[inline(never)]
+    fn find_elsewhere<T>(&self, name: Name, lookup: &dyn Fn(Name) -> Option<T>) -> Option<T> {
+        let among = |namespaces: &[Name], name| namespaces.iter().find_map(|&it| lookup(joined(it, name)));
+        if let Some(global) = name.strip_prefix("::") {
+            return lookup(Name::new(global)).or_else(|| among(&self.used, global));
+        }
+        let in_file_scope = || self.current.and_then(|_| lookup(name));
+        among(&self.enclosing, &name).or_else(in_file_scope).or_else(|| among(&self.used, &name))
     }
 
     /// The state after a namespace closes, and the state inside it.

@@ -1,7 +1,5 @@
 //! Reaching into objects: members, subscripts, parts of complex numbers, addresses and `offsetof`.
 
-use smallvec::{SmallVec, smallvec};
-
 use super::Value;
 use super::value::Location;
 use crate::Name;
@@ -9,7 +7,7 @@ use crate::hir::{ExprKind, Part, UnaryOp};
 use crate::sema::{Checker, Reported, Result};
 use crate::source::Span;
 use crate::syntax::{Designator, Expr, Identifier};
-use crate::types::{Field, Length, Qualifiers, Type, TypeKind};
+use crate::types::{Field, Length, Qualifiers, Record, Type, TypeKind};
 
 /// The alignment left at `offset` bytes past an address with alignment `align`.
 pub(in crate::sema) fn alignment_at(align: u32, offset: u64) -> u32 {
@@ -17,29 +15,33 @@ pub(in crate::sema) fn alignment_at(align: u32, offset: u64) -> u32 {
 }
 
 impl Checker<'_> {
-    /// The member with this name, after the anonymous members that lead to it.
-    pub(in crate::sema) fn member_path(&mut self, ty: Type, name: Name) -> Option<SmallVec<[Field; 2]>> {
+    /// The member with this name, which may be inside anonymous ones.
+    pub(in crate::sema) fn find_field(&mut self, ty: Type, name: Name) -> Option<Field> {
         let record = self.record_of(ty)?;
-        if let Some(field) = record.fields.iter().find(|field| field.name == Some(name)) {
-            return Some(smallvec![*field]);
-        }
-        record.fields.iter().filter(|field| field.name.is_none()).find_map(|anonymous| {
-            let mut path = self.member_path(anonymous.ty, name)?;
-            path.insert(0, *anonymous);
-            Some(path)
-        })
+        let mut anonymous = record.fields.iter().filter(|field| field.name.is_none());
+        let named = record.fields.iter().find(|field| field.name == Some(name)).copied();
+        named.or_else(|| anonymous.find_map(|field| self.find_field(field.ty, name)))
     }
 
-    fn required_member(&mut self, ty: Type, Identifier { name, span }: Identifier) -> Result<SmallVec<[Field; 2]>> {
+    /// The member with this name, or the anonymous one that holds it.
+    fn field_towards<'r>(&mut self, record: &'r Record, name: Name) -> Option<&'r Field> {
+        let holds_it = |field: &&Field| field.name.is_none() && self.find_field(field.ty, name).is_some();
+        record.fields.iter().find(|field| field.name == Some(name)).or_else(|| record.fields.iter().find(holds_it))
+    }
+
+    fn named_member(&mut self, object: Value, member: Identifier) -> Result<Value> {
+        let (Identifier { name, span }, ty) = (member, object.ty);
         let Some(record) = self.record_of(ty) else {
             bail!(self, span, "incomplete definition of type {}", ty.plain())
         };
-        self.member_path(ty, name).ok_or_else(|| {
+        let Some(field) = self.field_towards(&record, name) else {
             let names = record.fields.iter().filter_map(|field| Some(field.name?.as_str()));
             let similar = crate::target::suggestion(&name, names).filter(|_| name.len() > 3);
             let hint = similar.map_or(String::new(), |similar| format!("; did you mean '{similar}'?"));
-            self.error(span, format!("no member named '{name}' in {}{hint}", ty.plain()))
-        })
+            bail!(self, span, "no member named '{name}' in {}{hint}", ty.plain())
+        };
+        let inner = self.field(object, &record, field);
+        if field.name.is_some() { Ok(inner) } else { self.named_member(inner, member) }
     }
 
     pub(super) fn member(&mut self, base: &Expr, member: Identifier, arrow: bool, span: Span) -> Result<Value> {
@@ -61,21 +63,19 @@ impl Checker<'_> {
         } else if !object.ty.is_record() {
             bail!(self, span, "member reference base type {} is not a structure or union", object.ty);
         }
-        for field in self.required_member(object.ty, member)? {
-            object = self.field(object, field);
-        }
+        let object = self.named_member(object, member)?;
         if object.ty.is_error() {
             return Err(Reported);
         }
         Ok(self.through_reference(object.at(member.span)))
     }
 
-    fn field(&mut self, record: Value, field: Field) -> Value {
-        let inherited = record.ty.qualifiers().without(Qualifiers::ATOMIC);
-        let mut member = self.subobject(record, self.completed(field.ty).qualified(inherited), field.offset);
+    fn field(&mut self, object: Value, record: &Record, field: &Field) -> Value {
+        let inherited = object.ty.qualifiers().without(Qualifiers::ATOMIC);
+        let mut member = self.subobject(object, self.completed(field.ty).qualified(inherited), field.offset);
         if let Some(place) = &mut member.place {
             place.part = field.bits.map_or(Part::Whole, Part::BitField);
-            place.may_alias |= field.bits.is_some() || self.record_of(record.ty).is_some_and(|record| record.may_alias);
+            place.may_alias |= field.bits.is_some() || record.may_alias;
         }
         Value { width: field.bits.map(|bits| bits.width), ..member }
     }
@@ -202,10 +202,7 @@ impl Checker<'_> {
         for step in path {
             match step {
                 Designator::Field(name) if object.ty.is_record() => {
-                    object = self
-                        .required_member(object.ty, *name)?
-                        .into_iter()
-                        .fold(object, |at, field| self.field(at, field));
+                    object = self.named_member(object, *name)?;
                     if object.width.is_some() {
                         bail!(self, name.span, "cannot compute offset of bit-field '{}'", name.name);
                     }

@@ -150,7 +150,7 @@ impl Checker<'_> {
             syntax::ExprKind::Member { base, member, arrow } => {
                 let base = self.unevaluated(base).ok()?.ty;
                 let record: Type = if *arrow { crate::sema::decl::decayed(base).pointee()? } else { base };
-                Some(self.member_path(record, member.name)?.last()?.align)
+                Some(self.find_field(record, member.name)?.align)
             }
             _ => None,
         }

@@ -362,7 +362,7 @@ impl Checker<'_> {
                 let direct = fields.iter().position(|field| field.name == Some(name.name));
                 cursor.followed += usize::from(direct.is_some());
                 let inside = |field: &crate::types::Field| {
-                    field.name.is_none() && self.member_path(field.ty, name.name).is_some()
+                    field.name.is_none() && self.find_field(field.ty, name.name).is_some()
                 };
                 let Some(index) = direct.or_else(|| fields.iter().position(inside)) else {
                     bail!(

@@ -25,7 +25,7 @@ use super::Context;
 use super::fold::fold;
 use crate::ir::{
     BinaryOp, BlockId, CastOp, Cfg, Dominators, Edge, Effects, Function, Inst, InstId, IntCondition, Op, Origin,
-    Replacements, Terminator, Type, UnaryOp, ValueId, Values,
+    Replacements, Terminator, Type, UnaryOp, ValueId, Values, values,
 };
 
 /// How deeply rules may nest.
@@ -172,7 +172,7 @@ impl Combiner<'_> {
         }
         if inst.results().len() == 1 && !matches!(inst.op, Op::Target(..) | Op::InlineAsm(_)) {
             let (op, args, ty, no_signed_wrap) =
-                (inst.op.clone(), Values::from_slice(&inst.args), self.ty(inst.result()), inst.no_signed_wrap);
+                (inst.op.clone(), values(&inst.args), self.ty(inst.result()), inst.no_signed_wrap);
             self.depth += 1;
             let simpler = fold(self.function, &self.context.options.target, &op, &args, ty)
                 .or_else(|| (self.depth <= DEPTH_LIMIT).then(|| self.apply_rules(&op, &args, ty, no_signed_wrap))?);
