@@ -72,7 +72,7 @@ fn comments_and_layout_run_no_query() {
 
 #[test]
 fn debug_information_follows_moves_and_renames_without_compiling() {
-    let source = "int object;\nstatic int inner(int x) { int local = x * 2; return local; }\nint outer(int x) { return inner(x) + object; }\n";
+    let source = "int object;\nstatic int inner(int x) { int local = x * 2; return object = local; }\nint outer(int x) { return inner(x) + object; }\n";
     for flags in [
         "--target=aarch64-linux-gnu -O2 -g -c",
         "--target=x86_64-linux-gnu -O0 -g -S",
@@ -81,7 +81,7 @@ fn debug_information_follows_moves_and_renames_without_compiling() {
         let mut editor = Editor::with(flags, &[], source);
         let moves =
             [("int object", "\n// top\nint object"), ("{ int local", "{\n\n  int local"), ("int outer", " int\nouter")];
-        let renames = [("local = x * 2; return local", "renamed = x * 2; return renamed")];
+        let renames = [("local = x * 2; return object = local", "renamed = x * 2; return object = renamed")];
         for (old, new) in moves.into_iter().chain(renames) {
             let (before, rebuild) = (editor.build().output, editor.edit(old, new));
             assert_eq!(rebuild.ran("select_instructions"), NONE, "{flags}: {new}");
