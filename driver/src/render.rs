@@ -31,16 +31,7 @@ impl Default for Presentation {
 
 /// A report that has no place in a source.
 pub fn unplaced(severity: Severity, message: impl ToString) -> Report {
-    Report {
-        severity,
-        group: None,
-        promoted: false,
-        message: message.to_string(),
-        place: None,
-        included_from: Vec::new(),
-        expansions: Vec::new(),
-        notes: Vec::new(),
-    }
+    Report::unplaced(severity, message.to_string())
 }
 
 impl Presentation {

@@ -277,3 +277,29 @@ fn a_terminal_gets_a_progress_bar_and_colours_within_its_width() {
         assert!(lines.iter().all(|line| console::measure_text_width(line) <= 80), "{lines:#?}");
     }
 }
+
+#[test]
+fn diagnostics_about_code_follow_edits_as_a_single_build_gives_them() {
+    const WRAPPER: &str = "#include <immintrin.h>\nstatic inline __m128i turn(__m128i v, int n) { return _mm_shuffle_epi32(v, n); }\n\
+        __m128i user(__m128i v) { return turn(v, 27); }\n";
+    let site = Site::with_example();
+    site.edit("filter.c", "#ifndef TAPS", &format!("{WRAPPER}#ifndef TAPS"));
+    site.edit("filter.c", "TAPS 4", "TAPS 18");
+    let arguments = ["--target=x86_64-linux-gnu", "-O2", "-c", "filter.c", "--message-format=json"];
+    let watcher = site.watch(&arguments);
+    watcher.output.json::<1>();
+    for (from, to, expected) in [
+        ("typedef", "#pragma clang diagnostic warning \"-Wloop-spill\"\ntypedef", "loop spills 'w["),
+        ("typedef", "\n\ntypedef", "loop spills 'w["),
+        ("w[", "held[", "loop spills 'held["),
+        ("v, 27", "v, 270", "270 is outside"),
+        ("__m128i user", "\n__m128i user", "270 is outside"),
+        ("v, 270", "v, 1", "loop spills 'held["),
+    ] {
+        site.edit("filter.c", from, to);
+        let [watched] = watcher.output.json();
+        let single: Value = serde_json::from_slice(&site.command(&arguments).output().unwrap().stdout).unwrap();
+        assert_eq!((&watched["ok"], &watched["diagnostics"]), (&single["ok"], &single["diagnostics"]));
+        assert!(single["diagnostics"][0]["message"].as_str().unwrap().contains(expected), "{single}");
+    }
+}

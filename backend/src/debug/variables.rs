@@ -65,7 +65,8 @@ impl<'a> Code<'a> {
         let ranges: Vec<(Origin, Range<u32>)> =
             marks.iter().zip(ends).map(|(it, end)| (it.origin, it.offset..end)).collect();
         let mut variables: BTreeMap<(FrameId, LocalId), Vec<(Piece, History)>> = BTreeMap::new();
-        for (piece, mut history) in self.values(&ranges).chain(self.homes(&ranges, size)) {
+        let pieces = self.values(&ranges).chain(self.homes(&ranges, size));
+        for (piece, mut history) in pieces.filter(|&(piece, _)| self.source.is_current(piece)) {
             history.sort_by_key(|(range, _)| range.start);
             variables.entry((piece.frame, piece.local)).or_default().push((piece, history));
         }

@@ -2,7 +2,7 @@
 
 use vcc_backend::inspect::{Frames, Inspection, Loop, Pressure, Spilled};
 use vcc_frontend::Name;
-use vcc_frontend::diagnostics::{Diagnostic, Report, ReportNote, Severity, Warning};
+use vcc_frontend::diagnostics::{Diagnostic, DiagnosticKind, Report, ReportNote, Severity, Warning, WarningState};
 use vcc_frontend::queries::{Function, Locator, function_description, function_named};
 use vcc_frontend::source::Span;
 
@@ -41,11 +41,11 @@ impl Explainer<'_> {
         let pressure = self.tightest()?;
         let (written_in, token) = self.in_loop(&pressure.frames);
         let message = self.message(pressure);
-        let warning = self.locator.report(written_in, Diagnostic::warning(Warning::LoopSpill, token, message.clone()));
-        let mut report = warning.or_else(|| {
-            let place = remarks.then(|| self.locator.place(written_in, token))?;
-            Some(Report { place, ..Report::unplaced(Severity::Remark, message) })
-        })?;
+        let placed = self.locator.report(written_in, Diagnostic::error(token, message))?;
+        let mut report = match self.warning((written_in, token)) {
+            Some(Report { severity, group, promoted, .. }) => Report { severity, group, promoted, ..placed },
+            None => remarks.then_some(Report { severity: Severity::Remark, ..placed })?,
+        };
 
         let mut note = |(function, token), message: String| {
             report.notes.push(ReportNote { message, place: self.locator.place(function, token) });
@@ -69,6 +69,16 @@ impl Explainer<'_> {
             note(call, format!("the loop is inlined into '{}' here", call.0));
         }
         Some(report)
+    }
+
+    /// An empty warning, if that is on at `place`. A pragma around a kernel also guards the loops that are inlined there.
+    fn warning(&self, place: (Name, Span)) -> Option<Report> {
+        let at = |(function, token)| self.locator.report(function, Diagnostic::warning(Warning::LoopSpill, token, ""));
+        let options = &self.function.unit(self.db).options(self.db).warnings;
+        let by_flags = WarningState::new(&options.flags, options.suppress_all);
+        let usual = by_flags.severity(DiagnosticKind::Warning(Warning::LoopSpill), false).map(|found| found.0);
+        let guards = self.found.frames.iter().skip(1).copied().filter_map(at).filter(|it| Some(it.severity) > usual);
+        guards.chain(at(place)).max_by_key(|report| report.severity)
     }
 
     /// The pressure of the bank that is shortest of registers, among those that spill.

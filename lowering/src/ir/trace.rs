@@ -52,6 +52,8 @@ pub struct Trace {
     pub data: IndexVec<DatumId, Datum>,
     /// The variables that are in memory.
     pub homes: Vec<(SlotId, Piece)>,
+    /// The homes that have lost a store. What they or their keys hold is the variable's, but at times out of date.
+    stale: Vec<Piece>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,6 +125,7 @@ impl Trace {
             keys: IndexVec::new(),
             data: index_vec![Datum::Unknown],
             homes: Vec::new(),
+            stale: Vec::new(),
         }
     }
 
@@ -149,6 +152,12 @@ impl Trace {
     /// The variable whose home is a slot.
     pub fn home(&self, slot: SlotId) -> Option<Piece> {
         self.homes.iter().find(|home| home.0 == slot).map(|home| home.1)
+    }
+
+    /// Whether the trace follows every write to a piece.
+    pub fn is_current(&self, piece: Piece) -> bool {
+        let holds = |home: &Piece| (home.offset..home.offset + home.size).contains(&piece.offset);
+        !self.stale.iter().any(|home| (home.frame, home.local) == (piece.frame, piece.local) && holds(home))
     }
 
     /// Follows a renumbering, in which whatever has no new number is gone.
@@ -215,6 +224,7 @@ impl Trace {
             Datum::Halves(halves, size) => Datum::Halves(halves.map(|half| half + data), size),
             other => other,
         }));
+        self.stale.extend(body.stale.into_iter().map(piece));
         self.homes.extend(body.homes.into_iter().map(|(slot, home)| (slot, piece(home))));
         move |origin| if origin == Origin::NONE { origin } else { origin + sites }
     }
@@ -276,8 +286,10 @@ impl Function {
         while let Some(sum) = self.defining_inst(address).filter(|inst| inst.op == Op::PtrAdd) {
             address = sum.args[0];
         }
-        if let Some(&Constant::Slot(slot)) = self.as_constant(address) {
-            self.trace.iter_mut().for_each(|trace| trace.homes.retain(|home| home.0 != slot));
+        if let Some(&Constant::Slot(slot)) = self.as_constant(address)
+            && let Some(trace) = &mut self.trace
+        {
+            trace.stale.extend(trace.home(slot).filter(|&home| trace.is_current(home)));
         }
     }
 

@@ -69,3 +69,20 @@ vector calling(const vector *in, int size) {
   return state.total;
 }
 #endif
+
+#ifndef ONLY_CROWDED
+// The array stays in memory until its loops are unrolled, by when some of the stores to it are gone.
+// CHECK: remark: loop spills 'x[
+void mixing(vector *state, int rounds) {
+  vector x[20];
+#pragma unroll
+  for (int i = 0; i < 20; i++) x[i] = state[i];
+  while (rounds--) {
+#define STEP(a, b) x[a] += x[b], x[b] ^= x[a], x[a] -= x[b]
+#define STEPS(i) STEP(i, i + 5), STEP(i + 10, i + 15), STEP(i, i + 10)
+    STEPS(0), STEPS(1), STEPS(2), STEPS(3), STEPS(4);
+  }
+#pragma unroll
+  for (int i = 0; i < 20; i++) state[i] = x[i];
+}
+#endif
