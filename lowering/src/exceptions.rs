@@ -14,6 +14,9 @@ use crate::target::{Arch, Target};
 /// The function that goes on unwinding once the cleanups have run.
 pub(crate) const RESUME: &str = "_Unwind_Resume";
 
+/// The routine that finds a C function's cleanups for an unwinder.
+pub const PERSONALITY: &str = "__gcc_personality_v0";
+
 /// The number of a register that no call preserves and no result uses.
 pub fn register(arch: Arch) -> u8 {
     match arch {
@@ -88,7 +91,7 @@ pub(crate) fn returning_exceptions(original: &Function, result: Param) -> Functi
 }
 
 /// Whether a call is the end of a function's own cleanups. ARM's unwinder would go on with the next frame.
-fn resumes(function: &Function, call: &Inst) -> bool {
+pub fn resumes(function: &Function, call: &Inst) -> bool {
     let is_resume =
         matches!(function.as_constant(call.args[0]), Some(Constant::Address(symbol, 0)) if &*symbol.name == RESUME);
     is_resume && call.args.len() == 2 && call.results().len() == 0

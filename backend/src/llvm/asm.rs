@@ -81,7 +81,7 @@ impl Printer<'_> {
             quoted(template),
             quoted(constraints.as_bytes())
         );
-        let whole = self.invoke(&results, call);
+        let whole = self.perform(&results, call);
         for (index, result) in inst.results().enumerate() {
             let member = self.member(&results, &whole, index);
             self.define(result, member);

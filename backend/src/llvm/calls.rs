@@ -1,7 +1,7 @@
 //! Calls and results. An SVE tuple crosses a call as one vector as wide as all its parts.
 
-use vcc_lowering::Name;
 use vcc_lowering::ir::{Constant, Convention, Inst, Op, Signature, Type, ValueId};
+use vcc_lowering::{Name, exceptions};
 
 use super::convention::{Carrier, carriers, parameters};
 use super::printer::{Operand, Printed, Printer, listed};
@@ -31,7 +31,7 @@ impl Printer<'_> {
         let has_pointer =
             arguments.iter().any(|argument| matches!(argument.ty, Ty::Scalar(scalar) if scalar.is_pointer()));
         let keyword = if has_pointer || name.contains("stacksave") { "call" } else { "tail call" };
-        self.invoke(results, format!("{keyword} {result} @{name}({})", listed(arguments)))
+        self.perform(results, format!("{keyword} {result} @{name}({})", listed(arguments)))
     }
 
     /// Calls an intrinsic that has one result and is overloaded on its type.
@@ -39,7 +39,7 @@ impl Printer<'_> {
         Operand::new(result, self.intrinsic(name, &[result], &[result], arguments))
     }
 
-    pub(super) fn invoke(&mut self, results: &[Ty], call: String) -> String {
+    pub(super) fn perform(&mut self, results: &[Ty], call: String) -> String {
         if results.is_empty() {
             self.statement(call);
             return String::new();
@@ -121,10 +121,13 @@ impl Printer<'_> {
     }
 
     pub(super) fn call(&mut self, inst: &Inst, signature: &Signature) -> Printed {
-        if vcc_lowering::exceptions::is_caught(signature) {
-            return Err(crate::CodegenError::new("-emit-llvm cannot express a 'cleanup' attribute under -fexceptions"));
+        if exceptions::resumes(self.function, inst) {
+            self.resume(inst.args[1]);
+            return Ok(());
         }
-        let (params, results) = (parameters(signature, self.target)?, carriers(&signature.results, self.target));
+        let exception = inst.results().next_back().filter(|_| exceptions::is_caught(signature));
+        let returned = &signature.results[..signature.results.len() - usize::from(exception.is_some())];
+        let (params, results) = (parameters(signature, self.target)?, carriers(returned, self.target));
         let mut arguments = Vec::new();
         for carrier in &params {
             let argument = self.pack(carrier.ty, &inst.args[1..][carrier.pieces.clone()]);
@@ -143,7 +146,11 @@ impl Printer<'_> {
         let ty = if signature.variadic.is_some() { format!("{result} ({param_types})") } else { result };
         let (callee, traits) =
             (self.operand(inst.args[0]).text, if signature.returns_twice { " returns_twice" } else { "" });
-        let whole = self.invoke(&result_types, format!("call {ty} {callee}({}){traits}", arguments.join(", ")));
+        let call = format!("{ty} {callee}({}){traits}", arguments.join(", "));
+        let whole = match exception {
+            Some(exception) => self.catching(&result_types, &call, exception),
+            None => self.perform(&result_types, format!("call {call}")),
+        };
         let values: Vec<ValueId> = inst.results().collect();
         for (index, carrier) in results.into_iter().enumerate() {
             let member = self.member(&result_types, &whole, index);

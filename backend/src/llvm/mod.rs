@@ -3,6 +3,7 @@
 mod asm;
 mod calls;
 mod convention;
+mod exceptions;
 mod hardening;
 mod instructions;
 mod intrinsics;
@@ -64,7 +65,8 @@ pub fn write_module(
     for symbol in &module.undefined {
         text += &called.remove(&symbol.name).unwrap_or_else(|| declaration(symbol, "void", ""));
     }
-    text.extend(called.into_iter().filter(|(name, _)| name.starts_with("llvm.")).map(|(_, declaration)| declaration));
+    called.retain(|name, _| name.starts_with("llvm.") || name.as_str() == vcc_lowering::exceptions::PERSONALITY);
+    text.extend(called.into_values());
     Ok(text + &hardening::module_flags(options))
 }
 

@@ -43,6 +43,8 @@ pub struct Printer<'a> {
     lines: LineNumbers<'a>,
     /// The instructions of the block being printed.
     body: String,
+    /// The label of its last part, if calls have split it.
+    last_part: Option<String>,
     names: IndexVec<ValueId, String>,
     temporaries: u32,
     /// For each block, the label and the arguments of each edge to it.
@@ -61,6 +63,7 @@ pub fn print_function(function: &Function, options: &Options, lines: LineNumbers
         tuples: Vec::new(),
         lines,
         body: String::new(),
+        last_part: None,
         names: function.values.indices().map(|value| format!("%{value}")).collect(),
         temporaries: 0,
         incoming: index_vec![Vec::new(); function.blocks.len()],
@@ -102,6 +105,12 @@ pub fn print_function(function: &Function, options: &Options, lines: LineNumbers
 impl<'a> Printer<'a> {
     pub fn statement(&mut self, line: impl Display) {
         self.body += &format!("  {line}\n");
+    }
+
+    /// Continues the IR's block in a further one of LLVM's.
+    pub fn start_block(&mut self, label: String) {
+        self.body += &format!("\n{label}:\n");
+        self.last_part = Some(label);
     }
 
     /// Prints an instruction with a result, and returns its name.
@@ -174,6 +183,7 @@ impl<'a> Printer<'a> {
         };
         traits.extend(attributes.placement.section.map(|name| format!(" section {}", quoted(name.as_bytes()))));
         traits.extend(attributes.align.map(|align| format!(" align {align}")));
+        traits.extend(self.personality());
         let (binding, convention) = (linkage(symbol), convention_keyword(signature.convention));
         let result = format!("{extension} {result}");
         Ok(format!(
@@ -198,12 +208,12 @@ impl<'a> Printer<'a> {
     fn terminator(&mut self, block: BlockId, terminator: &'a Terminator) {
         // A phi node cannot tell two edges from one block apart, so such an edge gets a block of its own.
         let mut detours = String::new();
-        let edges = terminator.edges();
+        let (edges, own_label) = (terminator.edges(), self.last_part.take().unwrap_or_else(|| label(block)));
         let destination = |(index, edge): (usize, &'a Edge)| {
             let is_ambiguous = matches!(terminator, Terminator::Switch { .. })
                 || edges.len() == 2 && edges[0].target == edges[1].target;
             let is_detour = is_ambiguous && !edge.args.is_empty();
-            let from = if is_detour { format!("{block}.{index}") } else { label(block) };
+            let from = if is_detour { format!("{block}.{index}") } else { own_label.clone() };
             self.incoming[edge.target].push((from.clone(), &edge.args));
             detours.extend(is_detour.then(|| format!("\n{from}:\n  br label %{}\n", edge.target)));
             format!("label %{}", if is_detour { from } else { label(edge.target) })

@@ -4,14 +4,13 @@ use std::io::Write;
 
 use object::elf;
 use vcc_lowering::Name;
+use vcc_lowering::exceptions::PERSONALITY;
 use vcc_lowering::ir::{Data, DataPiece, LabelId, Linkage, Symbol, SymbolKind, Visibility};
 use vcc_lowering::target::{Arch, Feature, Features};
 
 use super::debug_text::DebugText;
 use super::section::{SectionId, Sections};
-use super::{
-    CALL_SITE_SIZE, CALL_SITES_HEADER, CompiledFunction, Module, PERSONALITY, arm_attributes, is_private, properties,
-};
+use super::{CALL_SITE_SIZE, CALL_SITES_HEADER, CompiledFunction, Module, arm_attributes, is_private, properties};
 use crate::CodegenError;
 use crate::code::{FrameSection, Label, PooledTable, UnwindTables, write_string, write_symbol};
 

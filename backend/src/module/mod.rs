@@ -86,8 +86,6 @@ impl<'a> Module<'a> {
     }
 }
 
-/// The routine that finds a C function's cleanups for an unwinder.
-const PERSONALITY: &str = "__gcc_personality_v0";
 /// How the personality's table of call sites starts: it has no base and no types, and its offsets take four bytes.
 const CALL_SITES_HEADER: [u8; 3] = [0xff, 0xff, 0x03];
 /// A site's start, length and landing place, and a byte for its action.

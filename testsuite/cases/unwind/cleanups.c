@@ -3,7 +3,8 @@
 // RUN: %execute-aarch64 -fexceptions -pthread -march=armv9-a -mbranch-protection=standard -fstack-protector-strong -static %s
 // RUN: for cpu in x86_64 aarch64 arm; do %vcc --target=$(triple $cpu) -O2 -fexceptions -fPIC -S %s -o text.s && \
 // RUN:   %vcc --target=$(triple $cpu) -pthread text.s -o program && run $cpu ./program || exit; done
-// RUN: not %vcc -fexceptions -S -emit-llvm %s 2>&1 | grep "cannot express a 'cleanup' attribute"
+// RUN: for cpu in x86_64 aarch64 arm; do for level in -O0 -O2; do %vcc --target=$(triple $cpu) $level -fexceptions -S -emit-llvm %s -o text.ll && \
+// RUN:   clang-22 --target=$(triple $cpu) -O2 -w -pthread text.ll -o program && run $cpu ./program || exit; done; done
 #include <pthread.h>
 #include <string.h>
 

@@ -4,6 +4,7 @@
 use gimli::leb128::write::Leb128;
 use index_vec::IndexVec;
 use object::{bytes_of, elf};
+use vcc_lowering::exceptions::PERSONALITY;
 use vcc_lowering::ir::Symbol;
 use vcc_lowering::target::Arch;
 use vcc_lowering::{Name, name};
@@ -12,7 +13,7 @@ use super::encoding::Encoding;
 use super::tables::{Referent, Table};
 use crate::code::{EmittedFunction, FixupKind, FrameSection, UnwindTables};
 use crate::module::section::{SectionId, Sections};
-use crate::module::{CALL_SITE_SIZE, CALL_SITES_HEADER, Module, PERSONALITY};
+use crate::module::{CALL_SITE_SIZE, CALL_SITES_HEADER, Module};
 
 /// The code and data factors 1 and -4, which [`UnwindStep`](crate::code::UnwindStep)'s encoding assumes.
 const FACTORS: &[u8] = b"\x01\x7c";
