@@ -273,12 +273,31 @@ impl<'a> Selector<'a> {
     }
 }
 
+impl Selector<'_> {
+    /// Whether `value` is a sum in this block that the root, a predicated access, can compute for free. One that a loop
+    /// carries is left alone, as its operand would then outlive it.
+    fn is_sve_address(&self, value: ValueId, sum: InstId) -> bool {
+        let root =
+            self.ir.blocks[self.here.block].insts.get(self.here.index as usize).map(|&root| &self.ir.insts[root]);
+        self.ir.insts[sum].op == ir::Op::Binary(ir::BinaryOp::Add)
+            && self.positions[sum].block == self.here.block
+            && self.passed_to[value].is_none()
+            && root.is_some_and(|root| {
+                root.args.get(1) == Some(&value) && matches!(self.ir.ty(root.args[0]), Type::Predicate | Type::Counter)
+            })
+    }
+}
+
 impl Folding for Selector<'_> {
     fn may_fold(&self, value: ValueId, id: InstId, shared: bool) -> bool {
         let (inst, position) = (&self.ir.insts[id], self.positions[id]);
         let is_private = self.use_counts[value] == 1 && position.block == self.here.block;
         match inst.op.effects() {
-            Effects::Pure => is_private || (matcher::is_cheap(self.ir, inst) && !self.may_absorb_load(inst)),
+            Effects::Pure => {
+                is_private
+                    || self.is_sve_address(value, id)
+                    || (matcher::is_cheap(self.ir, inst) && !self.may_absorb_load(inst))
+            }
             Effects::Reads => is_private && !shared && position.writes_before == self.here.writes_before,
             Effects::Writes | Effects::Convergent => false,
         }

@@ -261,8 +261,10 @@ impl Invocation {
                     choose("-mprintf-kind=", text, &[("vprintf", false), ("buffered", true)])?
             }
             "-msve-vector-bits" => {
+                // A least length, such as `256+`, promises nothing that vcc uses.
                 let lengths =
-                    ["scalable", "128", "256", "512", "1024", "2048"].map(|length| (length, length.parse().ok()));
+                    ["scalable", "128", "256", "512", "1024", "2048", "128+", "256+", "512+", "1024+", "2048+"];
+                let lengths = lengths.map(|length| (length, length.parse().ok()));
                 self.options.language.sve_bits = choose("-msve-vector-bits=", text, &lengths)?;
             }
             "-f" => self.apply_setting(text)?,

@@ -42,5 +42,6 @@ int main(void) {
   if ((vectors_int16_t(-7) < vectors_int16_t(3))[0] != -1) return 2;
   svbool_t p = first(9), q = first(4);
   if (svcntp_b8(first(16), (p & ~q) | (q ^ first(3))) != 6) return 1;
+  if (svcntp_b8(first(16), p != q) != 5 || svcntp_b8(first(16), p == q) != 11) return 3;
   return check_int8_t() || check_uint8_t() || check_int16_t() || check_uint32_t() || check_int64_t();
 }

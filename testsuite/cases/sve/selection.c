@@ -69,6 +69,22 @@ void loop(int32_t *p, int64_t n) {
   } while (svptest_first(svptrue_b32(), pg));
 }
 
+// CHECK-LABEL: in_place:
+// CHECK-NOT: cnt
+// CHECK: ld1w { z{{[0-9]+}}.s }, p0/z, [x0, [[I:x[0-9]+]], lsl #2]
+// CHECK: st1w { z{{[0-9]+}}.s }, p0, [x0, [[I]], lsl #2]
+// CHECK-NEXT: incw [[I]]
+void in_place(float *p, int64_t n) {
+  for (int64_t i = 0; i < n; i += svcntw()) {
+    svbool_t pg = svwhilelt_b32(i, n);
+    svst1(pg, p + i, svmul_x(pg, svld1(pg, p + i), 2));
+  }
+}
+
+// CHECK-LABEL: step_back:
+// CHECK: addvl x0, x0, #-3
+uint64_t step_back(uint64_t n) { return n - 3 * svcntb(); }
+
 // CHECK-LABEL: any_zero:
 // CHECK: cmpeq p{{[0-9]+}}.h, p0/z, z0.h, #0
 // CHECK-NEXT: cset w0, ne

@@ -114,6 +114,15 @@ impl Checker<'_> {
             {
                 Ok(self.make(ExprKind::Binary(op, left.id, right.id), first, span))
             }
+            Operation::Compare(comparison @ (Comparison::Equal | Comparison::NotEqual))
+                if first.is_predicate() && second.is_predicate() =>
+            {
+                let differs = self.make(ExprKind::Binary(BinaryOp::Xor, left.id, right.id), first, span);
+                Ok(match comparison {
+                    Comparison::Equal => self.make(ExprKind::Unary(UnaryOp::Complement, differs.id), first, span),
+                    _ => differs,
+                })
+            }
             Operation::Arithmetic(op) if operation.is_shift() && are_integers => Ok(self.shift(op, left, right, span)),
             Operation::Arithmetic(op) if are_integers || are_arithmetic && !operation.needs_integers() => {
                 Ok(self.arithmetic(op, left, right, span))
