@@ -1,4 +1,4 @@
-// C's operators on SVE vectors and predicates.
+// Subscripts read and write the lanes of what C's operators make of SVE vectors.
 // RUN: %execute-aarch64 -march=armv9-a %s
 #include <arm_sve.h>
 
