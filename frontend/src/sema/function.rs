@@ -131,6 +131,7 @@ impl Checker<'_> {
         self.body.stmts.reserve(token_count / 6);
         self.body.locals.reserve(TYPICAL_LOCAL_COUNT.min(token_count / 8));
         self.scopes.reserve(TYPICAL_LOCAL_COUNT);
+        self.records.reserve(TYPICAL_LOCAL_COUNT.min(token_count / 32));
         self.namespaces = function.namespaces.clone();
         let symbol = self.symbol(&Global::new(function.identity, function.ty));
         self.function = Some(FunctionState {

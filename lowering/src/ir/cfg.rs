@@ -19,27 +19,44 @@ pub struct Cfg {
     dominators: OnceCell<Dominators>,
 }
 
+impl Function {
+    /// [`Cfg::order`] alone.
+    pub fn reverse_post_order(&self) -> Vec<BlockId> {
+        let mut is_seen = index_vec![false; self.blocks.len()];
+        self.search(|target| !std::mem::replace(&mut is_seen[target], true))
+    }
+
+    /// The reverse post-order of a search from the entry. `is_new` is told of it, and of each edge's target.
+    fn search(&self, mut is_new: impl FnMut(BlockId) -> bool) -> Vec<BlockId> {
+        let mut order = Vec::with_capacity(self.blocks.len());
+        let mut stack = Vec::with_capacity(self.blocks.len().min(64));
+        is_new(Function::ENTRY);
+        let (mut block, mut remaining) = (Function::ENTRY, self.blocks[Function::ENTRY].terminator.edges());
+        loop {
+            if let Some(edge) = remaining.split_off_last() {
+                if is_new(edge.target) {
+                    stack.push((block, remaining));
+                    (block, remaining) = (edge.target, self.blocks[edge.target].terminator.edges());
+                }
+                continue;
+            }
+            order.push(block);
+            let Some(outer) = stack.pop() else { break };
+            (block, remaining) = outer;
+        }
+        order.reverse();
+        order
+    }
+}
+
 impl Cfg {
     pub fn new(function: &Function) -> Cfg {
         let mut position = index_vec![UNREACHABLE; function.blocks.len()];
         let mut ranges: IndexVec<BlockId, (u32, u32)> = index_vec![(0, 0); function.blocks.len()];
-        let mut order = Vec::with_capacity(function.blocks.len());
-        let edges = |block: BlockId| function.blocks[block].terminator.edges();
-        let mut stack = Vec::with_capacity(function.blocks.len().min(64));
-        stack.push((Function::ENTRY, edges(Function::ENTRY)));
-        position[Function::ENTRY] = 0;
-        while let Some((block, remaining)) = stack.last_mut() {
-            let Some(edge) = remaining.split_off_last() else {
-                order.push(*block);
-                stack.pop();
-                continue;
-            };
-            ranges[edge.target].1 += 1;
-            if std::mem::replace(&mut position[edge.target], 0) == UNREACHABLE {
-                stack.push((edge.target, edges(edge.target)));
-            }
-        }
-        order.reverse();
+        let order = function.search(|target| {
+            ranges[target].1 += 1;
+            ranges[target].1 == 1
+        });
 
         let mut edge_count = 0;
         for range in &mut ranges {
@@ -50,7 +67,7 @@ impl Cfg {
         let mut predecessors = vec![Function::ENTRY; edge_count as usize];
         for (index, &block) in (0..).zip(&order) {
             position[block] = index;
-            for edge in edges(block) {
+            for edge in function.blocks[block].terminator.edges() {
                 let (start, end) = &mut ranges[edge.target];
                 if start == end || predecessors[*end as usize - 1] != block {
                     predecessors[*end as usize] = block;

@@ -179,7 +179,7 @@ impl Function {
 
     /// Renumbers in reverse post-order, and drops whatever the reachable blocks do not mention.
     pub fn compact(&mut self) {
-        self.reorder(&Cfg::new(self).order);
+        self.reorder(&self.reverse_post_order());
     }
 
     /// As [`Function::compact`], for an order of the reachable blocks in which each comes after its dominators.

@@ -3,6 +3,8 @@
 //! The targets of the one `IndirectJump` have no other predecessor, so they never need parameters. Every pass keeps
 //! that true by leaving its edges alone.
 
+use index_vec::index_vec;
+
 use crate::ir::{Block, BlockId, Cfg, Constant, Edge, Function, Replacements, Terminator, ValueId};
 
 /// Gives each label that is jumped to by address a block of its own.
@@ -38,12 +40,15 @@ pub fn simplify_control_flow(function: &mut Function) -> (Cfg, bool) {
 /// The least that makes a function fit for the back ends: its blocks in order, and no symbol that only dead code names.
 pub fn arrange_blocks(function: &mut Function) {
     bypass_empty_blocks(function);
-    let cfg = Cfg::new(function);
+    let order = function.reverse_post_order();
+    let mut is_dead = index_vec![true; function.blocks.len()];
+    order.iter().for_each(|&block| is_dead[block] = false);
     let is_symbol = |value| matches!(function.as_constant(value), Some(Constant::Address(..)));
-    if function.blocks.indices().any(|block| !cfg.is_reachable(block) && function.uses_in(block).any(is_symbol)) {
-        function.reorder(&cfg.order);
+    let mut dead = function.blocks.indices().filter(|&block| is_dead[block]);
+    if dead.any(|block| function.uses_in(block).any(is_symbol)) {
+        function.reorder(&order);
     } else {
-        function.reorder_blocks(&cfg.order);
+        function.reorder_blocks(&order);
     }
 }
 

@@ -89,7 +89,7 @@ fn removes_dead_code_and_blocks() {
 
 #[test]
 fn inlines_calls() {
-    check("inline", |function, context| _ = inline::inline_calls(function, context, context.unit.unwrap(), 0));
+    check("inline", |function, context| _ = inline::inline_calls(function, context, context.unit.unwrap(), &mut 0));
 }
 
 #[test]
@@ -131,26 +131,47 @@ fn sinks_instructions() {
 }
 
 /// Most of these graphs have loops with several ways in.
-#[test]
-fn a_dominator_lies_on_every_path() {
+fn random_graphs() -> impl Iterator<Item = Function> {
     const COUNT: usize = 9;
     let mut state = 1_u64;
-    let mut later_block = || {
+    let mut later_block = move || {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         1 + (state >> 33) as usize % (COUNT - 1)
     };
-    for _ in 0..200 {
-        let blocks: String =
-            (1..COUNT).map(|id| format!("b{id}:\nbranch v0, b{}, b{}\n", later_block(), later_block())).collect();
-        let text = format!("function $f (i1 r0) -> () {{\nb0(v0: i1):\nbranch v0, b1, b2\n{blocks}}}");
-        let function = parse(&text).unwrap().remove(0);
+    (0..200).map(move |_| {
+        let block = |id| match (later_block(), later_block()) {
+            (only, 1..=3) => format!("b{id}:\nstore[4 volatile] $g:ptr, 0:i32\njump b{only}\n"),
+            (first, second) => format!("b{id}:\nbranch v0, b{first}, b{second}\n"),
+        };
+        let blocks: String = (1..COUNT).map(block).collect();
+        parse(&format!("function $f (i1 r0) -> () {{\nb0(v0: i1):\nbranch v0, b1, b2\n{blocks}}}")).unwrap().remove(0)
+    })
+}
+
+#[test]
+fn a_graph_whose_blocks_were_joined_is_as_a_new_one() {
+    for mut function in random_graphs() {
+        let (joined, _) = control_flow::simplify_control_flow(&mut function);
+        let new = Cfg::new(&function);
+        assert_eq!(joined.order, new.order, "{function}");
+        for block in function.blocks.indices() {
+            assert_eq!(joined.position(block), new.position(block), "{function}");
+            assert_eq!(joined.predecessors(block), new.predecessors(block), "{function}");
+        }
+    }
+}
+
+#[test]
+fn a_dominator_lies_on_every_path() {
+    for function in random_graphs() {
         let cfg = Cfg::new(&function);
         for &cut in &cfg.order {
             let mut without = function.clone();
             without.blocks[cut] = Default::default();
             let rest = Cfg::new(&without);
             for &block in &cfg.order {
-                assert_eq!(cfg.dominators().dominates(cut, block), block == cut || !rest.is_reachable(block), "{text}");
+                let is_cut_off = block == cut || !rest.is_reachable(block);
+                assert_eq!(cfg.dominators().dominates(cut, block), is_cut_off, "{function}");
             }
         }
     }

@@ -114,3 +114,38 @@ unsigned array_stays(const unsigned *in, unsigned state) {
   for (int i = 0; i < 64; i++) { MIX MIX MIX MIX MIX MIX }
   return state;
 }
+
+// CHECK-LABEL: {{^}}rotated:
+// CHECK: ror w0, w0, w1
+unsigned rotated(unsigned x, unsigned count) { return x >> (count & 31) | x << (-count & 31); }
+
+// The second test is decided on each path, so it goes.
+// CHECK-LABEL: {{^}}threaded:
+// CHECK: {{cbn?z|b\.}}
+// SPEED-NOT: {{cbn?z|tbn?z|b\.}}
+// CHECK: .size
+void threaded(int x) {
+  int failed = 0;
+  if (x) { rare(); failed = 1; } else callee(0);
+  if (failed) callee(1); else callee(2);
+}
+
+// The loop has one branch and no copy, and neither the product nor an index is computed in it.
+// CHECK-LABEL: {{^}}scaled:
+// SPEED: mul
+// SPEED: [[LOOP:\.L[A-Za-z0-9_.]+]]:
+// SPEED-NEXT: str w
+// SPEED-NEXT: cmp
+// SPEED-NEXT: b.ne [[LOOP]]
+void scaled(int *out, long count, int a, int b) {
+  for (long i = 0; i < count; i++) out[3 * i] = a * b;
+}
+
+// A constant is made again after a call, and takes no saved register.
+// CHECK-LABEL: {{^}}constant_twice:
+// CHECK-NOT: x19
+// CHECK-COUNT-2: mov w0, #1234
+void constant_twice(void) {
+  callee(1234);
+  callee(1234);
+}
