@@ -57,6 +57,7 @@ fn function(change: &Change) -> Value {
         let mut object = figures(&found.figures, old.map(|old| &old.figures));
         object["file"] = json!(found.source.as_ref().map(|source| source.path.to_string_lossy()));
         object["line"] = json!(found.source.as_ref().map(|source| source.number));
+        object["inlined_at"] = json!(found.inlined_at);
         object
     });
     let hunks = if change.old.is_some() { change.hunks() } else { Vec::new() };

@@ -303,3 +303,24 @@ fn diagnostics_about_code_follow_edits_as_a_single_build_gives_them() {
         assert!(single["diagnostics"][0]["message"].as_str().unwrap().contains(expected), "{single}");
     }
 }
+
+#[test]
+fn a_header_that_reaches_many_functions_does_not_flood_the_terminal() {
+    let functions =
+        |file| (0..12).map(move |it| format!("void long_name_{file}_{it}(int *p) {{ scale(p + {it}); }}\n"));
+    let site = Site::new(&[("scale.h", "static inline void scale(int *p) {\n  while (*p) *p++ *= 7;\n}\n")]);
+    let files = (0..8).map(|file| {
+        site.write(&format!("{file}.c"), &format!("#include \"scale.h\"\n{}", String::from_iter(functions(file))));
+        entry(".", &format!("{file}.c"), &format!("cc --target=aarch64-linux-gnu -O2 -c {file}.c"))
+    });
+    site.write("compile_commands.json", &Value::from_iter(files).to_string());
+    let watcher = site.watch_in_terminal(&mut site.command(&["-p", ".", "--show-asm"]));
+    watcher.output.through("watching for saves");
+
+    site.edit("scale.h", "*= 7", "^= 7");
+    let lines = watcher.output.through("not shown");
+    let drawn = count(&lines, "loop, line 2");
+    assert!(drawn > 8 && lines.len() < 550 && count(&lines, "inlined at") == drawn, "{lines:#?}");
+    assert_eq!(count(&lines, &format!("{} more functions", 96 - drawn)), 1);
+    assert!(lines.iter().all(|line| console::measure_text_width(line) <= 80), "{lines:#?}");
+}

@@ -33,6 +33,8 @@ pub struct Row {
 
 pub struct Loop {
     pub source: Option<Arc<SourceLine>>,
+    /// The line of the function's own call that brought it in, if it is written in another.
+    pub inlined_at: Option<u32>,
     pub figures: Figures,
 }
 
@@ -60,7 +62,12 @@ impl Listing {
         });
         let rows = rows.collect();
         let loops = inspection.loops.iter().filter(|found| found.is_innermost);
-        let loops = loops.map(|found| Loop { source: source(&found.frames), figures: found.figures.clone() }).collect();
+        let loops = loops.map(|found| {
+            let call =
+                found.frames.iter().skip(1).next_back().and_then(|&(caller, token)| locator.place(caller, token));
+            Loop { source: source(&found.frames), inlined_at: call.map(|it| it.line), figures: found.figures.clone() }
+        });
+        let loops = loops.collect();
         let path = locator.place(function, Span::default()).map(|place| place.path);
         Listing { path, rows, figures: inspection.figures.clone(), loops }
     }

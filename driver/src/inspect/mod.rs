@@ -94,6 +94,12 @@ impl Inspector {
 }
 
 impl Change {
+    pub fn is_same_code(&self) -> bool {
+        let is_alike =
+            |old: &Listing| old.rows.iter().map(|row| &row.text).eq(self.new.rows.iter().map(|row| &row.text));
+        self.old.as_deref().is_some_and(is_alike)
+    }
+
     /// Each innermost loop, with what it was before if that can be told.
     pub fn loops(&self) -> impl Iterator<Item = (&Loop, Option<&Loop>)> {
         let (new, old) = (&self.new.loops, self.old.as_ref().map_or(&[][..], |old| &old.loops));

@@ -29,7 +29,12 @@ impl View {
         };
         let indent = " ".repeat(widths[..first_bank].iter().map(|width| width + gap).sum::<usize>() + gap);
         let title = (!whole.pressure.is_empty()).then(|| indent + &self.dim("peak live registers"));
-        let lines = title.into_iter().chain(rows.iter().map(line));
+        let mut lines: Vec<String> = rows.iter().map(line).collect();
+        for (line, found) in lines[2..].iter_mut().zip(&change.new.loops) {
+            let note = found.inlined_at.map(|number| self.dim(&format!("  inlined at {number}")));
+            line.extend(note.filter(|note| measure_text_width(line) + measure_text_width(note) <= self.width));
+        }
+        let lines = title.into_iter().chain(lines);
         lines.map(|line| truncate_str(line.trim_end(), self.width, "").into()).collect()
     }
 

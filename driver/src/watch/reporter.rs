@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use console::Style;
+use console::{Style, Term, measure_text_width};
 use indicatif::{ProgressBar, ProgressStyle};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use vcc_frontend::diagnostics::{Report, Severity};
 
 use super::compile_commands::{Entry, Skip};
@@ -22,6 +22,8 @@ use crate::{Error, json_lines};
 
 /// How many recompiled functions a line names, and `--show-asm` draws.
 const NAMES_SHOWN: usize = 8;
+/// After this many rows, a save draws no further function. A header may reach hundreds of them.
+const ROWS_SHOWN: usize = 450;
 
 pub struct Reporter {
     presentation: Presentation,
@@ -49,6 +51,8 @@ struct Round {
     /// The places and messages of its diagnostics: entries that share a file often share these too.
     diagnostics: FxHashSet<(PathBuf, u32, u32, String)>,
     drawings: FxHashSet<String>,
+    /// Whether each recompiled function was drawn for some entry.
+    is_drawn: FxHashMap<String, bool>,
     /// The lines of the builds that changed no function.
     uneventful: Vec<String>,
 }
@@ -169,19 +173,25 @@ impl Reporter {
     /// What `--show-asm` prints for one build.
     fn draw(&mut self, changes: &[Change], is_first: bool) -> String {
         self.has_found_function |= !changes.is_empty();
-        let (detail, limit) = match self.followed {
+        let detail = match self.followed {
             _ if self.is_json || changes.is_empty() => return String::new(),
-            Some(_) => (Detail::Whole, usize::MAX),
-            None if !self.keeps_watching => (Detail::Whole, usize::MAX),
+            Some(_) => Detail::Whole,
+            None if !self.keeps_watching => Detail::Whole,
             None if is_first && self.is_project => return String::new(),
-            None => (if is_first { Detail::Figures } else { Detail::Excerpt }, NAMES_SHOWN),
+            None if is_first => Detail::Figures,
+            None => Detail::Excerpt,
         };
-        let view = View::for_standard_output(self.presentation);
-        let drawings = changes.iter().take(limit).map(|change| view.draw(change, detail) + "\n");
-        // A static and a shared library are often built from the same sources, to the same code.
-        let mut text: String = drawings.filter(|drawing| self.round.drawings.insert(drawing.clone())).collect();
-        if changes.len() > limit && !text.is_empty() {
-            text += &format!("... and {} more; --show-asm=NAME follows one\n\n", changes.len() - limit);
+        let (view, mut text) = (View::for_standard_output(self.presentation), String::new());
+        let Round { drawings, is_drawn, .. } = &mut self.round;
+        let mut changes: Vec<&Change> = changes.iter().collect();
+        changes.sort_by_cached_key(|change| change.is_same_code());
+        for (index, change) in changes.into_iter().enumerate() {
+            let rows = || drawings.iter().map(|drawing| drawing.lines().count()).sum::<usize>();
+            let has_room = detail == Detail::Whole || index < NAMES_SHOWN && rows() < ROWS_SHOWN;
+            *is_drawn.entry(change.name.clone()).or_default() |= has_room;
+            // A static and a shared library are often built from the same sources, to the same code.
+            let drawing = has_room.then(|| view.draw(change, detail) + "\n");
+            text.extend(drawing.filter(|drawing| drawings.insert(drawing.clone())));
         }
         text
     }
@@ -207,28 +217,36 @@ impl Reporter {
     }
 
     fn line(&self, label: &str, built: &Built) -> String {
-        let names: Vec<String> =
-            built.outcome.recompiled.iter().take(NAMES_SHOWN).map(|name| printable(name.as_bytes())).collect();
-        let (verb, names) = (self.style().green().apply_to("recompiled"), names.join(", "));
-        let summary = match built.outcome.recompiled.len() {
-            _ if !built.is_ok => self.style().red().bold().apply_to("failed").to_string(),
-            0 => "nothing to recompile".into(),
-            1..=NAMES_SHOWN => format!("{verb} {names}"),
-            count => format!("{verb} {names} and {} more", count - NAMES_SHOWN),
-        };
-        let time = self.style().dim().apply_to(format!("({})", duration(built.elapsed)));
-        format!("{}: {summary} {time}", self.style().bold().apply_to(label))
+        let (style, recompiled) = (self.style(), &built.outcome.recompiled);
+        let mut words = vec![format!("{}:", style.clone().bold().apply_to(label))];
+        if !built.is_ok {
+            words.push(style.clone().red().bold().apply_to("failed").to_string());
+        } else if recompiled.is_empty() {
+            words.push("nothing to recompile".into());
+        } else {
+            let (shown, rest) = recompiled.split_at(recompiled.len().min(NAMES_SHOWN));
+            let comma = |index| if index + 1 < shown.len() { "," } else { "" };
+            words.push(style.clone().green().apply_to("recompiled").to_string());
+            words.extend(shown.iter().enumerate().map(|(index, name)| printable(name.as_bytes()) + comma(index)));
+            words.extend((!rest.is_empty()).then(|| format!("and {} more", rest.len())));
+        }
+        words.push(style.dim().apply_to(format!("({})", duration(built.elapsed))).to_string());
+        fill(&words, Term::stderr().size_checked().map_or(usize::MAX, |(_, columns)| columns.into()))
     }
 
     /// Ends a round. It is given the jobs unless a save cut it short.
     pub fn end(&mut self, jobs: Option<&[Job]>) {
-        let Round { bar, uneventful, .. } = std::mem::take(&mut self.round);
+        let Round { bar, uneventful, is_drawn, .. } = std::mem::take(&mut self.round);
         bar.inspect(|bar| bar.finish_and_clear());
         match &uneventful[..] {
             [] => {}
             [line] => self.say(line),
             lines if self.is_project => self.say(format!("nothing to recompile in {} entries", lines.len())),
             lines => lines.iter().for_each(|line| self.say(line)),
+        }
+        if let hidden @ 1.. = is_drawn.values().filter(|&&is_drawn| !is_drawn).count() {
+            let hidden = counted(hidden, "more function is", "more functions are");
+            self.say(self.style().dim().apply_to(format!("{hidden} not shown; --show-asm=NAME follows one")));
         }
         if let Some(name) = self.followed.as_ref().filter(|_| !self.has_found_function)
             && jobs.is_some_and(|jobs| jobs.iter().all(|job| job.project.is_ok()))
@@ -273,6 +291,15 @@ impl Reporter {
             self.say(format!("{} waiting, as {} failed", self.command_prefix(), counted(failures, "entry", "entries")));
         }
     }
+}
+
+/// Joins words, going on to an indented row where the next would not fit.
+fn fill(words: &[String], width: usize) -> String {
+    let append = |text: String, word: String| {
+        let used = measure_text_width(text.rsplit('\n').next().unwrap_or_default());
+        text + if used + measure_text_width(&word) < width { " " } else { "\n  " } + &word
+    };
+    words.iter().cloned().reduce(append).unwrap_or_default()
 }
 
 fn duration(elapsed: Duration) -> String {
