@@ -102,6 +102,8 @@ fn guard_frame(function: &mut Function, options: &Options) {
     let report = function.constant(pointer, report);
     function.at(smashed).inst(Op::Call(Arc::new(Signature::default())), &[report], &[]);
     for block in returns {
+        // The epilogue frees the last arrays anyway, and an overflow may have reached the saved stack pointer.
+        function.blocks[block].insts.pop_if(|&mut last| function.insts[last].op == Op::StackRestore);
         let mut cursor = function.at(block);
         let secret = load_secret(&mut cursor, options);
         let copy = cursor.value(Op::Load(volatile(word)), &[guard], word);

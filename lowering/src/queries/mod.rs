@@ -178,11 +178,14 @@ pub fn object(db: &dyn Database, unit: Unit, symbol: ir::Symbol) -> Option<&ir::
     objects_of(db, unit, symbol.owner.unwrap_or(symbol.name)).iter().find(|data| data.symbol.name == symbol.name)
 }
 
+/// A function of the unit, with its summary if it may be inlined at this level.
+type Callee = (Function, Option<opt::Summary>);
+
 struct Definitions<'db> {
     db: &'db dyn Database,
     unit: Unit,
     /// What is known of each name that has been called.
-    callees: RefCell<FxHashMap<Name, Option<(Function, Option<opt::Summary>)>>>,
+    callees: RefCell<FxHashMap<Name, Option<Callee>>>,
 }
 
 impl<'db> Definitions<'db> {
@@ -190,7 +193,7 @@ impl<'db> Definitions<'db> {
         Definitions { db, unit: caller.unit(db), callees: RefCell::default() }
     }
 
-    fn consult(&self, symbol: ir::Symbol) -> Option<(Function, Option<opt::Summary>)> {
+    fn consult(&self, symbol: ir::Symbol) -> Option<Callee> {
         *self.callees.borrow_mut().entry(symbol.name).or_insert_with(|| {
             let function = function_named(self.db, self.unit, symbol.name)?;
             // Asking for the summary would compile the callee before its turn, for nothing.
