@@ -101,10 +101,10 @@ pub struct SaveArea {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Base {
-    StackPointer,
-    FramePointer,
-    BasePointer,
+enum Pointer {
+    Stack,
+    Frame,
+    Base,
 }
 
 /// The registers from which a CPU reaches its frame.
@@ -133,7 +133,7 @@ pub struct Frame {
     pub fixed_bytes: u64,
     /// `-fstack-clash-protection`.
     pub probes_stack: bool,
-    addresses: IndexVec<SlotId, FrameAddress<Base>>,
+    addresses: IndexVec<SlotId, FrameAddress<Pointer>>,
 }
 
 impl Frame {
@@ -185,29 +185,29 @@ impl Frame {
     pub fn address(&self, slot: SlotId, offset: i32, registers: FrameRegisters) -> FrameAddress {
         let address = self.addresses[slot];
         let base = match address.base {
-            Base::StackPointer => registers.stack,
-            Base::FramePointer => registers.frame,
-            Base::BasePointer => registers.base,
+            Pointer::Stack => registers.stack,
+            Pointer::Frame => registers.frame,
+            Pointer::Base => registers.base,
         };
         FrameAddress { base, offset: address.offset + i64::from(offset), scalable: address.scalable }
     }
 
-    fn locate(&self, slot: Slot, position: i64) -> FrameAddress<Base> {
+    fn locate(&self, slot: Slot, position: i64) -> FrameAddress<Pointer> {
         let from = |base, offset| FrameAddress { base, offset, scalable: 0 };
         let below_cfa = |offset: i64, scalable: i64| match self.saves.frame_pointer {
-            Some(depth) => FrameAddress { base: Base::FramePointer, offset: i64::from(depth) - offset, scalable },
-            None => from(Base::StackPointer, i64::from(self.saves.bytes) + self.fixed_bytes as i64 - offset),
+            Some(depth) => FrameAddress { base: Pointer::Frame, offset: i64::from(depth) - offset, scalable },
+            None => from(Pointer::Stack, i64::from(self.saves.bytes) + self.fixed_bytes as i64 - offset),
         };
         let saved = i64::from(self.saves.bytes);
         match slot {
             Slot::Incoming => below_cfa(0, 0),
-            Slot::Outgoing | Slot::Dynamic => from(Base::StackPointer, position),
+            Slot::Outgoing | Slot::Dynamic => from(Pointer::Stack, position),
             Slot::Scalable { .. } => below_cfa(saved, -position),
-            Slot::Fixed { .. } if self.shape.base_pointer() => from(Base::BasePointer, position),
+            Slot::Fixed { .. } if self.shape.base_pointer() => from(Pointer::Base, position),
             Slot::Fixed { .. } if self.shape.dynamic => {
                 below_cfa(saved + self.fixed_bytes as i64 - position, -i64::from(self.scalable_bytes))
             }
-            Slot::Fixed { .. } => from(Base::StackPointer, position),
+            Slot::Fixed { .. } => from(Pointer::Stack, position),
         }
     }
 }
