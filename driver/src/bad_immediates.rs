@@ -7,7 +7,7 @@ use std::convert::Infallible;
 
 use vcc_backend::queries::reach_in_waves;
 use vcc_frontend::diagnostics::{Diagnostic, Report, ReportNote, Severity};
-use vcc_frontend::queries::{Engine, Locator, postpones_immediates};
+use vcc_frontend::queries::{Builds, Engine, Locator, postpones_immediates};
 use vcc_frontend::source::FileSystem;
 use vcc_lowering::queries::{BadCall, bad_calls, is_declared_inline, module};
 
@@ -23,7 +23,7 @@ pub fn find(db: &Database, engine: &Engine, files: &dyn FileSystem) -> Option<Ve
     let mut options = vcc_frontend::Options::clone(unit.options(db));
     options.debug.traces = true;
     let mut db = Database::new(Logging::Off);
-    let engine = Engine::open(&mut db, files, &options, &engine.paths()[0].path);
+    let engine = Engine::open(&mut db, files, &options, &engine.paths()[0].path, Builds::Many);
     let mut reached = rustc_hash::FxHashSet::default();
     let Ok(()) = reach_in_waves::<Infallible>(&db, engine.unit(), |wave| Ok(reached.extend(wave.iter().copied())));
     // A wrapper that only data refers to is in no wave.

@@ -14,6 +14,8 @@ use vcc_frontend::Name;
 use vcc_frontend::hir::ExprKind;
 use vcc_frontend::queries::{Function, Reason, Unit, function_hir, function_named};
 
+use crate::heap::with_recycling;
+
 /// Fewer tokens than this are not worth a thread.
 const TOKENS_PER_THREAD: usize = 1000;
 /// About as many as have trees that fit in a core's cache.
@@ -132,7 +134,9 @@ impl Database {
         thread::scope(|scope| {
             for db in std::iter::repeat_with(|| self.clone()).take(threads - 1) {
                 // If the system has no thread to spare, this one does the work.
-                _ = thread::Builder::new().stack_size(stack_size).spawn_scoped(scope, move || drain(&db));
+                _ = thread::Builder::new()
+                    .stack_size(stack_size)
+                    .spawn_scoped(scope, move || with_recycling(|| drain(&db)));
             }
             drain(self);
         });

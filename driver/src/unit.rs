@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use corosensei::stack::DefaultStack;
-use salsa::{Database as _, Durability, Setter};
+use salsa::Database as _;
 use serde::{Deserialize, Serialize};
 use vcc_backend::queries::{self as backend, Failure, Format, Rewriter};
 use vcc_frontend::diagnostics::{Report, Severity};
 use vcc_frontend::options::Language;
-use vcc_frontend::queries::{Engine, Function, declaration, function_hir};
+use vcc_frontend::queries::{Builds, Engine, Function, declaration, function_hir};
 use vcc_frontend::source::{Dependency, FileSystem};
 use vcc_frontend::target::Arch;
 use vcc_frontend::{Name, preprocess};
@@ -19,6 +19,7 @@ use vcc_lowering::queries::{flatten_results, is_declared_inline, may_be_inlined,
 use crate::arguments::{Invocation, Source, SourceKind, Stage};
 use crate::database::{Database, Interrupt, Interrupted, Logging};
 use crate::files::Files;
+use crate::heap::with_recycling;
 use crate::inspect::{self, Change, Inspector};
 use crate::render::unplaced;
 use crate::timing::{Step, Timings};
@@ -141,7 +142,7 @@ impl Unit {
             })
         };
         match DefaultStack::new(invocation.options.stack_size()) {
-            Ok(stack) => corosensei::on_stack(stack, work),
+            Ok(stack) => corosensei::on_stack(stack, || with_recycling(work)),
             Err(error) => {
                 let reports = vec![unplaced(Severity::Error, format!("cannot reserve a stack: {error}"))];
                 Some(Outcome { reports, ..Outcome::default() })
@@ -212,10 +213,10 @@ impl Memory {
         let (mut db, timings, mut options) =
             (Database::new(logging), Timings::default(), invocation.options_for(source));
         options.debug.traces |= is_inspected;
-        let mut engine = timings.measure(Step::Skeleton, || Engine::open(&mut db, files, &options, &source.path));
+        let builds = if files.may_map && !is_inspected { Builds::One } else { Builds::Many };
+        let open = || Engine::open(&mut db, files, &options, &source.path, builds);
+        let mut engine = timings.measure(Step::Skeleton, open);
         engine.blames_macros = invocation.print_queries;
-        let is_built_once = files.may_map && !is_inspected;
-        engine.unit().set_is_built_once(&mut db).with_durability(Durability::HIGH).to(is_built_once);
         Memory {
             db,
             engine,

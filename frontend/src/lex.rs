@@ -69,6 +69,18 @@ const MAY_END_LINE: [bool; 256] = {
     table
 };
 
+/// The punctuators that begin no longer token.
+const SOLITARY: [Option<Punctuator>; 256] = {
+    use Punctuator::*;
+    let mut table = [None; 256];
+    let mut rest = [OpenParen, CloseParen, OpenBracket, CloseBracket, Comma, Semicolon].as_slice();
+    while let [punctuator, others @ ..] = rest {
+        table[Punctuator::SPELLINGS[*punctuator as usize].as_bytes()[0] as usize] = Some(*punctuator);
+        rest = others;
+    }
+    table
+};
+
 fn byte(text: &[u8], at: usize) -> u8 {
     text.get(at).copied().unwrap_or(0)
 }
@@ -101,10 +113,11 @@ pub fn skip_gap(text: &[u8], mut at: usize, within_line: bool) -> Gap {
     let mut gap = Gap { end: at, has_newline: false, open_comment: None };
     while let Some(&current) = text.get(at) {
         at = match current {
+            b'0'..=b'[' | b']'.. | b'!'..=b'.' => break,
             b' ' | b'\t' | b'\r' | 0xb | 0xc | 0 => at + 1,
             b'\n' if !within_line => {
                 gap.has_newline = true;
-                at + 1
+                at + 1 + text[at + 1..].first_chunk().map_or(0, |&bytes| leading_spaces(bytes))
             }
             b'\\' | b'/' => match splice_end(text, at).map(Ok).or_else(|| comment_end(text, at)) {
                 Some(Ok(end)) => end,
@@ -119,6 +132,11 @@ pub fn skip_gap(text: &[u8], mut at: usize, within_line: bool) -> Gap {
     }
     gap.end = at;
     gap
+}
+
+#[inline(always)]
+fn leading_spaces(bytes: [u8; 16]) -> usize {
+    (u128::from_le_bytes(bytes) ^ u128::from_ne_bytes([b' '; 16])).trailing_zeros() as usize / 8
 }
 
 struct OpenComment;
@@ -230,6 +248,35 @@ pub fn scan_unspliced(text: &[u8], at: usize, dialect: Dialect) -> Option<(Token
         _ => byte(text, end) == b'\\',
     };
     (!may_be_spliced).then_some((kind, end))
+}
+
+/// The end of the identifier at `at`, if it is all ASCII and nothing after it could join it. The text goes on after it.
+#[inline(always)]
+pub fn plain_word_end(text: &[u8], at: usize) -> Option<usize> {
+    matches!(text[at], b'a'..=b'z' | b'A'..=b'Z' | b'_').then_some(())?;
+    let mut end = at;
+    loop {
+        let (first, second) = text[end..].first_chunk::<16>()?.split_at(8);
+        let [first, second] = [first, second].map(|half| word_bytes(half.try_into().expect("a half is eight bytes")));
+        let length = first + first / 8 * second;
+        end += length;
+        if length < 16 {
+            return (!matches!(text[end], b'"' | b'\'' | b'\\' | b'$' | 0x80..)).then_some(end);
+        }
+    }
+}
+
+/// The punctuator at `at` and its end, if it is spelt in the usual way and no backslash is near. The text goes on after it.
+#[inline(always)]
+pub fn plain_punctuator(text: &[u8], at: usize) -> Option<(Punctuator, usize)> {
+    let bytes: &[u8; 5] = text[at..].first_chunk()?;
+    if let Some(punctuator) = SOLITARY[usize::from(bytes[0])] {
+        return Some((punctuator, at + 1));
+    }
+    let (punctuator, length) = punctuator(bytes)?;
+    let is_number = bytes[0] == b'.' && bytes[1].is_ascii_digit();
+    let is_digraph = punctuator.spelling().as_bytes()[0] != bytes[0];
+    (!is_number && !is_digraph && !bytes.contains(&b'\\')).then_some((punctuator, at + length))
 }
 
 /// Scans a copy of the text without splices, in a window that doubles until the token ends well inside it.

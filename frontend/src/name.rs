@@ -1,29 +1,34 @@
 //! Interned identifiers, shared by every thread and every compilation in the process.
 //!
-//! A name compares and hashes in one instruction. It orders by its text, so that interning order never reaches the
-//! output. Names are never freed: keep them to tokens and symbols.
+//! A name is four bytes, and compares and hashes in one instruction. It orders by its text, so that interning order
+//! never reaches the output; the order of a hash map's names does depend on it. Names are never freed: keep them to
+//! tokens and symbols.
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::BuildHasher;
+use std::num::NonZeroU32;
 use std::ops::Deref;
 use std::sync::Mutex;
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-#[derive(Clone, Copy)]
-pub struct Name(&'static Entry);
+/// One more than an index of [`SPELLINGS`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Name(NonZeroU32);
 
-struct Entry {
-    hash: u64,
+struct Spelling {
     bytes: &'static [u8],
     /// The same memory as `bytes`, unless those are not UTF-8.
     text: &'static str,
 }
 
-const SHARD_COUNT: usize = 16;
-static SHARDS: [Mutex<HashTable<Name>>; SHARD_COUNT] = [const { Mutex::new(HashTable::new()) }; SHARD_COUNT];
+static SPELLINGS: boxcar::Vec<Spelling> = boxcar::Vec::new();
+
+const SHARD_COUNT: usize = 4;
+/// Each name with the hash of its spelling, so that a table can grow without reading any.
+static SHARDS: [Mutex<HashTable<(u32, Name)>>; SHARD_COUNT] = [const { Mutex::new(HashTable::new()) }; SHARD_COUNT];
 
 impl Name {
     pub fn new(text: &str) -> Name {
@@ -34,20 +39,30 @@ impl Name {
     pub fn from_bytes(bytes: &[u8]) -> Name {
         let hash = FxBuildHasher.hash_one(bytes);
         let mut shard = SHARDS[(hash >> 32) as usize % SHARD_COUNT].lock().expect("interning does not panic");
+        let (hash, widen) = (hash as u32, |hash: u32| u64::from(hash) << 32 | u64::from(hash));
         let create = || {
             let bytes: &'static [u8] = Box::leak(bytes.into());
             let text = str::from_utf8(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned().leak());
-            Name(Box::leak(Box::new(Entry { hash, bytes, text })))
+            let number = u32::try_from(SPELLINGS.push(Spelling { bytes, text }) + 1).ok().and_then(NonZeroU32::new);
+            (hash, Name(number.expect("memory runs out before the names do")))
         };
-        *shard.entry(hash, |name| name.0.bytes == bytes, |name| name.0.hash).or_insert_with(create).get()
+        let is_same = |&(other, name): &(u32, Name)| other == hash && name.as_bytes() == bytes;
+        shard.entry(widen(hash), is_same, |&(hash, _)| widen(hash)).or_insert_with(create).get().1
     }
 
+    #[inline]
+    fn spelling(self) -> &'static Spelling {
+        &SPELLINGS[self.0.get() as usize - 1]
+    }
+
+    #[inline]
     pub fn as_bytes(self) -> &'static [u8] {
-        self.0.bytes
+        self.spelling().bytes
     }
 
+    #[inline]
     pub fn as_str(self) -> &'static str {
-        self.0.text
+        self.spelling().text
     }
 }
 
@@ -63,28 +78,15 @@ macro_rules! name {
 impl Deref for Name {
     type Target = str;
 
+    #[inline]
     fn deref(&self) -> &str {
-        self.0.text
-    }
-}
-
-impl PartialEq for Name {
-    fn eq(&self, other: &Name) -> bool {
-        std::ptr::eq(self.0, other.0)
-    }
-}
-
-impl Eq for Name {}
-
-impl Hash for Name {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(self.0.hash);
+        self.as_str()
     }
 }
 
 impl Ord for Name {
     fn cmp(&self, other: &Name) -> Ordering {
-        self.0.bytes.cmp(other.0.bytes)
+        if self == other { Ordering::Equal } else { self.as_bytes().cmp(other.as_bytes()) }
     }
 }
 
@@ -96,12 +98,12 @@ impl PartialOrd for Name {
 
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(self.0.text)
+        f.pad(self.as_str())
     }
 }
 
 impl fmt::Debug for Name {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.text.fmt(f)
+        self.as_str().fmt(f)
     }
 }

@@ -9,6 +9,9 @@ use clap::Parser;
 use vcc_testsuite::edits::Fuzzer;
 use vcc_testsuite::session::Session;
 
+#[global_allocator]
+static HEAP: vcc::Heap = vcc::Heap;
+
 /// Edits each source and the headers beside it at random, in memory, and compares each rebuild with a cold build.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask fuzz edits")]

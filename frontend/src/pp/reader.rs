@@ -2,11 +2,12 @@
 
 use super::{
     Preprocessor, TOKEN_LIMIT,
-    symbols::{PpToken, Symbol},
+    macros::Clock,
+    symbols::{PpToken, Symbol, Symbols},
 };
 use crate::{
     diagnostics::Warning,
-    lex,
+    lex::{self, Dialect},
     options::Language,
     source::{InclusionId, Location, Origin, SourceBytes},
     token::{Punctuator, Token, TokenKind},
@@ -87,6 +88,33 @@ impl OpenFile {
     }
 }
 
+/// The token at `at` and its end, if it needs no preprocessing and is not the last.
+#[inline(always)]
+fn plain_token(
+    text: &[u8],
+    at: usize,
+    dialect: Dialect,
+    symbols: &mut Symbols,
+    clock: Clock,
+) -> Option<(Token, usize)> {
+    let (literal, end) = if let Some(end) = lex::plain_word_end(text, at) {
+        (None, end)
+    } else if let Some((punctuator, end)) = lex::plain_punctuator(text, at) {
+        let token = Token { kind: punctuator.into(), text: symbols[Symbol::of(punctuator)].name };
+        let is_plain = !matches!(punctuator, Punctuator::Hash | Punctuator::OpenBrace | Punctuator::CloseBrace);
+        return is_plain.then_some((token, end));
+    } else {
+        let (kind, end) = lex::scan_unspliced(text, at, dialect)?;
+        let is_literal = matches!(kind, TokenKind::Number | TokenKind::String | TokenKind::Character);
+        (is_literal && end < text.len()).then_some((Some(kind), end))?
+    };
+    let symbol = symbols.intern_within(text, at..end);
+    let entry = &symbols[symbol];
+    (entry.definition.is_none() && !entry.is_poisoned).then_some(())?;
+    entry.note_asked(clock);
+    Some((Token { kind: literal.unwrap_or(entry.word_kind), text: entry.name }, end))
+}
+
 impl Preprocessor<'_> {
     /// Moves the tokens that need no preprocessing, which most are, straight from the file to the output. It stops before
     /// a directive, a macro, a brace, anything unusual and the last token.
@@ -100,25 +128,7 @@ impl Preprocessor<'_> {
                 break;
             }
             (at, at_line_start) = (gap.end, at_line_start || gap.has_newline);
-            let Some((kind, end)) = lex::scan_unspliced(text, at, dialect).filter(|&(_, end)| end < text.len()) else {
-                break;
-            };
-            let token = match kind {
-                TokenKind::Punctuator(Punctuator::Hash | Punctuator::OpenBrace | Punctuator::CloseBrace) => break,
-                TokenKind::Punctuator(punctuator) if end == at + 1 => {
-                    Token { kind, text: symbols[Symbol::of(punctuator)].name }
-                }
-                TokenKind::Unknown => break,
-                _ => {
-                    let symbol = symbols.intern_within(text, at..end);
-                    let entry = &symbols[symbol];
-                    if entry.definition.is_some() || entry.is_poisoned {
-                        break;
-                    }
-                    entry.note_asked(*clock);
-                    Token { kind: if kind == TokenKind::Identifier { entry.word_kind } else { kind }, text: entry.name }
-                }
-            };
+            let Some((token, end)) = plain_token(text, at, dialect, symbols, *clock) else { break };
             output.tokens.push(token);
             output.origins.push(file.location(at).into());
             (at, at_line_start) = (end, false);

@@ -27,6 +27,13 @@ use crate::{
 /// frees an input, so after that the input is given to another function.
 const RETIREMENT: u64 = 64;
 
+/// Whether [`Engine::update`] may be called. If not, nothing is kept for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Builds {
+    One,
+    Many,
+}
+
 pub struct Engine {
     unit: Unit,
     options: Arc<Options>,
@@ -87,12 +94,25 @@ macro_rules! set_if_changed {
     }};
 }
 
+/// Promises that these fields will not be set again, so that salsa need not record who reads them.
+macro_rules! freeze {
+    ($db:expr, $input:expr, $($setter:ident),*) => {$(
+        let value = $input.$setter($db).to(Default::default());
+        $input.$setter($db).with_durability(Durability::NEVER_CHANGE).to(value);
+    )*};
+}
+
 impl Engine {
     /// Preprocesses the file and checks its file-scope declarations. Needs a stack of [`Options::stack_size`].
-    pub fn open(db: &mut dyn Database, files: &dyn FileSystem, options: &Options, main: &Path) -> Self {
+    pub fn open(db: &mut dyn Database, files: &dyn FileSystem, options: &Options, main: &Path, builds: Builds) -> Self {
         let options = Arc::new(options.clone());
-        let unit = Unit::builder(options.clone(), main.as_os_str().as_bytes().to_vec()).durability(Durability::HIGH);
-        let unit = unit.description_durability(Durability::LOW).places_durability(Durability::LOW).new(db);
+        let unit = Unit::builder(options.clone(), main.as_os_str().as_bytes().to_vec(), builds == Builds::One)
+            .durability(Durability::HIGH)
+            .options_durability(Durability::NEVER_CHANGE)
+            .is_built_once_durability(Durability::NEVER_CHANGE)
+            .description_durability(Durability::LOW)
+            .places_durability(Durability::LOW)
+            .new(db);
         let (skeleton, findings) = Skeleton::build(files, &options, main);
         let (retired, reasons) = Default::default();
         let mut engine = Self {
@@ -109,6 +129,9 @@ impl Engine {
             only_bodies_changed: false,
         };
         engine.adopt(db, findings, None);
+        if builds == Builds::One {
+            freeze!(db, unit, set_functions, set_function_index, set_data, set_data_index, set_aliases, set_assembly);
+        }
         engine
     }
 
@@ -210,8 +233,11 @@ impl Engine {
                         definition.function,
                         view,
                     );
-                    let function = function.unit_durability(Durability::HIGH).name_durability(Durability::HIGH);
-                    functions.push(function.is_bundled_durability(Durability::HIGH).new(db));
+                    let function = match self.unit.is_built_once(db) {
+                        true => function.durability(Durability::NEVER_CHANGE),
+                        false => function.name_durability(Durability::HIGH).is_bundled_durability(Durability::HIGH),
+                    };
+                    functions.push(function.unit_durability(Durability::NEVER_CHANGE).new(db));
                     self.current.push(Current { function: functions[body], diagnostics: None });
                     self.reasons.extend(old.map(|_| (name, Reason::New)));
                     continue;

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use salsa::Database;
 
-pub use engine::Engine;
+pub use engine::{Builds, Engine};
 pub use handoff::Handoff;
 pub use locator::Locator;
 pub use reason::Reason;
@@ -37,7 +37,6 @@ pub struct Unit {
     /// The main file as the user named it.
     pub file_name: Vec<u8>,
     /// Whether no rebuild will follow, so that a [`Handoff`] need not outlast its use.
-    #[default]
     #[returns(copy)]
     pub is_built_once: bool,
     /// In source order. This changes only when a definition is added, removed or moved.
@@ -93,8 +92,13 @@ impl Function {
 }
 
 /// The definition of the function with this link name.
-#[salsa::tracked(returns(copy))]
 pub fn function_named(db: &dyn Database, unit: Unit, name: Name) -> Option<Function> {
+    if unit.is_built_once(db) { unit.function_index(db).get(&name).copied() } else { find_function(db, unit, name) }
+}
+
+/// Keeps a new function from touching those that look up others.
+#[salsa::tracked(returns(copy))]
+fn find_function(db: &dyn Database, unit: Unit, name: Name) -> Option<Function> {
     unit.function_index(db).get(&name).copied()
 }
 

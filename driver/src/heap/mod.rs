@@ -1,13 +1,18 @@
-//! The program's allocator: mimalloc, on huge pages only where they pay.
+//! The program's allocator: mimalloc, on huge pages only where they pay, behind a [`recycling`] cache.
 //!
 //! A huge page is filled ten times faster than as many small ones, but a small build would clear several and use a
 //! fraction of each. So they are off until the first large block is asked for, which only a large source does. A
 //! process that stays turns them off again, since one live block would hold on to a whole page.
 
+mod recycling;
+
 use std::alloc::{GlobalAlloc, Layout};
 use std::sync::Once;
 
 use mimalloc::{MiMalloc, sys};
+
+use self::recycling::Class;
+pub use self::recycling::with_recycling;
 
 const LARGE_BLOCK: usize = 1 << 20;
 /// For how many milliseconds a free page is kept, unless [`trim`] is called. The next edit is likely to need it again.
@@ -22,7 +27,7 @@ pub struct Heap;
 
 impl Heap {
     /// To be called before anything is allocated.
-    pub fn start_small() {
+    pub extern "C" fn start_small() {
         allow_huge_pages(false);
         mimalloc::option_set(sys::mi_option_purge_delay, PURGE_DELAY);
         mimalloc::option_set(sys::mi_option_arena_purge_min_size, LEAST_PURGE);
@@ -41,28 +46,52 @@ fn note_size(size: usize) {
     }
 }
 
-// SAFETY: every call is passed on to mimalloc as it is.
+// SAFETY: a block that has a class is always got from mimalloc, and given back to it, with that class's layout.
 unsafe impl GlobalAlloc for Heap {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        if let Some(class) = Class::of(layout) {
+            return class.allocate();
+        }
         note_size(layout.size());
         unsafe { MiMalloc.alloc(layout) }
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        unsafe { MiMalloc.alloc_zeroed(layout) }
+        let Some(class) = Class::of(layout) else { return unsafe { MiMalloc.alloc_zeroed(layout) } };
+        let block = class.allocate();
+        if !block.is_null() {
+            unsafe { block.write_bytes(0, layout.size()) };
+        }
+        block
     }
 
-    #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        note_size(size);
-        unsafe { MiMalloc.realloc(block, layout, size) }
+        let wanted = unsafe { Layout::from_size_align_unchecked(size, layout.align()) };
+        match (Class::of(layout), Class::of(wanted)) {
+            (None, None) => {
+                note_size(size);
+                unsafe { MiMalloc.realloc(block, layout, size) }
+            }
+            (old, new) if old == new => block,
+            _ => unsafe {
+                let moved = self.alloc(wanted);
+                if !moved.is_null() {
+                    moved.copy_from_nonoverlapping(block, layout.size().min(size));
+                    self.dealloc(block, layout);
+                }
+                moved
+            },
+        }
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { MiMalloc.dealloc(block, layout) }
+        match Class::of(layout) {
+            Some(class) => unsafe { class.free(block) },
+            None => unsafe { MiMalloc.dealloc(block, layout) },
+        }
     }
 }
 
