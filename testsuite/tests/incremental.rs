@@ -203,7 +203,7 @@ fn an_edit_that_outlasts_its_passage_is_followed() {
     // A definition that nothing had asked about is in force once something does.
     editor.edit("UNSEEN 107", "UNSEEN 7");
     assert_eq!(editor.edit("return 111", "return UNSEEN").runs("skeleton_pass"), 0);
-    assert_eq!(editor.edit("UNSEEN 7", "UNSEEN 8").recompiled, ["with_two_heads", "with_unseen_macro"]);
+    assert_eq!(editor.edit("UNSEEN 7", "UNSEEN 8").ran("parse_function"), ["with_two_heads", "with_unseen_macro"]);
 }
 
 #[test]
