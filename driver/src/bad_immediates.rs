@@ -25,7 +25,10 @@ pub fn find(db: &Database, engine: &Engine, files: &dyn FileSystem) -> Option<Ve
     let mut db = Database::new(Logging::Off);
     let engine = Engine::open(&mut db, files, &options, &engine.paths()[0].path, Builds::Many);
     let mut reached = rustc_hash::FxHashSet::default();
-    let Ok(()) = reach_in_waves::<Infallible>(&db, engine.unit(), |wave| Ok(reached.extend(wave.iter().copied())));
+    let Ok(()) = reach_in_waves::<Infallible>(&db, engine.unit(), |wave| {
+        reached.extend(wave.iter().copied());
+        Ok(())
+    });
     // A wrapper that only data refers to is in no wave.
     let blamed = module(&db, engine.unit()).as_ref().err().map(|error| error.function);
     let functions =
