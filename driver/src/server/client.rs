@@ -58,7 +58,6 @@ fn start(address: &Address) -> io::Result<UnixStream> {
     server.stdin(OwnedFd::from(listener)).stdout(Stdio::null()).stderr(Stdio::null());
     // SAFETY: `setsid` may be called between `fork` and `exec`. In a session of its own, the build's Ctrl-C misses it.
     unsafe { server.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
-    #[expect(clippy::zombie_processes, reason = "the server outlives this process")]
     server.spawn()?;
     address.connect()
 }
