@@ -12,6 +12,9 @@ use vcc_lowering::ir::Origin;
 use super::tracker::Step;
 use crate::mir::{BlockId, Clobbers, Function, Reg, RegClass, SlotId, Units, VReg};
 
+/// With more values in known places at once, none is followed: each step would look at them all.
+const MOST_ENTRIES: usize = 1024;
+
 /// Where a value starts, counted in register units.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
@@ -160,7 +163,7 @@ impl<'a> Analysis<'a> {
         Analysis { flow, wanted }
     }
 
-    /// The contents on entry to each block that can be reached.
+    /// The contents on entry to each block that can be reached, or to none if they grow too large.
     pub fn solve(&self, steps: &IndexVec<Origin, Step>) -> IndexVec<BlockId, Option<Contents>> {
         let mut on_entry = index_vec![None; self.flow.blocks.len()];
         let start = on_entry[Function::ENTRY].insert(Contents::default());
@@ -169,7 +172,12 @@ impl<'a> Analysis<'a> {
         while let Some(block) = pending.pop_first() {
             let (own, successors) = &self.flow.blocks[block];
             let mut contents = on_entry[block].clone().expect("a pending block has been reached");
-            steps[own.clone()].iter().for_each(|step| self.apply(&mut contents, &step.effect));
+            for step in &steps[own.clone()] {
+                self.apply(&mut contents, &step.effect);
+                if contents.0.len() > MOST_ENTRIES {
+                    return index_vec![None; on_entry.len()];
+                }
+            }
             for &next in successors {
                 let met = on_entry[next].as_ref().map_or_else(|| contents.clone(), |known| known.meet(&contents));
                 if on_entry[next].as_ref() != Some(&met) {

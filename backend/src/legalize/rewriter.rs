@@ -325,7 +325,10 @@ impl<'a> Legalizer<'a> {
                 values.map(|value| self.ty(value).to_string()).collect::<Vec<_>>().join(", ")
             };
             let (args, results) = (list(&mut inst.args.iter().copied()), list(&mut inst.results()));
-            let message = format!("the target has no instruction for '{}({args}) -> ({results})'", inst.op);
+            let message = match inst.op {
+                Op::InlineAsm(_) => format!("an asm operand does not fit a register: ({args}) -> ({results})"),
+                _ => format!("the target has no instruction for '{}({args}) -> ({results})'", inst.op),
+            };
             self.error = Some(CodegenError::new(message));
         }
         self.function.insts[id].results().map(|result| self.function.undefined(self.function.ty(result))).collect()

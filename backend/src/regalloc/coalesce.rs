@@ -14,6 +14,8 @@ use crate::mir::Role;
 const WIDEST_GROUP: u32 = 8;
 /// Up to this many segments join a group one by one, since sorting it each time would be quadratic.
 const MOST_INSERTIONS: usize = 8;
+/// A group of this many segments takes no more, since each insertion moves the later ones.
+const MOST_SEGMENTS: usize = 4096;
 
 /// The result of coalescing. A group is named after one of its values.
 pub(super) struct Groups {
@@ -181,7 +183,8 @@ impl Coalescer<'_, '_> {
         };
         let register_width = self.problem.values[first].class.width().max(self.problem.values[second].class.width());
         let is_too_wide = shape.footprint.ilog2() >= WIDEST_GROUP * u32::from(register_width.min(2));
-        if shape.allowed == 0 || is_too_wide || self.groups.segments[small].is_empty() {
+        let is_full = self.groups.segments[large].len() >= MOST_SEGMENTS;
+        if shape.allowed == 0 || is_too_wide || is_full || self.groups.segments[small].is_empty() {
             return false;
         }
 
