@@ -4,7 +4,6 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use corosensei::stack::DefaultStack;
 use salsa::Database as _;
 use serde::{Deserialize, Serialize};
 use vcc_backend::queries::{self as backend, Failure, Format, Rewriter};
@@ -141,13 +140,7 @@ impl Unit {
                 })
             })
         };
-        match DefaultStack::new(invocation.options.stack_size()) {
-            Ok(stack) => corosensei::on_stack(stack, || with_recycling(work)),
-            Err(error) => {
-                let reports = vec![unplaced(Severity::Error, format!("cannot reserve a stack: {error}"))];
-                Some(Outcome { reports, ..Outcome::default() })
-            }
-        }
+        stacker::grow(invocation.options.stack_size(), || with_recycling(work))
     }
 
     fn compile_here(

@@ -17,6 +17,7 @@ pub mod queries;
 mod sema;
 mod skeleton;
 pub mod source;
+mod stack;
 pub mod symbol;
 mod syntax;
 pub mod target;
@@ -26,6 +27,7 @@ pub mod types;
 pub use name::Name;
 pub use options::Options;
 pub use pp::{Listing, Preprocessed, preprocess};
+pub use stack::with_stack_room;
 
 /// Most functions declare no more names than this, so that tables of this size seldom grow.
 const TYPICAL_LOCAL_COUNT: usize = 28;

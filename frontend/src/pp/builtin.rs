@@ -226,6 +226,9 @@ impl Preprocessor<'_> {
                 }
                 TokenKind::Punctuator(Punctuator::CloseParen) if depth == 0 => return Some(tokens),
                 TokenKind::Punctuator(Punctuator::CloseParen) => depth -= 1,
+                TokenKind::Punctuator(Punctuator::OpenParen) if self.refuses_nesting(depth, token.origin) => {
+                    return None;
+                }
                 TokenKind::Punctuator(Punctuator::OpenParen) => depth += 1,
                 _ => {}
             }

@@ -93,12 +93,18 @@ impl Preprocessor<'_> {
 
     /// Goes one level deeper, unless that is too deep.
     pub(super) fn enter(&mut self, origin: Origin) -> bool {
-        if self.depth == self.record.options.nesting_limit() {
+        let has_room = !self.refuses_nesting(self.depth, origin);
+        self.depth += usize::from(has_room);
+        has_room
+    }
+
+    /// Ends the input if nothing may be opened at this depth.
+    pub(super) fn refuses_nesting(&mut self, depth: usize, origin: Origin) -> bool {
+        let is_too_deep = depth >= self.record.options.nesting_limit();
+        if is_too_deep {
             self.fatal(origin, self.record.options.nested_too_deeply("preprocessor"));
-            return false;
         }
-        self.depth += 1;
-        true
+        is_too_deep
     }
 
     /// Replaces a use of a macro. Returns false if this is no use, since no arguments follow.
@@ -171,6 +177,10 @@ impl Preprocessor<'_> {
                 TokenKind::End => break token,
                 TokenKind::Punctuator(Punctuator::CloseParen) if depth == 0 => break token,
                 TokenKind::Punctuator(Punctuator::CloseParen) => depth -= 1,
+                // Each level of calls would copy all those within it before the limit was met.
+                TokenKind::Punctuator(Punctuator::OpenParen) if self.refuses_nesting(depth, token.origin) => {
+                    return None;
+                }
                 TokenKind::Punctuator(Punctuator::OpenParen) => depth += 1,
                 TokenKind::Punctuator(Punctuator::Comma) if depth == 0 && !takes_commas => {
                     arguments.written.push(start..arguments.tokens.len());

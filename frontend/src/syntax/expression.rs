@@ -2,6 +2,7 @@
 
 use super::{Block, Designator, Identifier, InitializerList, TypeName, TypeOrExpr};
 use crate::source::Span;
+use crate::with_stack_room;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Expr {
@@ -166,6 +167,16 @@ impl Encoding {
             Self::Plain | Self::Utf8 => 1,
             Self::Utf16 => 2,
             Self::Utf32 | Self::Wide => 4,
+        }
+    }
+}
+
+impl Drop for Expr {
+    fn drop(&mut self) {
+        if let ExprKind::Binary(_, left, _) = &mut self.kind
+            && matches!(left.kind, ExprKind::Binary(..))
+        {
+            with_stack_room(|| left.kind = ExprKind::Error);
         }
     }
 }

@@ -5,6 +5,9 @@ use std::fmt;
 use super::{FloatKind, IntKind, Length, Qualifiers, ScalableElement, ScalableType, TagId, TagKind, Type, TypeKind};
 use super::{VectorFlavor, VectorType};
 
+/// Without its typedefs, a type can be exponentially long in its depth.
+const DEEPEST_SPELT_OUT: usize = 12;
+
 /// Prints the type in quotes, followed by `(aka '…')` when typedefs hide something.
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -12,6 +15,9 @@ impl fmt::Display for Type {
         write!(f, "'{written}'")?;
         if let Some(VectorType { element, lanes, .. }) = self.as_vector() {
             return write!(f, " (vector of {lanes} {element} value{})", if lanes == 1 { "" } else { "s" });
+        }
+        if self.depth() > DEEPEST_SPELT_OUT {
+            return Ok(());
         }
         let unnamed = self.tag().is_some_and(|tag| tag.name.is_none());
         let canonical = self.canonical().spelling();

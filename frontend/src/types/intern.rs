@@ -33,6 +33,7 @@ struct Node {
     canonical: Option<&'static Node>,
     /// The pointer to this type, which is asked for more than any other.
     pointer: OnceLock<&'static Node>,
+    depth: usize,
 }
 
 type Table = FxHashMap<&'static Description, &'static Node>;
@@ -49,7 +50,7 @@ const fn bare(kind: TypeKind) -> Description {
 }
 
 const fn leaf(kind: TypeKind) -> Node {
-    Node { description: bare(kind), canonical: None, pointer: OnceLock::new() }
+    Node { description: bare(kind), canonical: None, pointer: OnceLock::new(), depth: 0 }
 }
 
 macro_rules! leaves {
@@ -79,12 +80,23 @@ fn intern(description: Description) -> &'static Node {
     let canonical = (stripped != description).then(|| intern(stripped));
     let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
     let node = shared.get(&description).copied().unwrap_or_else(|| {
-        let node: &'static Node = Box::leak(Box::new(Node { description, canonical, pointer: OnceLock::new() }));
+        let (depth, pointer) = (depth_of(&description.kind), OnceLock::new());
+        let node: &'static Node = Box::leak(Box::new(Node { description, canonical, pointer, depth }));
         shared.insert(&node.description, node);
         node
     });
     SEEN.with_borrow_mut(|seen| seen.insert(&node.description, node));
     node
+}
+
+fn depth_of(kind: &TypeKind) -> usize {
+    match kind {
+        TypeKind::Pointer(inner) | TypeKind::Reference(inner) | TypeKind::Array(inner, _) => inner.depth() + 1,
+        TypeKind::Function(function) => {
+            function.parameters.iter().map(|it| it.depth()).fold(function.result.depth(), usize::max) + 1
+        }
+        _ => 0,
+    }
 }
 
 fn canonical_kind(kind: &TypeKind) -> TypeKind {
@@ -135,6 +147,11 @@ impl Type {
 
     pub fn kind(self) -> &'static TypeKind {
         &self.node.description.kind
+    }
+
+    /// How deeply pointers, arrays and functions nest in it, through any typedefs.
+    pub fn depth(self) -> usize {
+        self.node.depth
     }
 
     pub fn qualifiers(self) -> Qualifiers {

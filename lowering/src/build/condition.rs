@@ -1,6 +1,7 @@
 //! Comparisons, truth values and the operators that choose what to evaluate.
 
 use vcc_frontend::hir::{self, Builtin, Comparison, ExprId, ExprKind, Type};
+use vcc_frontend::with_stack_room;
 
 use super::{Address, Builder, Operand};
 use crate::ir::{self, BinaryOp, BlockId, Edge, FloatCondition, IntCondition, Terminator, UnaryOp, ValueId, Values};
@@ -106,6 +107,10 @@ impl Builder<'_> {
 
     /// Goes to the first target if the scalar is not zero and else to the second, then goes on building in `next`.
     pub(super) fn condition(&mut self, id: ExprId, targets: [BlockId; 2], expected: Option<bool>, next: BlockId) {
+        with_stack_room(|| self.branch_on(id, targets, expected, next));
+    }
+
+    fn branch_on(&mut self, id: ExprId, targets: [BlockId; 2], expected: Option<bool>, next: BlockId) {
         let [if_true, if_false] = targets;
         let outer = self.move_to_expr(id);
         match self.hir.exprs[id].kind {

@@ -1,6 +1,7 @@
 //! Expressions, each to an [`Operand`].
 
 use vcc_frontend::hir::{self, ExprId, ExprKind, Type};
+use vcc_frontend::with_stack_room;
 
 use super::memory::Location;
 use super::{Builder, Operand};
@@ -27,7 +28,7 @@ impl Builder<'_> {
 
     pub(super) fn operand(&mut self, id: ExprId) -> Operand {
         let outer = self.move_to_expr(id);
-        let operand = self.evaluate(id);
+        let operand = with_stack_room(|| self.evaluate(id));
         self.function.origin = outer;
         operand
     }

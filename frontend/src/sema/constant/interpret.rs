@@ -6,6 +6,7 @@ use index_vec::{IndexVec, index_vec};
 use super::{arithmetic, compare, convert, integer, is_zero, negate};
 use crate::hir::{Call, ExprId, ExprKind, Function, LocalId, Part, Place, Scalar, Stmt, StmtId, Switch, Type, UnaryOp};
 use crate::sema::{Binding, Checker, Key};
+use crate::with_stack_room;
 
 /// clang's default limits.
 const MOST_STEPS: u32 = 1 << 20;
@@ -132,6 +133,10 @@ impl Frame<'_, '_> {
     }
 
     fn value(&mut self, id: ExprId) -> Option<u128> {
+        with_stack_room(|| self.compute(id))
+    }
+
+    fn compute(&mut self, id: ExprId) -> Option<u128> {
         let node = &self.function.exprs[id];
         let element = self.element(id)?;
         Some(match node.kind {

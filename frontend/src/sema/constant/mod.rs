@@ -19,6 +19,7 @@ use crate::hir::{
     BinaryOp, Builtin, Comparison, ExprId, ExprKind, Initializer, LabelId, Part, Place, Scalar, Type, UnaryOp,
 };
 use crate::symbol::{Linkage, Symbol, SymbolKind};
+use crate::with_stack_room;
 use crate::{syntax, types};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,7 +95,7 @@ impl Checker<'_> {
 
     pub(super) fn evaluate(&self, id: ExprId) -> Option<Constant> {
         let node = &self.body.exprs[id];
-        self.compute(&node.kind, &node.ty)
+        with_stack_room(|| self.compute(&node.kind, &node.ty))
     }
 
     fn type_at(&self, id: ExprId) -> &Type {

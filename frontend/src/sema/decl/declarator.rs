@@ -50,6 +50,9 @@ impl Checker<'_> {
         let span = declarator.span;
         for derivation in declarator.derivations.iter().rev() {
             let ty = declared.ty;
+            if ty.depth() >= self.options.nesting_limit() {
+                bail!(self, span, "{}", self.options.nested_too_deeply("type"));
+            }
             declared.ty = match derivation {
                 Derivation::Pointer(_) if ty.referent().is_some() => {
                     bail!(self, span, "declared as a pointer to a reference of type {ty}")

@@ -10,6 +10,7 @@ use crate::source::Span;
 use crate::syntax::{Expr, Identifier};
 use crate::target::Arch;
 use crate::types::{FloatKind, IntKind, Qualifiers, ScalableElement, ScalableType, Type, TypeKind, VectorFlavor};
+use crate::with_stack_room;
 
 impl<'a> Checker<'a> {
     pub(in crate::sema) fn intrinsic_scope(&self) -> Scope {
@@ -114,7 +115,7 @@ impl<'a> Checker<'a> {
             ExprKind::Conditional { condition, then, otherwise } => &[condition, then, otherwise],
             _ => return false,
         };
-        operands.iter().all(|&operand| self.follows_from_parameters(operand))
+        operands.iter().all(|&operand| with_stack_room(|| self.follows_from_parameters(operand)))
     }
 
     fn element_type(&self, element: Element) -> Type {

@@ -22,10 +22,15 @@ use crate::hir::{self, ExprId, ExprKind};
 use crate::source::Span;
 use crate::syntax::{self, BinaryOperator, Expr, TypeName, TypeOrExpr, UnaryOperator};
 use crate::types::{Length, Type, TypeKind};
+use crate::with_stack_room;
 
 impl Checker<'_> {
     /// Checks an expression and leaves an lvalue as it is.
     pub(super) fn expr(&mut self, expr: &Expr) -> Result<Value> {
+        with_stack_room(|| self.expr_kind(expr))
+    }
+
+    fn expr_kind(&mut self, expr: &Expr) -> Result<Value> {
         use syntax::ExprKind as Syntax;
         let span = expr.span;
         match &expr.kind {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::hir::{Builtin, ExprId, ExprKind, LabelId, Stmt, StmtId};
 use crate::sema::Checker;
 use crate::source::Span;
+use crate::with_stack_room;
 
 struct Flow<'c, 'a> {
     checker: &'c Checker<'a>,
@@ -57,7 +58,8 @@ impl Flow<'_, '_> {
                 let truth = self.checker.known_truth(*condition);
                 let (after_then, skipped) =
                     (self.statement(*then, live && truth != Some(false)), live && truth != Some(true));
-                otherwise.map_or(skipped, |otherwise| self.statement(otherwise, skipped)) || after_then
+                otherwise.map_or(skipped, |otherwise| with_stack_room(|| self.statement(otherwise, skipped)))
+                    || after_then
             }
             Stmt::Loop(repeated) => {
                 let outer = (std::mem::take(&mut self.breaks), std::mem::take(&mut self.continues));
@@ -101,7 +103,7 @@ impl Flow<'_, '_> {
             ExprKind::Builtin(Builtin::Unreachable | Builtin::Trap, _) => false,
             ExprKind::Convert(inner) | ExprKind::Store(_, inner) => self.expression(*inner, live),
             ExprKind::Comma(first, second) => {
-                let live = self.expression(*first, live);
+                let live = with_stack_room(|| self.expression(*first, live));
                 self.expression(*second, live)
             }
             ExprKind::And(first, second) | ExprKind::Or(first, second) if self.checker.known_bits(*first).is_some() => {

@@ -15,6 +15,7 @@ use crate::hir::{self, ExprId, ExprKind, LoopHints, Stmt, StmtId};
 use crate::source::Span;
 use crate::syntax::{self, Block, Expr, Label, Statement, StatementKind, Unroll};
 use crate::types::{Qualifiers, Type};
+use crate::with_stack_room;
 
 impl Checker<'_> {
     pub(super) fn statements(&mut self, written: &[Statement], out: &mut Vec<StmtId>) {
@@ -163,7 +164,7 @@ impl Checker<'_> {
         let condition = self.statement_condition(condition);
         let truth = condition.ok().and_then(|condition| self.known_truth(condition));
         let then = self.branch(then, truth == Some(false));
-        let otherwise = otherwise.map(|otherwise| self.branch(otherwise, truth == Some(true)));
+        let otherwise = otherwise.map(|otherwise| with_stack_room(|| self.branch(otherwise, truth == Some(true))));
         Ok(Stmt::If { condition: condition?, then, otherwise })
     }
 
