@@ -31,7 +31,7 @@ impl Parser<'_> {
     }
 
     /// The name that starts this far ahead, which in C++ may be qualified, and how many tokens it takes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn name_at(&self, distance: usize) -> Option<(Name, usize)> {
         if self.is_cxx() {
             return self.qualified_name_at(distance);
@@ -40,6 +40,7 @@ impl Parser<'_> {
         (token.kind == TokenKind::Identifier).then_some((token.text, 1))
     }
 
+    #[cold]
     fn qualified_name_at(&self, distance: usize) -> Option<(Name, usize)> {
         let mut length = usize::from(self.nth_is(distance, Punctuator::ColonColon)) + 1;
         if !self.nth_is(distance + length - 1, TokenKind::Identifier) {
@@ -57,6 +58,7 @@ impl Parser<'_> {
         Some((name, length))
     }
 
+    #[inline]
     pub(super) fn optional_name(&mut self) -> Option<Identifier> {
         let (span, (name, length)) = (self.span(), self.name_at(0)?);
         self.position += length;

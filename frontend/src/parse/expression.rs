@@ -134,6 +134,11 @@ impl Parser<'_> {
                 self.advance();
                 ExprKind::Unary(operator, operand(self)?)
             }
+            // Half of all operands are names, and this spares them the general rule.
+            TokenKind::Identifier if !self.is_cxx() && !self.at_misplaced_type() => {
+                let kind = ExprKind::Identifier(self.take_name());
+                return self.postfix_operators(Expr { kind, span });
+            }
             _ => {
                 let primary = self.primary_expression()?;
                 return self.postfix_operators(primary);

@@ -14,8 +14,7 @@ impl Parser<'_> {
         let span = self.span();
         let kind = match self.kind() {
             _ if self.is_cxx() && self.specifiers_are_at(0) => self.functional_cast()?,
-            // Before any other token the parse can go on, and the checker says the same.
-            TokenKind::Identifier if self.declarator_may_follow() && self.specifiers_are_at(0) => {
+            TokenKind::Identifier if self.at_misplaced_type() => {
                 return self.fail(&format!("unexpected type name '{}': expected expression", self.text()));
             }
             _ if let Some(name) = self.optional_name() => ExprKind::Identifier(name),
@@ -58,9 +57,13 @@ impl Parser<'_> {
         Ok(Expr { kind, span })
     }
 
-    fn declarator_may_follow(&self) -> bool {
+    /// Whether this name is a type that a declarator may follow. Before any other token the parse can go on, and the
+    /// checker reports it.
+    #[inline]
+    pub(super) fn at_misplaced_type(&self) -> bool {
         use Punctuator::{OpenBrace, OpenParen, Star};
         !matches!(self.nth(1), TokenKind::Punctuator(next) if !matches!(next, Star | OpenParen | OpenBrace))
+            && self.specifiers_are_at(0)
     }
 
     fn keyword_expression(&mut self, keyword: Reserved) -> Result<ExprKind> {

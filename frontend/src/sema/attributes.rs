@@ -1,5 +1,8 @@
 //! Attributes. Each one that vcc knows is implemented, or is a hint that may be dropped, or is refused.
 
+use std::ops::{Deref, DerefMut};
+use std::sync::LazyLock;
+
 use super::{Checker, Result};
 use crate::Name;
 use crate::hir::{Convention, FunctionAttributes, Inlining};
@@ -31,7 +34,7 @@ const REFUSED: &str = "aarch64_sve_pcs address_space cmse_nonsecure_call cmse_no
     retain scalar_storage_order swiftcall symver target_clones target_version vectorcall";
 
 fn listed(list: &str, name: &str) -> bool {
-    list.split(' ').any(|word| word == name)
+    list.as_bytes().split(|&byte| byte == b' ').any(|word| word == name.as_bytes())
 }
 
 /// The value of `__has_attribute(name)`.
@@ -40,9 +43,28 @@ pub fn has_attribute(name: &str) -> bool {
     listed(IMPLEMENTED, name) || listed(HINTS, name)
 }
 
-/// The attributes of one declaration, checked.
+/// The attributes of one declaration, checked. Most have none, so there is nothing to copy until one is set.
 #[derive(Clone, Default)]
-pub(super) struct Attributes {
+pub(super) struct Attributes(Option<Box<AttributeValues>>);
+
+impl Deref for Attributes {
+    type Target = AttributeValues;
+
+    #[inline]
+    fn deref(&self) -> &AttributeValues {
+        static NONE: LazyLock<AttributeValues> = LazyLock::new(AttributeValues::default);
+        self.0.as_deref().unwrap_or_else(|| &NONE)
+    }
+}
+
+impl DerefMut for Attributes {
+    fn deref_mut(&mut self) -> &mut AttributeValues {
+        self.0.get_or_insert_default()
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct AttributeValues {
     pub aligned: Option<u32>,
     pub packed: bool,
     pub may_alias: bool,
@@ -161,7 +183,7 @@ impl Checker<'_> {
         }
     }
 
-    fn read_attribute(&mut self, attribute: &Attribute, into: &mut Attributes) -> Result<()> {
+    fn read_attribute(&mut self, attribute: &Attribute, into: &mut AttributeValues) -> Result<()> {
         let Identifier { name, span } = attribute.name;
         let (arch, count) = (self.model.target.arch, attribute.arguments.len());
         match name.as_str() {
@@ -253,7 +275,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn read_cuda_attribute(&mut self, attribute: &Attribute, into: &mut Attributes) -> Result<()> {
+    fn read_cuda_attribute(&mut self, attribute: &Attribute, into: &mut AttributeValues) -> Result<()> {
         match attribute.name.name.as_str() {
             "host" => return Ok(()),
             "global" => into.convention = Some(Convention::Kernel),

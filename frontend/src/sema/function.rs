@@ -127,7 +127,7 @@ impl Checker<'_> {
         let features = function.attributes.features.unwrap_or(self.model.target.features);
         self.body = Body::new(function.link_name);
         let token_count = body.close.0 as usize;
-        self.body.exprs.reserve(token_count * 3 / 4);
+        self.body.exprs.reserve(token_count);
         self.body.stmts.reserve(token_count / 6);
         self.body.locals.reserve(TYPICAL_LOCAL_COUNT.min(token_count / 8));
         self.scopes.reserve(TYPICAL_LOCAL_COUNT);

@@ -108,7 +108,7 @@ pub fn lower_function(hir: &hir::Function, options: &Options) -> Result<Lowered,
         literals: Vec::new(),
         error: None,
     };
-    builder.function.reserve(hir.exprs.len() * 5 / 8 + hir.parameters.len());
+    builder.function.reserve(hir.exprs.len() * 3 / 4 + hir.parameters.len() + 4);
     builder.function.blocks.reserve(hir.stmts.len() * 5 / 4);
     builder.function.slots.reserve(hir.locals.len());
     builder.function.trace = hir.tokens.as_ref().map(|tokens| Box::new(ir::Trace::new(hir.symbol.name, tokens.head)));

@@ -18,7 +18,7 @@ pub struct BadImmediate {
 }
 
 pub fn has_postponed_calls(function: &Function) -> bool {
-    function.listed_insts().any(|inst| matches!(inst.op, Op::Intrinsic { .. }))
+    function.has_op(|op| matches!(op, Op::Intrinsic { .. }))
 }
 
 pub fn bad_immediates(function: &Function, target: &Target) -> Vec<BadImmediate> {

@@ -336,7 +336,7 @@ impl Function {
     /// Makes room for about this many more instructions, with the values and constants that usually come with them.
     pub fn reserve(&mut self, insts: usize) {
         self.insts.reserve(insts);
-        self.values.reserve(insts + insts / 4);
+        self.values.reserve(insts + insts / 2);
         self.constants.reserve(insts / 4 + 4);
     }
 
@@ -433,6 +433,12 @@ impl Function {
     /// The instructions that the blocks list.
     pub fn listed_insts(&self) -> impl Iterator<Item = &Inst> {
         self.blocks.iter().flat_map(|block| &block.insts).map(|&inst| &self.insts[inst])
+    }
+
+    /// Whether a block lists such an operation. Meant for rare ones, which a straight run through the arena rules out.
+    #[inline]
+    pub fn has_op(&self, is_wanted: impl Fn(&Op) -> bool) -> bool {
+        self.insts.iter().any(|inst| is_wanted(&inst.op)) && self.listed_insts().any(|inst| is_wanted(&inst.op))
     }
 
     pub fn undefined(&mut self, ty: Type) -> ValueId {

@@ -101,7 +101,7 @@ fn is_worth_considering(function: &Function) -> bool {
 }
 
 fn allocates_dynamically(function: &Function) -> bool {
-    function.listed_insts().any(|inst| matches!(inst.op, Op::DynamicAlloc { .. }))
+    function.has_op(|op| matches!(op, Op::DynamicAlloc { .. }))
 }
 
 /// About how many machine instructions the body is.

@@ -81,19 +81,16 @@ struct Context<'a> {
 
 impl<'a> Context<'a> {
     fn new(function: &Function, options: &'a Options, unit: Option<&'a dyn Unit>) -> Context<'a> {
-        let (mut calls_setjmp, mut accesses_float_status, mut may_need_immediates) = (false, false, false);
-        function.listed_insts().for_each(|inst| match &inst.op {
-            Op::Call(signature) => calls_setjmp |= signature.returns_twice,
-            Op::Target(name, Effects::Writes | Effects::Reads) => {
-                accesses_float_status |= matches!(name.as_str(), "ldmxcsr" | "stmxcsr");
-            }
-            Op::Intrinsic { .. } | Op::InlineAsm(_) => may_need_immediates = true,
-            _ => {}
+        let calls_setjmp = function.has_op(|op| matches!(op, Op::Call(signature) if signature.returns_twice));
+        let accesses_float_status = function.has_op(|op| match op {
+            Op::Target(name, Effects::Writes | Effects::Reads) => matches!(name.as_str(), "ldmxcsr" | "stmxcsr"),
+            _ => false,
         });
+        let may_need_immediates = || function.has_op(|op| matches!(op, Op::Intrinsic { .. } | Op::InlineAsm(_)));
         let optimizes = options.code.optimization != Optimization::None && !calls_setjmp;
         let named_slots = match is_for_debugging(options) {
             false => NamedSlots::Promoted,
-            true if may_need_immediates => NamedSlots::Mirrored,
+            true if may_need_immediates() => NamedSlots::Mirrored,
             true => NamedSlots::Kept,
         };
         Context { options, unit, optimizes, calls_setjmp, accesses_float_status, named_slots }
@@ -133,10 +130,9 @@ pub fn is_for_debugging(options: &Options) -> bool {
 
 /// Whether a function has nothing whose selection depends on folding, and is not itself to be inlined.
 fn is_plain_scalar_code(function: &Function) -> bool {
-    let is_special = |inst: &Inst| matches!(inst.op, Op::Target(..) | Op::Intrinsic { .. } | Op::InlineAsm(_));
     function.attributes.inlining != Inlining::Always
         && function.values.iter().all(|value| value.ty.is_scalar())
-        && !function.listed_insts().any(is_special)
+        && !function.has_op(|op| matches!(op, Op::Target(..) | Op::Intrinsic { .. } | Op::InlineAsm(_)))
 }
 
 /// About how many machine instructions one becomes.

@@ -127,8 +127,10 @@ impl Checker<'_> {
         for operand in &specifiers.alignments {
             specified.alignas = specified.alignas.max(self.alignment(operand).unwrap_or(None));
         }
-        specified.attributes.aligned = specified.attributes.aligned.max(specified.alignas);
-        specified.attributes.usage.noreturn |= specified.noreturn;
+        if specified.alignas.is_some() || specified.noreturn {
+            specified.attributes.aligned = specified.attributes.aligned.max(specified.alignas);
+            specified.attributes.usage.noreturn |= specified.noreturn;
+        }
         let span = specifiers.span;
         let ty = match &specifiers.named {
             Some(TypeSpecifier::Error) => Err(Reported),
