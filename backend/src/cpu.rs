@@ -102,6 +102,12 @@ pub trait CpuTarget {
     /// Appends the forms for an `Expand`, a `Jump`, or any instruction with a `Slot` operand, whatever its offset.
     fn expand(&self, inst: Inst, frame: &Frame, out: &mut Expansion);
 
+    /// Does the work of `expand` for a whole block, if each instruction becomes just one. If not, it returns false, and
+    /// may have done some.
+    fn expand_in_place(&self, _insts: &mut [Inst], _frame: &Frame) -> bool {
+        false
+    }
+
     /// The instruction that must stand where such a branch arrives, if branches are checked.
     fn landing_pad(&self, _arrival: Arrival) -> Option<Inst> {
         None

@@ -72,22 +72,28 @@ pub fn emit_function(
     for (position, &block) in order.iter().enumerate() {
         buffer.survey(|survey| survey.block_starts(block, insts.len()));
         entrances.place(block, target, &mut insts);
-        for inst in std::mem::take(&mut function.blocks[block].insts) {
-            match inst.opcode {
-                Opcode::Prologue => {
-                    out.insts.extend(prologue.drain(..).map(|step| Inst { origin: inst.origin, ..step }))
+        let mut selected = std::mem::take(&mut function.blocks[block].insts);
+        let expanded = if !selected.iter().any(has_surroundings) && target.expand_in_place(&mut selected, &frame) {
+            &mut selected
+        } else {
+            for inst in selected {
+                match inst.opcode {
+                    Opcode::Prologue => {
+                        out.insts.extend(prologue.drain(..).map(|step| Inst { origin: inst.origin, ..step }))
+                    }
+                    _ if inst.kind == Kind::Exit && frameless.contains(block) => out.push(inst),
+                    _ => expand(inst, position + 1 == order.len(), &frame, target, &mut out),
                 }
-                _ if inst.kind == Kind::Exit && frameless.contains(block) => out.push(inst),
-                _ => expand(inst, position + 1 == order.len(), &frame, target, &mut out),
             }
-        }
+            &mut out.insts
+        };
         match &mut tracker {
             _ if !function.is_optimized => {}
-            Some(tracker) => tracker.improving(&mut out.insts, |insts| target.combine(insts)),
-            None => target.combine(&mut out.insts),
+            Some(tracker) => tracker.improving(expanded, |insts| target.combine(insts)),
+            None => target.combine(expanded),
         }
-        target.complete(&mut out.insts);
-        insts.append(&mut out.insts);
+        target.complete(expanded);
+        insts.append(expanded);
         if let Some(table) = tables[block] {
             insts.push(Inst::new(Opcode::Label, [Operand::JumpTable(table)]));
         }
@@ -184,6 +190,12 @@ impl Entrances {
             insts.push(pad);
         }
     }
+}
+
+/// Whether code is added around the instruction, or in its place, whatever the target.
+fn has_surroundings(inst: &Inst) -> bool {
+    matches!(inst.opcode, Opcode::Prologue)
+        || matches!(inst.kind, Kind::Exit | Kind::CallReturningTwice | Kind::CallCatching)
 }
 
 #[inline]

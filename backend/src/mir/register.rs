@@ -197,6 +197,8 @@ impl Units {
 
     /// Those of the first `count` registers of `class` that overlap this set, lowest first.
     pub fn registers(self, class: RegClass, count: u8) -> impl DoubleEndedIterator<Item = Reg> {
+        let in_bank = self.0 >> class.bank().first_unit();
+        let count = count.min((u128::BITS - in_bank.leading_zeros()).div_ceil(class.width().into()) as u8);
         (0..count).map(move |number| Reg::new(class, number)).filter(move |reg| self.overlaps(reg.units()))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
-use vcc_lowering::ir::{self, Effects, InstId, Op, Size, Terminator, Type, ValueId};
+use vcc_lowering::ir::{self, Constant, Effects, InstId, Op, Size, Terminator, Type, ValueId};
 use vcc_lowering::options::Optimization;
 use vcc_lowering::{Name, Options};
 
@@ -43,6 +43,7 @@ pub fn select_function(
         origin: ir::Origin::NONE,
         tested: None,
         constants: Constants::new(function, options.code.optimization != Optimization::None),
+        slot_loads: Default::default(),
         scratch_slot: None,
         out: Vec::with_capacity(32),
         error: None,
@@ -190,18 +191,21 @@ impl<'a> Selector<'a> {
         if !is_tail {
             walk.groups.push((end.index, 0));
             self.select_terminator(&block.terminator, walk);
+            self.out.reverse();
         }
         for &id in block.insts.iter().rev() {
             let inst = &self.ir.insts[id];
             let is_wanted = inst.op.effects() >= Effects::Writes || inst.results().any(|result| self.is_needed(result));
             if is_wanted && self.tested != Some(id) {
                 (self.here, self.origin) = (self.positions[id], inst.origin);
-                walk.groups.push((self.here.index, self.out.len()));
+                let start = self.out.len();
+                walk.groups.push((self.here.index, start));
                 self.select(id, std::mem::take(&mut is_tail));
+                self.out[start..].reverse();
             }
         }
 
-        let mut constants = self.constants.finish_block(end.block);
+        let constants = self.constants.finish_block(end.block);
         let mut insts = Vec::with_capacity(self.out.len() + constants.len() + 1);
         let mut params = smallvec::SmallVec::new();
         if end.block == ir::Function::ENTRY {
@@ -209,15 +213,16 @@ impl<'a> Selector<'a> {
         } else {
             block.params.iter().for_each(|&param| params.push(self.result(param)));
         }
-        while let Some((index, start)) = walk.groups.pop() {
-            while let Some(constant) = constants.pop_if(|constant| constant.before <= index) {
-                insts.extend(constant.insts.into_iter().map(|inst| Inst { origin: ir::Origin::NONE, ..inst }));
+        for constant in constants {
+            let earlier = std::iter::from_fn(|| walk.groups.pop_if(|&mut (index, _)| index < constant.before));
+            if let Some((_, start)) = earlier.last() {
+                insts.extend(self.out.drain(start..).rev());
             }
-            match self.out.len() - start {
-                1 => insts.extend(self.out.pop()),
-                _ => insts.extend(self.out.drain(start..)),
-            }
+            insts.extend(constant.insts.into_iter().map(|inst| Inst { origin: ir::Origin::NONE, ..inst }));
         }
+        walk.groups.clear();
+        self.out.reverse();
+        insts.append(&mut self.out);
         let selected = &mut self.mir.blocks[machine_block(end.block)];
         (selected.insts, selected.params) = (insts, params);
     }
@@ -231,6 +236,10 @@ impl<'a> Selector<'a> {
                     .unwrap_or_else(|message| self.fail(message));
             }
             Op::DynamicAlloc { .. } | Op::StackRestore => self.mir.frame.dynamic = true,
+            &Op::Load(access) if let Some(&Constant::Slot(slot)) = self.ir.as_constant(inst.args[0]) => {
+                self.mir.has_volatile_access |= access.volatile;
+                return self.select_slot_load(inst, access, slot);
+            }
             Op::Load(access) | Op::Store(access) => self.mir.has_volatile_access |= access.volatile,
             Op::AtomicLoad(_) | Op::AtomicStore(_) => self.mir.has_volatile_access = true,
             Op::FrameAddress => self.mir.frame.frame_pointer = true,

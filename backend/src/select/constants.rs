@@ -60,12 +60,11 @@ impl Constants {
         self.homes.get(one).map(|home| home.1) == self.homes.get(other).map(|home| home.1)
     }
 
-    /// The constants to build in `block`, last first.
+    /// The constants to build in `block`, in order.
     pub fn finish_block(&mut self, block: BlockId) -> Vec<Pending> {
         self.calls_after = 0;
         let mut pending = std::mem::take(&mut self.pending[block]);
         pending.sort_by_key(|constant| constant.before);
-        pending.reverse();
         pending
     }
 }

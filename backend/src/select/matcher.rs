@@ -71,14 +71,14 @@ pub(super) struct Matcher<'a> {
 }
 
 impl Matcher<'_> {
-    /// The best of the patterns that match and are not `declined`, with its index. Sets the `variables` that it binds.
+    /// The index of the best pattern that matches and is not `declined`. Sets the `variables` that it binds.
     pub fn best(
         &self,
         root: Root,
         folding: &dyn Folding,
         declined: &[usize],
         variables: &mut Variables,
-    ) -> Option<(usize, Pattern)> {
+    ) -> Option<usize> {
         let (operation, ty) = self.key(root);
         let lacking = match *root.arguments() {
             [] => 0,
@@ -113,11 +113,10 @@ impl Matcher<'_> {
                 }
             }
         }
-        let (index, pattern) = best.map(|index| (index, self.forms.patterns.get(index)))?;
-        if last_walked != index {
-            walk.pattern(pattern, root);
+        if let Some(index) = best.filter(|&index| index != last_walked) {
+            walk.pattern(self.forms.patterns.get(index), root);
         }
-        Some((index, pattern))
+        best
     }
 
     #[inline]

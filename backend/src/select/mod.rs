@@ -9,6 +9,7 @@ mod calls;
 mod constants;
 mod matcher;
 mod order;
+mod slot_loads;
 mod steps;
 mod walk;
 
@@ -21,6 +22,7 @@ pub use self::blocks::select_function;
 pub use self::calls::{Call, CallForms};
 use self::constants::Constants;
 use self::matcher::{Everything, Folding, Matcher, Root};
+use self::slot_loads::SlotLoads;
 use crate::CodegenError;
 use crate::forms::{Configuration, FormSet};
 use crate::mir::{self, Inst, Opcode, Operand, Operands, Reg, RegClass, SlotId, VReg};
@@ -160,8 +162,9 @@ pub struct Selector<'a> {
     /// A comparison with effects that its user has already emitted.
     tested: Option<InstId>,
     constants: Constants,
+    slot_loads: SlotLoads,
     scratch_slot: Option<SlotId>,
-    /// What has been emitted for the block.
+    /// What has been emitted for the block, last first, and then in order for the current instruction.
     out: Vec<Inst>,
     error: Option<CodegenError>,
 }

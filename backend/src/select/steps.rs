@@ -186,8 +186,8 @@ impl Selector<'_> {
         let mut variables = [None; _];
         loop {
             let found = self.matcher.best(root, self, &declined, &mut variables);
-            let (index, pattern) =
-                found.or_else(|| self.matcher.best(root, &Everything(self.ir), &declined, &mut variables))?;
+            let index = found.or_else(|| self.matcher.best(root, &Everything(self.ir), &declined, &mut variables))?;
+            let pattern = self.matcher.forms.patterns.get(index);
             let steps = self.matcher.forms.steps.slice(pattern.steps, pattern.step_count);
             if steps.iter().all(|step| self.step(step, root, results, &mut variables)) {
                 return Some(pattern.condition);

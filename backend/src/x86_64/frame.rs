@@ -60,6 +60,21 @@ fn load_effective(to: Reg, base: Reg, displacement: i64) -> Inst {
     Inst::form(LEA_Q, memory(base, displacement).into_iter().chain([to.into()]))
 }
 
+/// Gives each memory operand that is based on a slot a register and a displacement instead.
+fn locate_slots(operands: &mut [Operand], frame: &Frame) {
+    for index in 0..operands.len() {
+        let Operand::Slot { slot, offset } = operands[index] else { continue };
+        let address = frame.address(slot, offset, FRAME_REGISTERS);
+        operands[index] = address.base.into();
+        match &mut operands[index + 3] {
+            Operand::Imm(displacement) | Operand::Symbol { addend: displacement, .. } => {
+                *displacement += address.offset
+            }
+            other => panic!("{other:?} cannot be added to a slot's address"),
+        }
+    }
+}
+
 /// An instruction that combines an immediate into a register.
 fn update(form: FormId, value: i64, reg: Reg) -> Inst {
     Inst::form(form, [value.into(), reg.into(), reg.into()])
@@ -201,29 +216,23 @@ impl CpuTarget for Emitter<'_> {
     }
 
     fn expand(&self, mut inst: Inst, frame: &Frame, out: &mut Expansion) {
-        match inst.opcode {
-            Opcode::Jump => return out.push(Inst::form(JUMP, [inst.operands[0]])),
-            // The stack pointer stays as aligned as the prologue left it, for the sake of outgoing arguments.
-            Opcode::Expand(form) if form == ALLOCATE.0 => {
-                out.push(Inst::form(SUB_Q, [inst.operands[0], RSP.into(), RSP.into()]));
-                return frame.shape.realign.into_iter().for_each(|alignment| Rsp::round_down(alignment, out));
-            }
-            _ => {}
+        if self.expand_in_place(std::slice::from_mut(&mut inst), frame) {
+            return out.push(inst);
         }
-        let operands = inst.operands.as_mut_slice();
-        for index in 0..operands.len() {
-            if let Operand::Slot { slot, offset } = operands[index] {
-                let address = frame.address(slot, offset, FRAME_REGISTERS);
-                operands[index] = address.base.into();
-                match &mut operands[index + 3] {
-                    Operand::Imm(displacement) | Operand::Symbol { addend: displacement, .. } => {
-                        *displacement += address.offset
-                    }
-                    other => panic!("{other:?} cannot be added to a slot's address"),
-                }
+        // The stack pointer stays as aligned as the prologue left it, for the sake of outgoing arguments.
+        out.push(Inst::form(SUB_Q, [inst.operands[0], RSP.into(), RSP.into()]));
+        frame.shape.realign.into_iter().for_each(|alignment| Rsp::round_down(alignment, out));
+    }
+
+    fn expand_in_place(&self, insts: &mut [Inst], frame: &Frame) -> bool {
+        for inst in insts {
+            match inst.opcode {
+                Opcode::Jump => inst.opcode = Opcode::Form(JUMP),
+                Opcode::Expand(form) if form == ALLOCATE.0 => return false,
+                _ => locate_slots(&mut inst.operands, frame),
             }
         }
-        out.push(inst);
+        true
     }
 
     /// A jump through a table is `notrack`.
