@@ -214,6 +214,9 @@ impl<'a> Builder<'a> {
         ty: &Type,
     ) -> Result<AsmPiece, String> {
         if let Some(condition) = written.strip_prefix("=@cc") {
+            if !matches!(ty, Type::Bool | Type::Int(_) | Type::Pointer) {
+                return Err(format!("the flag output '{written}' of an asm must be an integer"));
+            }
             let (letter, register_type) =
                 if self.target.arch == Arch::X86_64 { ("q", ir::Type::I8) } else { ("r", ir::Type::I32) };
             let output = statement.output(AsmConstraint::Letters(letter.into()), register_type, false);
