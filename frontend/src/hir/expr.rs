@@ -14,6 +14,9 @@ pub struct Expr {
     pub ty: Type,
 }
 
+// There is about one node for each token, and lowering reads them while they are still in the cache.
+const _: () = assert!(size_of::<Expr>() <= 48);
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ExprKind {
     /// An integer, `Bool`, pointer or float, by its bits. Bits beyond the type's width are ignored.
@@ -74,7 +77,7 @@ pub enum ExprKind {
     Comma(ExprId, ExprId),
     /// Runs the statements and yields the value, all in one scope: a statement expression, or a compound literal.
     Block {
-        statements: Vec<StmtId>,
+        statements: Box<[StmtId]>,
         value: Option<ExprId>,
     },
 
@@ -90,11 +93,11 @@ pub enum ExprKind {
     Shuffle {
         first: ExprId,
         second: ExprId,
-        lanes: Vec<Option<u16>>,
+        lanes: Box<[Option<u16>]>,
     },
 
     Call(Box<Call>),
-    Builtin(Builtin, Vec<ExprId>),
+    Builtin(Builtin, Box<[ExprId]>),
     Atomic(Box<Atomic>),
     /// Arguments have the parameters' types; immediates are `Constant`s.
     Intrinsic(crate::intrinsics::IntrinsicId, Vec<ExprId>),

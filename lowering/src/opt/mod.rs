@@ -1,7 +1,7 @@
 //! The optimiser: passes from IR to equivalent IR, and the order in which they run.
 //!
 //! Both entry points leave every block reachable and after its dominators. At `-O0` that is all that happens to scalar
-//! code. Any other function ends compact, so that equal code compares equal, and in these canonical forms:
+//! code. Any other function ends compact, so that equal code compares equal. After [`optimize`] it has these forms:
 //!
 //! - A constant is the right operand of a commutative operation or a comparison.
 //! - `x - c` is `x + -c`, `0 - x` is `neg`, `x ^ -1` is `not`, and a scalar multiplication by a power of two is `shl`.

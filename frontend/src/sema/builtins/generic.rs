@@ -56,7 +56,7 @@ impl Checker<'_> {
                     .map(|&value| Ok(self.pass(value, Type::INT)?.id))
                     .collect::<Result<Vec<_>>>()?;
                 ids.push(self.promote(last).id);
-                Ok(self.make(ExprKind::Builtin(operation, ids), Type::INT, span))
+                Ok(self.make(ExprKind::Builtin(operation, ids.into()), Type::INT, span))
             }
             Meaning::Classify(..) => {
                 bail!(
@@ -78,7 +78,7 @@ impl Checker<'_> {
                 if first.ty.is_vector()
                     && (lane.is_integer() || matches!(reduction, Reduction::Min | Reduction::Max)) =>
             {
-                Ok(self.make(ExprKind::Builtin(Builtin::Reduce(reduction), vec![first.id]), lane, span))
+                Ok(self.make(ExprKind::Builtin(Builtin::Reduce(reduction), [first.id].into()), lane, span))
             }
             Meaning::Special(special @ (Special::AlignDown | Special::AlignUp | Special::IsAligned))
                 if (first.ty.is_integer() || first.ty.is_pointer()) && last.ty.is_integer() =>
@@ -164,7 +164,7 @@ impl Checker<'_> {
         } else {
             vector.element.vector(count, crate::types::VectorFlavor::Gnu)
         };
-        Ok(self.make(ExprKind::Shuffle { first: first.id, second: second.id, lanes }, ty, span))
+        Ok(self.make(ExprKind::Shuffle { first: first.id, second: second.id, lanes: lanes.into() }, ty, span))
     }
 
     pub(super) fn overflow(&mut self, op: BinaryOp, values: &[Value], span: Span) -> Result<Value> {
@@ -228,8 +228,8 @@ impl Checker<'_> {
             Special::VaStart if !self.function.as_ref().is_some_and(|function| function.signature.variadic) => {
                 bail!(self, span, "'va_start' used in function with fixed args")
             }
-            Special::VaStart => ExprKind::Builtin(Builtin::VaStart, lists),
-            Special::VaCopy => ExprKind::Builtin(Builtin::VaCopy, lists),
+            Special::VaStart => ExprKind::Builtin(Builtin::VaStart, lists.into()),
+            Special::VaCopy => ExprKind::Builtin(Builtin::VaCopy, lists.into()),
             _ => ExprKind::Convert(*lists.first().ok_or(Reported)?),
         };
         Ok(self.make(kind, Type::VOID, span))
@@ -254,7 +254,7 @@ impl Checker<'_> {
             );
         }
         let passed = self.passed_type(passed);
-        let value = self.make(ExprKind::Builtin(Builtin::VaArg, vec![address.id]), passed, span);
+        let value = self.make(ExprKind::Builtin(Builtin::VaArg, [address.id].into()), passed, span);
         Ok(self.sve_conversion(value, ty).unwrap_or_else(|| self.convert(value, ty)))
     }
 }

@@ -200,9 +200,9 @@ impl Checker<'_> {
         let is_negative = self.compare(Comparison::Less, operand, zero, ty, span);
         let never = self.integer(0, is_negative.ty, span);
         let condition =
-            self.make(ExprKind::Builtin(Builtin::Expect, vec![is_negative.id, never.id]), is_negative.ty, span);
+            self.make(ExprKind::Builtin(Builtin::Expect, [is_negative.id, never.id].into()), is_negative.ty, span);
         let then = self.call_library(name, function, vec![operand], span)?.id;
-        let otherwise = self.make(ExprKind::Builtin(Builtin::Sqrt, vec![operand.id]), ty, span).id;
+        let otherwise = self.make(ExprKind::Builtin(Builtin::Sqrt, [operand.id].into()), ty, span).id;
         let root = self.make(ExprKind::Conditional { condition: condition.id, then, otherwise }, ty, span);
         Ok(self.after(before, root))
     }

@@ -249,7 +249,7 @@ impl Checker<'_> {
         }
         let (array, zero) = (self.variable(index, name.span), self.integer(0, Type::INT, name.span));
         let arguments = vec![array.id, zero.id, self.size_value(ty, name.span).id];
-        let clear = self.node(ExprKind::Builtin(hir::Builtin::MemSet, arguments), hir::Type::Pointer);
+        let clear = self.node(ExprKind::Builtin(hir::Builtin::MemSet, arguments.into()), hir::Type::Pointer);
         statements.push(self.body.stmts.push(Stmt::Expr(clear)));
         Ok(())
     }

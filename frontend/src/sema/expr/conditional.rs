@@ -118,6 +118,6 @@ impl Checker<'_> {
                 "vector condition type {mask} and result type {result} do not have the same number of elements"
             );
         }
-        Ok(self.make(ExprKind::Builtin(Builtin::Select, vec![mask.id, first.id, second.id]), first.ty, span))
+        Ok(self.make(ExprKind::Builtin(Builtin::Select, [mask.id, first.id, second.id].into()), first.ty, span))
     }
 }

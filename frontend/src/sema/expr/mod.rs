@@ -138,7 +138,7 @@ impl Checker<'_> {
         let mut value = check(self, ty?)?;
         if !statements.is_empty() {
             let ty = self.body.exprs[value.id].ty.clone();
-            value.id = self.node(ExprKind::Block { statements, value: Some(value.id) }, ty);
+            value.id = self.node(ExprKind::Block { statements: statements.into(), value: Some(value.id) }, ty);
         }
         Ok(value)
     }

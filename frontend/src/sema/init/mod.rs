@@ -152,7 +152,8 @@ impl Checker<'_> {
         let object = self.local_object(local, plan.ty, span);
         self.initialize_local(local, plan, &mut statements)?;
         Ok(Value {
-            id: self.node(ExprKind::Block { statements, value: Some(object.id) }, hir::Type::Pointer),
+            id: self
+                .node(ExprKind::Block { statements: statements.into(), value: Some(object.id) }, hir::Type::Pointer),
             ..object
         })
     }

@@ -259,7 +259,7 @@ impl Checker<'_> {
         });
         self.body.lengths = outer_lengths;
         let value = value?;
-        let kind = ExprKind::Block { statements, value: value.map(|value| value.id) };
+        let kind = ExprKind::Block { statements: statements.into(), value: value.map(|value| value.id) };
         Ok(self.make(kind, value.map_or(Type::VOID, |value| value.ty), span))
     }
 }
