@@ -25,7 +25,7 @@ use crate::{
 
 /// For how many skeleton passes a function that has gone keeps its memos, in case a stray brace hid it. Salsa never
 /// frees an input, so after that the input is given to another function.
-const RETIREMENT: u64 = 64;
+const RETIREMENT: u64 = 8;
 
 /// Whether [`Engine::update`] may be called. If not, nothing is kept for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
