@@ -12,7 +12,6 @@ mod frame;
 mod hooks;
 mod legal;
 mod literals;
-mod pairs;
 mod peephole;
 mod predicates;
 mod prepare;

@@ -5,7 +5,7 @@ use vcc_lowering::Name;
 use vcc_lowering::ir::{CastOp, Cursor, Effects, Function, InstId, Op, Type, ValueId, Values};
 
 use super::byte_order::Reversals;
-use super::{pairs, products, shuffle};
+use super::{products, shuffle};
 
 /// Appends instructions to a block, each distinct one once.
 pub struct Builder<'a> {
@@ -51,7 +51,6 @@ pub fn prepare(function: &mut Function, big_endian: bool) {
         |value: &mut ValueId, replacements: &FxHashMap<_, _>| *value = *replacements.get(value).unwrap_or(value);
     for block in function.blocks.indices() {
         let insts = std::mem::take(&mut function.blocks[block].insts);
-        let insts = pairs::merge(function, insts, &mut replacements);
         let mut builder = Builder { cursor: function.at(block), known: FxHashMap::default() };
         if let Some(reversals) = reversals.as_mut().filter(|_| block == Function::ENTRY) {
             replacements.extend(reversals.parameters(&mut builder));

@@ -32,5 +32,7 @@ int less(long long a, long long b) { return a < b; }
 // CHECK: vadd.f32 s0, s0, s1
 float scalar(float a, float b) { return a + b; }
 
-// CHECK: ldrd r0, r1, [r0, #8]
+// CHECK-LABEL: load_pair:
+// CHECK-DAG: ldr {{r[0-9]+}}, [r0, #8]
+// CHECK-DAG: ldr {{r[0-9]+}}, [r0, #12]
 long long load_pair(long long *p) { return p[1]; }
