@@ -53,7 +53,9 @@ pub fn expose(builder: &mut Builder, id: InstId) {
 }
 
 /// Multiplies two `i64x2` by their 32-bit halves.
-pub fn multiply_by_halves(cursor: &mut Cursor, factors: [ValueId; 2]) -> ValueId {
+pub fn multiply_by_halves(cursor: &mut Cursor, mut factors: [ValueId; 2]) -> ValueId {
+    // The product of the low halves must be a widening one, and `narrow_factor` looks for a constant on the right.
+    factors.sort_by_key(|&factor| cursor.function.as_constant(factor).is_some());
     let wide = cursor.ty(factors[0]);
     let (narrow, half_width) = (wide.with_lane(Type::I32.lane()), cursor.function.int(wide, 32));
     let [(left_low, left_high), (right_low, right_high)] = factors.map(|factor| {
