@@ -165,10 +165,10 @@ impl Legalizer<'_> {
             }
         }
         for (param, &source) in signature.params.iter().zip(args) {
-            if let (Role::ByValue { size, align }, Location::Stack(offset)) = (param.role, param.location) {
+            if let (Role::ByValue { size, .. }, Location::Stack(offset)) = (param.role, param.location) {
                 let (stack, bytes) = (self.value(Op::StackSave, &[], self.word), self.int(self.word, size));
                 let destination = self.offset_address(stack, offset.into());
-                self.copy_memory(Access::aligned(align.min(4)), destination, source, bytes);
+                self.copy_memory(Access::aligned(1), destination, source, bytes);
             }
         }
 

@@ -164,7 +164,7 @@ impl Legalizer<'_> {
         let width = self.ty(x).lane().bits();
         let (is_large, as_signed) = (self.compare_with(IntCondition::SLt, x, 0u8), self.cast(CastOp::SToF, x, ty));
         let large = if ty == Type::F80 || ty.lane().bits() > width {
-            let range = self.float(ty, f64::from(width).exp2());
+            let range = self.float(ty, 2_f64.powi(width as i32));
             self.binary(BinaryOp::FAdd, as_signed, range)
         } else {
             // Halves the number, keeping its last bit so that it still rounds the same way.

@@ -92,8 +92,11 @@ impl<'a> Builder<'a> {
             Passing::Pieces(pieces) => {
                 let mut address = self.in_memory(operand, ty);
                 let is_copied_by_call = pieces.iter().any(|piece| matches!(piece.param.role, Role::ByValue { .. }));
-                if is_copied_by_call && (address.access.volatile || address.access.align < self.alignment_of(ty)) {
-                    address = self.copy_of(operand, ty);
+                // LLVM's ARM back end copies such an argument with instructions that need whole words.
+                let least_align = self.alignment_of(ty).max(if self.target.arch == Arch::Arm { 4 } else { 1 });
+                if is_copied_by_call && (address.access.volatile || address.access.align < least_align) {
+                    address = self.slot_for(ty, least_align);
+                    self.store(address, operand, ty);
                 }
                 for &Piece { offset, param } in pieces {
                     let address = self.offset(address, offset);

@@ -23,7 +23,7 @@ impl Builder<'_> {
         Address::new(self.pointer_constant(Constant::Slot(id)), slot.align)
     }
 
-    fn slot_for(&mut self, ty: &Type, align: u32) -> Address {
+    pub(super) fn slot_for(&mut self, ty: &Type, align: u32) -> Address {
         let is_scalable = is_one_value(ty) && self.value_type(ty).fixed_size().is_none();
         let size = if is_scalable { Size::Scalable } else { Size::Fixed }(self.size_of(ty));
         let exposure = match if let Type::Aggregate(aggregate) = ty { aggregate.buffer } else { None } {

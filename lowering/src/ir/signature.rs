@@ -77,6 +77,7 @@ pub enum Role {
         align: u32,
     },
     /// The value is a pointer. The call copies the bytes there to the location; the callee gets the copy's address.
+    /// `align` is the copy's. On a CPU the source may be less aligned.
     ByValue {
         size: u32,
         align: u32,

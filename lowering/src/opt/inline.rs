@@ -321,7 +321,6 @@ fn trace_body(function: &mut Function, body: &Function, import: &Import, copies:
 /// What the callee receives: the argument itself, or the address of a copy of what it points to.
 fn copy_argument(function: &mut Function, block: BlockId, source: ValueId, passing: &Param) -> ValueId {
     let Role::ByValue { size, align } = passing.role else { return source };
-    // A CPU's stack slot may be more aligned than the type, and so than the source.
     let source_align = if passing.location == Location::Parameter { align } else { 1 };
     let pointer = function.ty(source);
     let slot = function.slots.push(Slot::new(Size::Fixed(size.into()), align));
