@@ -63,6 +63,14 @@ fn a_body_edit_reaches_only_that_function() {
 }
 
 #[test]
+fn a_pragma_reveals_a_warning_in_a_body_that_is_not_checked_again() {
+    let mut editor = Editor::new("int x;\nvoid f(void) { int unused; }\n");
+    let rebuild = editor.edit("int x;", "#pragma clang diagnostic warning \"-Wunused-variable\"\nint x;");
+    assert!(rebuild.diagnostics.contains("unused variable 'unused'"), "{}", rebuild.diagnostics);
+    assert_eq!(rebuild.ran("check_function"), NONE);
+}
+
+#[test]
 fn comments_and_layout_run_no_query() {
     let mut editor = Editor::new(THREE);
     for (old, new) in [("#define", "/* top */\n\n#define"), ("{ int local", "{\n  // note\n  int   local")] {

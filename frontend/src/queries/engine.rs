@@ -369,8 +369,7 @@ impl Engine {
     /// Every diagnostic to show, in source order. The unit may be compiled if none is an error.
     pub fn reports(&mut self, db: &dyn Database) -> Vec<Report> {
         for current in self.current.iter_mut().filter(|current| current.diagnostics.is_none()) {
-            let all = check_function(db, current.function).diagnostics.iter();
-            current.diagnostics = Some(all.filter(|it| self.skeleton.record.may_show(it.kind)).cloned().collect());
+            current.diagnostics = Some(check_function(db, current.function).diagnostics.to_vec());
         }
         self.skeleton.reports(self.current.iter().map(|current| current.diagnostics.as_deref().unwrap_or_default()))
     }

@@ -68,7 +68,8 @@ impl Skeleton {
     }
 
     fn body_diagnostics(&self, body: &Body, checked: &[Diagnostic]) -> Vec<Located> {
-        let located = checked.iter().map(|diagnostic| self.locate_in(body, diagnostic.clone()));
+        let shown = checked.iter().filter(|diagnostic| self.record.may_show(diagnostic.kind));
+        let located = shown.map(|diagnostic| self.locate_in(body, diagnostic.clone()));
         let mut all: Vec<Located> = body.diagnostics.iter().cloned().chain(located).collect();
         all.sort_by_key(|diagnostic| diagnostic.token);
         all
