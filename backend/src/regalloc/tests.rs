@@ -103,7 +103,7 @@ struct Builder<'a> {
     block: BlockId,
     /// The registers whose definitions dominate the current point.
     available: Vec<VReg>,
-    random: u64,
+    random: fastrand::Rng,
     /// Whether to leave out tuples and calls that return twice.
     is_simple: bool,
 }
@@ -112,15 +112,12 @@ impl<'a> Builder<'a> {
     fn new(cpu: &'a Cpu, seed: u64) -> Self {
         let mut function = Function::default();
         let block = function.blocks.push(Block::default());
-        let random = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1;
+        let random = fastrand::Rng::with_seed(seed);
         Builder { cpu, function, block, available: Vec::new(), random, is_simple: false }
     }
 
     fn below(&mut self, limit: usize) -> usize {
-        self.random ^= self.random << 13;
-        self.random ^= self.random >> 7;
-        self.random ^= self.random << 17;
-        (self.random >> 20) as usize % limit
+        self.random.usize(..limit)
     }
 
     fn push(&mut self, inst: Inst) {
