@@ -18,6 +18,7 @@ const CALLEE_SAVE_COST: f32 = 1.0;
 /// Bounds on the effort spent on one bundle.
 const MOST_REGION_SPLITS: u8 = 3;
 const MOST_VICTIMS: usize = 24;
+const MOST_AFFINITIES: usize = 256;
 /// How many blocks the searches for regions may visit in all, for each instruction. Without a bound, thousands of
 /// values that live through thousands of blocks would cost their product.
 const REGION_VISITS: usize = 64;
@@ -54,7 +55,7 @@ struct Assigner<'a, 'p> {
     queue: BinaryHeap<(Round, u32, BundleId)>,
     occupancy: Occupancy,
     spilled: Vec<(Segment, Option<u8>)>,
-    /// Each remaining copy in both directions, sorted by `first`.
+    /// Each remaining copy in both directions, sorted by `first` and then the heaviest first.
     affinities: Vec<Affinity>,
     /// The unit, within its bank, that a piece of each value got last.
     last_unit: IndexVec<ValueId, Option<u8>>,
@@ -194,7 +195,9 @@ impl Assigner<'_, '_> {
                 vote(i32::from(unit) - offset, self.problem.cfg.frequency[self.problem.block_at(segment.from)] / 2.0);
             }
             let affinities = &self.affinities[self.affinities.partition_point(|other| other.first < segment.value)..];
-            for affinity in affinities.iter().take_while(|affinity| affinity.first == segment.value) {
+            for affinity in
+                affinities.iter().take_while(|affinity| affinity.first == segment.value).take(MOST_AFFINITIES)
+            {
                 if let Some(unit) = self.last_unit[affinity.second] {
                     vote(i32::from(unit) + i32::from(affinity.distance) - offset, affinity.weight);
                 }
