@@ -1,4 +1,4 @@
-//! The cost of compiling, and the speed and size of the code, beside clang and GCC at `-O2` on this machine.
+//! The cost of compiling, and the speed and size of the code, beside clang and GCC on this machine.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::conformance::{Library, sources};
 use crate::cpu::Cpu;
+use crate::crates;
 use crate::process::{output, workspace};
 
 const CLANG: &str = "clang-22";
@@ -80,6 +81,21 @@ pub fn libraries(vcc: &Path) -> Result<()> {
         ratios.push(rows[0].2 / rows[1].2);
     }
     println!("\nRun time against clang, geometric mean: {:.2}", geometric_mean(&ratios));
+    Ok(())
+}
+
+/// `sqlite3.c` at `-O0`: the least time of several, taken in turns.
+pub fn unoptimised(vcc: &Path) -> Result<()> {
+    let (folder, source) = (tempfile::tempdir()?, [crates::sqlite()?]);
+    let mut rows = [("vcc", vcc), ("clang", Path::new(CLANG))].map(|compiler| (compiler, f64::INFINITY, 0.0));
+    for _ in 0..RUNS {
+        for ((label, compiler), fastest, megabytes) in &mut rows {
+            let build = build(compiler, &["-O0".into()], &source, folder.path(), label)?;
+            (*fastest, *megabytes) = (build.seconds.min(*fastest), build.megabytes);
+        }
+    }
+    println!("\n| sqlite3.c at -O0 | CPU s | Peak MB |\n|---|---|---|");
+    rows.iter().for_each(|((label, _), seconds, megabytes)| println!("| {label} | {seconds:.2} | {megabytes:.0} |"));
     Ok(())
 }
 

@@ -41,6 +41,8 @@ enum Suite {
     Limits,
     /// Compile time, memory, code size and run time of real libraries, beside clang and GCC.
     Libraries,
+    /// Compile time and memory of sqlite3.c at -O0, beside clang.
+    Unoptimised,
     /// Run time and code size of SIMD and scalar kernels, beside clang and GCC.
     Code,
     /// Run time of CUDA kernels beside nvcc, if there is a GPU.
@@ -58,6 +60,7 @@ impl Bench {
             Suite::Server => server::sqlite(&vcc, self.edits.get()),
             Suite::Memory => edits::memory(&vcc),
             Suite::Libraries => code::libraries(&vcc),
+            Suite::Unoptimised => code::unoptimised(&vcc),
             Suite::Code => code::kernels(&vcc),
             Suite::Gpu => run(cargo().args(["run", "--release", "--package=vcc-testsuite", "--example=time-kernels"])),
             Suite::Limits => limits::measure(&vcc),
