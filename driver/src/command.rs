@@ -1,7 +1,6 @@
 //! The `vcc` program: from arguments to an exit code.
 
 use std::ffi::OsString;
-use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -11,7 +10,7 @@ use vcc_frontend::target::Target;
 use crate::arguments::Invocation;
 use crate::project::Project;
 use crate::questions::{answer, commands, search_paths, version};
-use crate::render::{Presentation, unplaced};
+use crate::render::{Presentation, show_lines, unplaced};
 use crate::{Error, internal_error, signals, watch};
 
 /// Runs vcc as a program, given its name and its arguments.
@@ -42,11 +41,11 @@ fn execute(invocation: Invocation) -> Result<bool, Error> {
         return answer(question, &invocation).map(|()| true);
     }
     if let Some(shared) = &invocation.dry_run {
-        _ = io::stderr().write_all(&commands(&invocation, shared)?);
+        show_lines(&commands(&invocation, shared)?);
         return Ok(true);
     }
     if invocation.toolchain.verbose {
-        eprint!("{}{}", version(&invocation), search_paths(&invocation));
+        show_lines((version(&invocation) + &search_paths(&invocation)).as_bytes());
     }
     if invocation.watch || invocation.compile_commands.is_some() || invocation.show_asm.is_some() {
         return watch::run(invocation);

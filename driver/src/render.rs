@@ -148,6 +148,12 @@ pub fn keep_only_excerpts(report: &mut Report) {
     }
 }
 
+/// Writes lines to standard error, each made [`printable`].
+pub fn show_lines(bytes: &[u8]) {
+    let text: String = bytes.lines().map(|line| printable(line) + "\n").collect();
+    _ = io::stderr().write_all(text.as_bytes());
+}
+
 /// Decodes text, showing control characters and the marks that reverse text as their code points.
 pub fn printable(bytes: &[u8]) -> String {
     let mut text = String::new();

@@ -1,16 +1,13 @@
 //! Running an outside program, with the files that pass between it and vcc.
 
 use std::ffi::{OsStr, OsString};
-use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::{env, fs, io};
 
-use bstr::ByteSlice;
-
 use crate::Error;
-use crate::render::printable;
+use crate::render::show_lines;
 use crate::signals::Deferral;
 
 /// The bytes of arguments beyond which they go in a response file. Linux allows at least twice as many.
@@ -80,7 +77,7 @@ impl Tool {
     pub fn run(mut self, scratch: &Scratch) -> Result<Option<Vec<u8>>, Error> {
         let output = scratch.folder.path().join("output");
         if self.verbose {
-            _ = io::stderr().write_all(&self.line(&output));
+            show_lines(&self.line(&output));
         }
         let program = PathBuf::from(self.command.get_program());
         let arguments = command_line(self.command.get_args());
@@ -92,7 +89,7 @@ impl Tool {
         self.command.arg("-o").arg(&output).stdin(Stdio::inherit()).stdout(Stdio::inherit());
         // Its messages quote the user's source and symbols.
         let relay = |ended: Output| {
-            ended.stderr.lines().for_each(|line| _ = writeln!(io::stderr(), "{}", printable(line)));
+            show_lines(&ended.stderr);
             ended.status
         };
         match self.command.output().map(relay) {
