@@ -90,7 +90,8 @@ impl Builder<'_> {
         (0..count).map(widen).collect()
     }
 
-    /// `vprintf` knows no vectors, so each becomes its lanes with commas between them, as OpenCL prints it.
+    /// `vprintf` knows no vectors, so each becomes its lanes with commas between them, as OpenCL prints it. Nor does it
+    /// know any length but `h`, `l` and `ll`: another makes it misread every later argument.
     fn vprintf(
         &mut self,
         (format, specifications): (&[u8], Vec<Conversion>),
@@ -100,19 +101,22 @@ impl Builder<'_> {
         let mut arguments = self.arguments(ids).into_iter();
         let mut format_address = arguments.next().expect("printf has a format").0.value();
         let mut passed = Vec::new();
-        if specifications.iter().any(|specification| specification.lanes.is_some()) {
+        if specifications.iter().any(|it| it.lanes.is_some() || !matches!(it.length, b"" | b"h" | b"l" | b"ll")) {
             let (mut expanded, mut copied) = (Vec::new(), 0);
             for specification in &specifications {
                 let stars: Vec<_> = arguments.by_ref().take(specification.stars).collect();
-                let value = arguments.next().expect("the format was checked").0.value();
+                let mut value = arguments.next().expect("the format was checked").0.value();
+                if specification.length == b"hh" && specification.lanes.is_none() {
+                    value = self.resize(value, Type::I8, false);
+                }
                 let lanes = self.widened_lanes(value, specification, Type::F64);
                 let ty = if self.size_of_value(lanes[0]) == 4 { &FOUR_BYTES } else { &EIGHT_BYTES };
                 passed.extend(lanes.iter().flat_map(|&lane| stars.iter().copied().chain([(Operand::Value(lane), ty)])));
                 let is_int = self.ty(value).lane().is_int();
-                let length = if specification.lanes.is_none() || is_int && specification.length != b"hl" {
-                    specification.length
-                } else {
-                    b""
+                let length: &[u8] = match specification.length {
+                    b"z" | b"j" | b"t" => b"ll",
+                    length @ (b"h" | b"l" | b"ll") if is_int => length,
+                    _ => b"",
                 };
                 let one = [b"%", specification.options, length, specification.letter.as_slice()].concat();
                 expanded

@@ -31,4 +31,6 @@ extern "C" __global__ void test(int *status) {
   // CHECK-NEXT:literal|abcd|first |(null)
   // TABLE-DAG: :8,128,128,128:%s
   printf("%s|%.4s|%-6s|%s\n", "literal", name, names[one - 1], names[one]);
+  // CHECK-NEXT:4294967296 -5 -7 -56 0.33 7
+  printf("%zu %td %jd %hhd %.*f %d\n", sizeof(char) << 32 * one, &name[0] - &name[4] - one, -7L * one, 200 * one, 2, 1.0 / 3, 7);
 }

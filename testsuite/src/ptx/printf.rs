@@ -35,11 +35,12 @@ pub fn vprintf(
         for &byte in specification {
             match byte {
                 b'*' => text.extend((argument(4)? as i32).to_string().bytes()),
-                b'v' | b'n' | b'L' | b'$' => return Err("the format is not modelled".into()),
+                b'v' | b'n' | b'L' | b'$' | b'z' | b'j' | b't' => return Err("the format is not modelled".into()),
+                b'h' if text.ends_with(b"h") => return Err("the driver misreads the arguments after `hh`".into()),
                 _ => text.push(byte),
             }
         }
-        let is_wide = b"spaAeEfFgG".contains(&conversion) || specification.iter().any(|byte| b"lzjt".contains(byte));
+        let is_wide = b"spaAeEfFgG".contains(&conversion) || specification.contains(&b'l');
         let value = argument(if is_wide { 8 } else { 4 })?;
         let precision = text[..text.len() - 1]
             .split(|&byte| byte == b'.')
