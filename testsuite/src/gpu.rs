@@ -8,6 +8,9 @@ use cudarc::driver::{CudaContext, DriverError, result, sys};
 
 use crate::device::{Device, Launch, Result};
 
+/// The driver cannot work out the stack of a kernel that recurses, and its default is a quarter of this.
+const STACK_BYTES: usize = 4096;
+
 pub struct Gpu {
     /// Owns the module and the allocations.
     context: Arc<CudaContext>,
@@ -32,6 +35,7 @@ pub fn compute_capability() -> Option<i32> {
 impl Gpu {
     pub fn load(ptx: &str) -> Result<Gpu> {
         let (context, image) = (CudaContext::new(0).map_err(message)?, c_string(ptx)?);
+        context.set_limit(sys::CUlimit::CU_LIMIT_STACK_SIZE, STACK_BYTES).map_err(message)?;
         // SAFETY: the image ends with a null byte, and the context is current on this thread.
         let module = unsafe { result::module::load_data(image.as_ptr().cast()) }.map_err(message)?;
         Ok(Gpu { context, module })

@@ -33,8 +33,8 @@ const INCOMPARABLE: &[&str] = &[
     "(ulong2 *",
     " long2 *",
     "(long2 *",
-    "CAS_block(uint16_t",
-    "CAS_system(uint16_t",
+    "CAS_block(unsigned short",
+    "CAS_system(unsigned short",
 ];
 /// The names whose results CUDA only bounds, with the units in the last place by which two compilers may differ.
 const APPROXIMATE: &[(&str, u64)] =

@@ -19,7 +19,8 @@ const FUNCTIONS: &[Row] = &[
     ("expm1", |x, _| x.exp_m1(), 1, Some(1)),
     ("log", |x, _| x.ln(), 1, Some(1)),
     ("log2", |x, _| x.log2(), 1, Some(1)),
-    ("log10", |x, _| x.log10(), 2, Some(1)),
+    // The C library's own log10 may be two units out, and CUDA allows one more.
+    ("log10", |x, _| x.log10(), 2, Some(3)),
     ("log1p", |x, _| x.ln_1p(), 1, Some(1)),
     ("sin", |x, _| x.sin(), 2, Some(2)),
     ("cos", |x, _| x.cos(), 2, Some(2)),
