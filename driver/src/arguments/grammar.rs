@@ -218,9 +218,10 @@ fn bare(spelling: &str) -> &str {
     spelling.trim_start_matches('-')
 }
 
-fn command(cc1: bool) -> Command {
+/// A command with only these options, since building all of them would take a twentieth of a small build's time.
+fn command(options: &[&Row]) -> Command {
     let each_use = |id| Arg::new(id).action(ArgAction::Append).value_parser(value_parser!(OsString));
-    let options = rows(cc1).map(|(_, &(spelling, takes, _))| {
+    let options = options.iter().map(|&&(spelling, takes, _)| {
         let option = each_use(spelling).long(bare(spelling));
         match takes {
             Nothing => option.num_args(0).default_missing_value(""),
@@ -267,7 +268,13 @@ pub fn parse(arguments: &[OsString], cc1: bool) -> Result<Vec<(&'static str, OsS
         OsString::from_vec(respelt)
     };
     let respelt: Vec<OsString> = arguments.iter().map(respell_next).collect();
-    let matches = command(cc1).try_get_matches_from(&respelt).map_err(|error| {
+    let is_named = |row: &&Row| {
+        let mut names =
+            respelt.iter().filter_map(|argument| argument.as_bytes().strip_prefix(b"--")?.split_str("=").next());
+        names.any(|name| name == bare(row.0).as_bytes())
+    };
+    let options: Vec<&Row> = rows(cc1).map(|(_, row)| row).filter(is_named).collect();
+    let matches = command(&options).try_get_matches_from(&respelt).map_err(|error| {
         let culprit = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
         let culprit = culprit.split(' ').next().unwrap_or_default();
         let position =
@@ -279,7 +286,7 @@ pub fn parse(arguments: &[OsString], cc1: bool) -> Result<Vec<(&'static str, OsS
         }
     })?;
     let mut uses = Vec::new();
-    for id in rows(cc1).map(|(_, row)| row.0).chain([INPUT]) {
+    for id in options.iter().map(|row| row.0).chain([INPUT]) {
         let values = matches.get_many::<OsString>(id).into_iter().flatten();
         uses.extend(matches.indices_of(id).into_iter().flatten().zip(values).map(|(index, value)| (index, id, value)));
     }

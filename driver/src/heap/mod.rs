@@ -1,9 +1,10 @@
 //! The program's allocator: mimalloc, on huge pages only where they pay, behind a [`recycling`] cache.
 //!
-//! A huge page is filled ten times faster than as many small ones, but a small build would clear several and use a
-//! fraction of each. So they are off until the first large block is asked for, which only a large source does. A
-//! process that stays turns them off again, since one live block would hold on to a whole page.
+//! A huge page is filled several times faster than as many small ones, but a small build would clear several and use a
+//! fraction of each. So it gets only the [`first_page`], and they are off until the first large block is asked for, which
+//! only a large source does. A process that stays turns them off again, since one live block would hold on to a whole page.
 
+mod first_page;
 mod recycling;
 
 use std::alloc::{GlobalAlloc, Layout};
@@ -28,6 +29,7 @@ pub struct Heap;
 impl Heap {
     /// To be called before anything is allocated.
     pub extern "C" fn start_small() {
+        first_page::map();
         allow_huge_pages(false);
         mimalloc::option_set(sys::mi_option_purge_delay, PURGE_DELAY);
         mimalloc::option_set(sys::mi_option_arena_purge_min_size, LEAST_PURGE);
@@ -46,15 +48,30 @@ fn note_size(size: usize) {
     }
 }
 
-// SAFETY: a block that has a class is always got from mimalloc, and given back to it, with that class's layout.
+/// A block that has not been used before.
+#[inline(never)]
+fn allocate_afresh(layout: Layout) -> *mut u8 {
+    first_page::allocate(layout).unwrap_or_else(|| {
+        note_size(layout.size());
+        // SAFETY: no block is empty.
+        unsafe { MiMalloc.alloc(layout) }
+    })
+}
+
+/// # Safety
+/// The block is from [`allocate_afresh`] with this layout, and is not used again.
+#[inline(never)]
+unsafe fn release(block: *mut u8, layout: Layout) {
+    if !first_page::holds(block) {
+        unsafe { MiMalloc.dealloc(block, layout) }
+    }
+}
+
+// SAFETY: a block that has a class is always got afresh, and released, with that class's layout.
 unsafe impl GlobalAlloc for Heap {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        if let Some(class) = Class::of(layout) {
-            return class.allocate();
-        }
-        note_size(layout.size());
-        unsafe { MiMalloc.alloc(layout) }
+        Class::of(layout).map_or_else(|| allocate_afresh(layout), Class::allocate)
     }
 
     #[inline]
@@ -70,11 +87,11 @@ unsafe impl GlobalAlloc for Heap {
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         let wanted = unsafe { Layout::from_size_align_unchecked(size, layout.align()) };
         match (Class::of(layout), Class::of(wanted)) {
-            (None, None) => {
+            (None, None) if !first_page::holds(block) => {
                 note_size(size);
                 unsafe { MiMalloc.realloc(block, layout, size) }
             }
-            (old, new) if old == new => block,
+            (old @ Some(_), new) if old == new => block,
             _ => unsafe {
                 let moved = self.alloc(wanted);
                 if !moved.is_null() {
@@ -90,7 +107,7 @@ unsafe impl GlobalAlloc for Heap {
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         match Class::of(layout) {
             Some(class) => unsafe { class.free(block) },
-            None => unsafe { MiMalloc.dealloc(block, layout) },
+            None => unsafe { release(block, layout) },
         }
     }
 }

@@ -3,11 +3,9 @@
 //! mimalloc goes through all the blocks of a page before it reuses one, and by then they have left the processor's
 //! cache. Compiling makes and drops the same small trees and lists for each function, so the latest is worth far more.
 
-use std::alloc::{GlobalAlloc, Layout};
+use std::alloc::Layout;
 use std::cell::Cell;
 use std::ptr;
-
-use mimalloc::MiMalloc;
 
 const GRAIN: usize = 16;
 const LARGEST: usize = 64 << 10;
@@ -72,8 +70,7 @@ impl Class {
 
     #[inline(never)]
     fn allocate_afresh(self) -> *mut u8 {
-        // SAFETY: the size is not zero.
-        unsafe { MiMalloc.alloc(self.layout()) }
+        super::allocate_afresh(self.layout())
     }
 
     /// # Safety
@@ -91,11 +88,11 @@ impl Class {
 
     #[inline(never)]
     unsafe fn release(self, block: *mut u8) {
-        unsafe { MiMalloc.dealloc(block, self.layout()) }
+        unsafe { super::release(block, self.layout()) }
     }
 }
 
-/// Gives every kept block back to mimalloc, and keeps no more.
+/// Releases every kept block, and keeps no more.
 struct Emptying;
 
 impl Drop for Emptying {
