@@ -9,19 +9,27 @@ use super::bundle::{Segment, Segments};
 use super::problem::{POINTS, Place, Point, Problem, READ, Recovery, Site, ValueId, WRITE};
 use crate::mir::{BlockId, Role};
 
-/// The segments of each value, in order.
-pub(super) fn live_segments(problem: &Problem) -> IndexVec<ValueId, Segments> {
+/// The segments of each value, in order, unless the values together live in more than `most_blocks` blocks.
+pub(super) fn live_segments(problem: &Problem, most_blocks: usize) -> Option<IndexVec<ValueId, Segments>> {
     let mut walk = Walk {
         problem,
+        block_count: 0,
         live_until: index_vec![0; problem.cfg.successors.len()],
         touched: Vec::new(),
         pending: Vec::new(),
     };
-    problem.values.indices().map(|value| walk.segments(value)).collect()
+    let mut segments = IndexVec::with_capacity(problem.values.len());
+    for value in problem.values.indices() {
+        segments.push(walk.segments(value));
+        (walk.block_count <= most_blocks).then_some(())?;
+    }
+    Some(segments)
 }
 
 struct Walk<'a> {
     problem: &'a Problem<'a>,
+    /// In how many blocks the values so far live.
+    block_count: usize,
     /// For each block, the end of the current value's life in it, or zero.
     live_until: IndexVec<BlockId, Point>,
     touched: Vec<BlockId>,
@@ -71,6 +79,7 @@ impl Walk<'_> {
             }
             self.live_until[block] = self.live_until[block].max(end);
         }
+        self.block_count += self.touched.len();
         self.sort_touched();
         for block in self.touched.drain(..) {
             let from = if block == home { value.defined } else { problem.points_of(block).start };

@@ -1,4 +1,4 @@
-//! The allocator of `-O0`: one pass through each block, which starts with every register free.
+//! The allocator of `-O0` and of huge functions: one pass through each block, which starts with every register free.
 //!
 //! A value that another block needs is stored as soon as it is defined. The others stay in registers until those run
 //! out or a call destroys them. Every move is made alone, before its instruction, to a register that holds nothing.

@@ -9,7 +9,7 @@
 //! 5. `resolve` finds the moves that connect the pieces, and `parallel` orders those that happen at once.
 //! 6. In debug builds, `check` proves that every operand receives its value.
 //!
-//! At `-O0`, `local` takes the place of steps 2 to 5 where it can. Either way the outcome is a `solution`.
+//! At `-O0` and for huge functions, `local` takes the place of steps 2 to 5 where it can. Either way the outcome is a `solution`.
 
 mod aliases;
 mod assign;
@@ -36,6 +36,12 @@ use crate::cpu::{CpuTarget, RegisterFile};
 use crate::frame::Frameless;
 use crate::mir::{Cfg, Function, Units};
 
+/// The steps cost the number of blocks that each value lives in. Past this many in all for each instruction, far more
+/// values are live at once than there are registers, so the local allocator does nearly as well.
+const LIVE_BLOCKS_PER_INST: usize = 128;
+/// A function of fewer instructions may take as long as one of this many.
+const SMALL_FUNCTION: usize = 20_000;
+
 /// Replaces every virtual register of a normalised function by a physical one, and returns the units that it writes.
 pub fn allocate(
     function: &mut Function,
@@ -46,7 +52,12 @@ pub fn allocate(
 ) -> Result<Units, CodegenError> {
     aliases::replace_copies(function);
     let mut problem = Problem::new(function, cfg, frameless, registers)?;
-    let segments = liveness::live_segments(&problem);
+    let inst_count: usize = function.blocks.iter().map(|block| block.insts.len()).sum();
+    let segments = match liveness::live_segments(&problem, LIVE_BLOCKS_PER_INST * inst_count.max(SMALL_FUNCTION)) {
+        Some(segments) => segments,
+        None if let Some(written) = allocate_locally(function, target, registers) => return Ok(written),
+        None => liveness::live_segments(&problem, usize::MAX).expect("there is no limit"),
+    };
     let groups = coalesce::coalesce(&mut problem, segments);
     let assignment = assign::assign(&mut problem, groups, target.reuse_distance())?;
     let solution = resolve::resolve(&problem, function, assignment, target.stack_alignment());
