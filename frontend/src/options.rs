@@ -121,6 +121,8 @@ pub struct CodeOptions {
     /// `-ffast-math`: floating-point operations may be treated as those of real numbers.
     pub fast_math: bool,
     pub keep_frame_pointer: bool,
+    /// `-falign-functions=`: the least alignment, a power of two.
+    pub function_alignment: Option<u32>,
     pub function_sections: bool,
     pub data_sections: bool,
     pub common_symbols: bool,

@@ -33,6 +33,7 @@ const SWITCHES: &[(&str, Switch)] = &[
     }),
     ("signed-zeros honor-nans honor-infinities", |it, on| it.options.code.fast_math &= !on),
     ("omit-frame-pointer", |it, on| it.options.code.keep_frame_pointer = !on),
+    ("align-functions", |it, _| it.options.code.function_alignment = None),
     ("function-sections", |it, on| it.options.code.function_sections = on),
     ("data-sections", |it, on| it.options.code.data_sections = on),
     ("common", |it, on| it.options.code.common_symbols = on),
@@ -124,6 +125,11 @@ impl Invocation {
                 let dynamic = [("global-dynamic", GeneralDynamic), ("local-dynamic", LocalDynamic)];
                 let choices = [dynamic, [("initial-exec", InitialExec), ("local-exec", LocalExec)]].concat();
                 code.tls_model = Some(choose(option, value, &choices)?);
+            }
+            "align-functions" => {
+                let bytes = value.parse().ok().filter(|&bytes: &u32| bytes <= 1 << 16);
+                let invalid = || Error::new(format!("invalid integral value '{value}' in '{option}{value}'"));
+                code.function_alignment = Some(bytes.ok_or_else(invalid)?.next_power_of_two());
             }
             "diagnostics-color" => {
                 let choices = [("auto", None), ("always", Some(true)), ("never", Some(false))];

@@ -97,7 +97,7 @@ pub fn lower_function(hir: &hir::Function, options: &Options) -> Result<Lowered,
         hir,
         options,
         target,
-        function: ir::Function::new(hir.symbol, Arc::new(signature), attributes(&hir.attributes, target)),
+        function: ir::Function::new(hir.symbol, Arc::new(signature), attributes(&hir.attributes, options, target)),
         block: ir::Function::ENTRY,
         locals: index_vec![None; hir.locals.len()],
         result,
@@ -128,7 +128,7 @@ pub fn lower_function(hir: &hir::Function, options: &Options) -> Result<Lowered,
     }
 }
 
-fn attributes(attributes: &hir::FunctionAttributes, target: &Target) -> ir::Attributes {
+fn attributes(attributes: &hir::FunctionAttributes, options: &Options, target: &Target) -> ir::Attributes {
     ir::Attributes {
         features: target.features,
         inlining: match attributes.inlining {
@@ -140,7 +140,7 @@ fn attributes(attributes: &hir::FunctionAttributes, target: &Target) -> ir::Attr
         cold: attributes.is_cold,
         no_stack_protector: attributes.no_stack_protector,
         sees_aliases: false,
-        align: attributes.align,
+        align: attributes.align.or(options.code.function_alignment),
         placement: ir::Placement { section: attributes.section, used: attributes.is_used },
         launch_bounds: attributes.launch_bounds,
     }
