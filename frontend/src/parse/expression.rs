@@ -47,7 +47,11 @@ fn prefix_operator(kind: TokenKind) -> Option<UnaryOperator> {
 
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Result<Expr> {
-        let mut left = self.assignment_expression()?;
+        let first = self.assignment_expression();
+        if !self.at(Punctuator::Comma) {
+            return first;
+        }
+        let mut left = first?;
         while self.at(Punctuator::Comma) {
             let (span, right) = (self.advance(), self.assignment_expression()?);
             left = Expr { kind: ExprKind::Binary(BinaryOperator::Comma, Box::new(left), Box::new(right)), span };
@@ -56,11 +60,11 @@ impl Parser<'_> {
     }
 
     pub(super) fn assignment_expression(&mut self) -> Result<Expr> {
-        let left = self.cast_expression()?;
+        let first = self.cast_expression();
         if self.at_end_of_expression() {
-            return Ok(left);
+            return first;
         }
-        let left = self.conditional_operator(left)?;
+        let left = self.conditional_operator(first?)?;
         let Some(operator) = assignment_operator(self.kind()) else { return Ok(left) };
         let span = self.advance();
         let right = self.nested(Self::assignment_expression)?;
@@ -99,7 +103,8 @@ impl Parser<'_> {
                 return self.fail("kernel launches are not supported in device code");
             }
             let (span, right) = (self.advance(), self.cast_expression()?);
-            let right = self.binary_operators(right, precedence + 1)?;
+            let binds_tighter = self.kind().binary_operator().is_some_and(|(_, next)| next > precedence);
+            let right = if binds_tighter { self.binary_operators(right, precedence + 1)? } else { right };
             left = Expr { kind: ExprKind::Binary(operator, Box::new(left), Box::new(right)), span };
         }
         Ok(left)
@@ -109,7 +114,17 @@ impl Parser<'_> {
         self.at(Punctuator::OpenParen) && self.type_name_is_at(1)
     }
 
+    #[inline]
     fn cast_expression(&mut self) -> Result<Expr> {
+        // Half of all operands are names, and this spares them the general rule.
+        if !self.at(TokenKind::Identifier) || self.is_cxx() || self.at_misplaced_type() {
+            return self.any_cast_expression();
+        }
+        let name = self.take_name();
+        self.postfix_operators(Expr { kind: ExprKind::Identifier(name), span: name.span })
+    }
+
+    fn any_cast_expression(&mut self) -> Result<Expr> {
         let span = self.span();
         let operand = |this: &mut Self| this.nested(Self::cast_expression).map(Box::new);
         let kind = match self.kind() {
@@ -133,11 +148,6 @@ impl Parser<'_> {
             kind if let Some(operator) = prefix_operator(kind) => {
                 self.advance();
                 ExprKind::Unary(operator, operand(self)?)
-            }
-            // Half of all operands are names, and this spares them the general rule.
-            TokenKind::Identifier if !self.is_cxx() && !self.at_misplaced_type() => {
-                let kind = ExprKind::Identifier(self.take_name());
-                return self.postfix_operators(Expr { kind, span });
             }
             _ => {
                 let primary = self.primary_expression()?;
@@ -165,7 +175,18 @@ impl Parser<'_> {
         Ok(Box::new(TypeOrExpr::Type(type_name)))
     }
 
-    fn postfix_operators(&mut self, mut operand: Expr) -> Result<Expr> {
+    #[inline(always)]
+    fn postfix_operators(&mut self, operand: Expr) -> Result<Expr> {
+        use Punctuator::{Arrow, Dot, MinusMinus, OpenBracket, OpenParen, PlusPlus};
+        match self.kind() {
+            TokenKind::Punctuator(OpenParen | OpenBracket | Dot | Arrow | PlusPlus | MinusMinus) => {
+                self.apply_postfix(operand)
+            }
+            _ => Ok(operand),
+        }
+    }
+
+    fn apply_postfix(&mut self, mut operand: Expr) -> Result<Expr> {
         while let TokenKind::Punctuator(punctuator) = self.kind() {
             let span = self.span();
             let kind = match punctuator {

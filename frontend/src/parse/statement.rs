@@ -212,20 +212,20 @@ impl Parser<'_> {
 
     /// A whole `if … else if …` chain, as a loop.
     fn if_statement(&mut self) -> Result<StatementKind> {
-        let mut arms = Vec::new();
+        let mut earlier = Vec::new();
         let mut rest = loop {
             let (span, condition, then) = (self.span(), self.condition()?, self.substatement()?);
-            arms.push((span, condition, then));
-            if !self.eat(Reserved::Else) {
-                break None;
-            } else if !self.at(Reserved::If) {
-                break Some(self.substatement()?);
+            let has_else = self.eat(Reserved::Else);
+            if !has_else || !self.at(Reserved::If) {
+                let otherwise = has_else.then(|| self.substatement()).transpose()?;
+                break Statement { kind: StatementKind::If(condition, then, otherwise), span };
             }
+            earlier.push((span, condition, then));
         };
-        for (span, condition, then) in arms.into_iter().rev() {
-            rest = Some(Box::new(Statement { kind: StatementKind::If(condition, then, rest), span }));
+        for (span, condition, then) in earlier.into_iter().rev() {
+            rest = Statement { kind: StatementKind::If(condition, then, Some(Box::new(rest))), span };
         }
-        Ok(rest.expect("a chain has a first arm").kind)
+        Ok(rest.kind)
     }
 
     fn do_statement(&mut self) -> Result<StatementKind> {

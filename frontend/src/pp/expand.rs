@@ -42,7 +42,7 @@ fn is_placemarker(token: &PpToken) -> bool {
 
 impl Preprocessor<'_> {
     /// The next token after macro expansion.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next(&mut self) -> PpToken {
         loop {
             let mut token = self.next_unexpanded(false);
@@ -108,6 +108,7 @@ impl Preprocessor<'_> {
     }
 
     /// Replaces a use of a macro. Returns false if this is no use, since no arguments follow.
+    #[inline(never)]
     fn invoke(&mut self, name: PpToken, id: MacroId) -> bool {
         let definition = self.record.macros.history[id].clone();
         if name.has(PpToken::DIRECT) {
@@ -125,23 +126,14 @@ impl Preprocessor<'_> {
                     None => return true,
                 }
             }
+            MacroKind::Object if self.replace_plainly(name, definition.replacement()) => return true,
             MacroKind::Object | MacroKind::Undefined => (Arguments::default(), name.origin),
         };
-        let sources = &mut self.record.sources;
-        let (text, end) = (self.record.symbols[name.symbol].name, sources.use_end(last));
-        let place = sources.add_expansion(Expansion { name: text, call: name.origin, end });
-
+        let place = self.add_expansion(name, last);
         let mut output = self.spare_buffers.pop().unwrap_or_default();
         self.substitute(definition.replacement(), &mut arguments, place, &mut output);
         output.retain(|token| !is_placemarker(token));
-        self.produced += output.len() + arguments.tokens.len() + 1;
-        if self.produced > EXPANSION_LIMIT {
-            let site = self.record.sources.use_site(name.origin).into();
-            self.fatal(site, format!("macro expansion is too large: the limit is {EXPANSION_LIMIT} tokens"));
-        } else if self.record.sources.expansion_count() > USE_LIMIT {
-            let site = self.record.sources.use_site(name.origin).into();
-            self.fatal(site, format!("macro expansion is too large: the limit is {USE_LIMIT} uses in a unit"));
-        }
+        self.count_use(name, output.len() + arguments.tokens.len());
         match output.first_mut() {
             Some(first) => {
                 *first = first.spaced_like(name);
@@ -156,6 +148,44 @@ impl Preprocessor<'_> {
             self.spare_buffers.push(buffer);
         }
         true
+    }
+
+    /// Replaces an object-like macro that has tokens and pastes none, as most do, or returns false.
+    fn replace_plainly(&mut self, name: PpToken, replacement: Range<usize>) -> bool {
+        let tokens = &self.record.macros.tokens[replacement.clone()];
+        if tokens.is_empty() || tokens.iter().any(|token| token.is(Punctuator::HashHash)) {
+            return false;
+        }
+        let place = self.add_expansion(name, name.origin);
+        self.count_use(name, replacement.len());
+        if !self.stopped {
+            let placed = |token: &PpToken| PpToken { origin: place(token.origin.location), ..*token };
+            let (first, rest) = (&self.record.macros.tokens[replacement.start], replacement.start + 1..replacement.end);
+            self.record.symbols[name.symbol].is_expanding = true;
+            self.pending.push(PpToken { flags: PpToken::ENDS_MACRO, ..name });
+            self.pending.extend(self.record.macros.tokens[rest].iter().rev().map(placed));
+            self.pending.push(placed(first).spaced_like(name));
+        }
+        true
+    }
+
+    /// Records a use that ends at `last`, and returns what gives its tokens their origins.
+    fn add_expansion(&mut self, name: PpToken, last: Origin) -> impl Fn(Location) -> Origin + Copy + use<> {
+        let sources = &mut self.record.sources;
+        let (text, end) = (self.record.symbols[name.symbol].name, sources.use_end(last));
+        sources.add_expansion(Expansion { name: text, call: name.origin, end })
+    }
+
+    /// Ends the input if one more use, of this many tokens, passes a limit.
+    fn count_use(&mut self, name: PpToken, token_count: usize) {
+        self.produced += token_count + 1;
+        if self.produced > EXPANSION_LIMIT {
+            let site = self.record.sources.use_site(name.origin).into();
+            self.fatal(site, format!("macro expansion is too large: the limit is {EXPANSION_LIMIT} tokens"));
+        } else if self.record.sources.expansion_count() > USE_LIMIT {
+            let site = self.record.sources.use_site(name.origin).into();
+            self.fatal(site, format!("macro expansion is too large: the limit is {USE_LIMIT} uses in a unit"));
+        }
     }
 
     /// Reads from the `(` to the `)`, and returns the arguments with the origin of the `)`.

@@ -140,8 +140,33 @@ impl Preprocessor<'_> {
     }
 
     /// The next token of the current file. Within a directive, the end of the line gives `End` and is not passed.
-    #[inline]
+    #[inline(always)]
     pub(super) fn lex(&mut self, in_directive: bool) -> PpToken {
+        self.lex_plain_token().unwrap_or_else(|| self.lex_any_token(in_directive))
+    }
+
+    /// A word or a punctuator that follows at most one space.
+    #[inline]
+    fn lex_plain_token(&mut self) -> Option<PpToken> {
+        let (file, symbols) = (&mut self.file, &mut self.record.symbols);
+        let text = &file.text[..file.end];
+        let is_after_space = *text.get(file.offset..)?.first_chunk::<2>()?.first()? == b' ';
+        let at = file.offset + usize::from(is_after_space);
+        let (kind, symbol, end) = match lex::plain_word_end(text, at) {
+            Some(end) => (TokenKind::Identifier, symbols.intern_within(text, at..end), end),
+            None => {
+                let (punctuator, end) = lex::plain_punctuator(text, at).filter(|_| text[at] != b'/')?;
+                (punctuator.into(), Symbol::of(punctuator), end)
+            }
+        };
+        (!symbols[symbol].is_poisoned && !file.at_line_start).then_some(())?;
+        file.offset = end;
+        let flags = PpToken::DIRECT | if is_after_space { PpToken::AFTER_SPACE } else { 0 };
+        Some(PpToken { kind, flags, parameter: 0, symbol, origin: file.location(at).into() })
+    }
+
+    #[inline(never)]
+    fn lex_any_token(&mut self, in_directive: bool) -> PpToken {
         let file = &mut self.file;
         let text = &file.text[..file.end];
         let gap = lex::skip_gap(text, file.offset, in_directive);
@@ -189,8 +214,13 @@ impl Preprocessor<'_> {
     }
 
     /// The next token before macro expansion. The end of an included file is passed unless `within_file`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_unexpanded(&mut self, within_file: bool) -> PpToken {
+        self.pending.pop_if(|token| !token.has(PpToken::ENDS_MACRO)).unwrap_or_else(|| self.read_on(within_file))
+    }
+
+    #[inline(never)]
+    fn read_on(&mut self, within_file: bool) -> PpToken {
         loop {
             if let Some(token) = self.pending.pop() {
                 if !token.has(PpToken::ENDS_MACRO) {

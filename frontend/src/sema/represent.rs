@@ -120,6 +120,7 @@ impl Checker<'_> {
             TypeKind::Pointer(_) | TypeKind::Reference(_) | TypeKind::Nullptr => {
                 natural(self.model.target.pointer_size().into())
             }
+            TypeKind::Record(tag) if let Some(record) = self.records.get(&tag) => record.layout,
             TypeKind::Record(tag) => self.record(tag)?.layout,
             TypeKind::Array(element, Length::Fixed(count)) => {
                 let element = self.layout(element)?;
@@ -186,7 +187,7 @@ impl Checker<'_> {
         ty.int_kind().map_or(0, |kind| self.model.int(kind).bits.into())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn represent(&mut self, ty: Type) -> hir::Type {
         match *ty.kind() {
             TypeKind::Pointer(_) => hir::Type::Pointer,
@@ -195,6 +196,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     fn represent_any(&mut self, ty: Type) -> hir::Type {
         let ty = self.completed(ty);
         match *ty.kind() {

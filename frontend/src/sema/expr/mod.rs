@@ -27,9 +27,14 @@ use crate::with_stack_room;
 impl Checker<'_> {
     /// Checks an expression and leaves an lvalue as it is.
     pub(super) fn expr(&mut self, expr: &Expr) -> Result<Value> {
-        with_stack_room(|| self.expr_kind(expr))
+        match expr.kind {
+            syntax::ExprKind::Identifier(name) => self.identifier(name),
+            syntax::ExprKind::Integer(literal) => Ok(self.integer_literal(literal, expr.span)),
+            _ => with_stack_room(|| self.expr_kind(expr)),
+        }
     }
 
+    #[inline(never)]
     fn expr_kind(&mut self, expr: &Expr) -> Result<Value> {
         use syntax::ExprKind as Syntax;
         let span = expr.span;

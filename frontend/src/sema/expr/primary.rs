@@ -15,6 +15,9 @@ use crate::types::Type;
 
 impl Checker<'_> {
     pub(in crate::sema) fn identifier(&mut self, name: Identifier) -> Result<Value> {
+        if let Some(&Entity::Variable(index)) = self.scopes.ordinary.get(name.name) {
+            return Ok(self.variable(index, name.span));
+        }
         match self.find(name.name) {
             Some(entity) => self.entity(&entity, name),
             None => self.undeclared(name),
@@ -84,6 +87,7 @@ impl Checker<'_> {
     }
 
     /// Finishes a named object: one that is `const` is read without a load, and a reference is followed.
+    #[inline(always)]
     fn holding(&mut self, mut object: Value, value: Option<u128>) -> Value {
         if let (Some(bits), Some(place)) = (value, &mut object.place) {
             let constant = self.make(ExprKind::Constant(bits), object.ty, object.span).id;

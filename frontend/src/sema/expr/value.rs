@@ -58,7 +58,7 @@ impl Value {
 
 impl Checker<'_> {
     /// Adds a node, as a constant if it folds.
-    #[inline]
+    #[inline(always)]
     pub(in crate::sema) fn node(&mut self, kind: ExprKind, ty: hir::Type) -> ExprId {
         match kind {
             ExprKind::Constant(_) | ExprKind::LocalAddress(_) | ExprKind::Load(_) | ExprKind::Store(..) => {
@@ -68,6 +68,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     fn folded_node(&mut self, kind: ExprKind, ty: hir::Type) -> ExprId {
         let Some((bits, is_folded)) = self.fold(&kind, &ty) else {
             return self.body.exprs.push(hir::Expr { kind, ty });
@@ -79,7 +80,7 @@ impl Checker<'_> {
         id
     }
 
-    #[inline]
+    #[inline(always)]
     pub(in crate::sema) fn make(&mut self, kind: ExprKind, ty: Type, span: Span) -> Value {
         let (ty, representation) = (self.completed(ty), self.represent(ty));
         let id = self.node(kind, representation);
@@ -102,6 +103,7 @@ impl Checker<'_> {
         self.body.locals.push(local)
     }
 
+    #[inline(always)]
     pub(in crate::sema) fn local_object(&mut self, local: LocalId, ty: Type, span: Span) -> Value {
         let address = self.node(ExprKind::LocalAddress(local), hir::Type::Pointer);
         Value::object(address, ty, self.body.locals[local].align, span)
@@ -159,11 +161,12 @@ impl Checker<'_> {
     }
 
     /// Where an expression has reference type, the object that it stands for.
-    #[inline]
+    #[inline(always)]
     pub(in crate::sema) fn through_reference(&mut self, value: Value) -> Value {
-        if value.ty.referent().is_none() {
-            return value;
-        }
+        if value.ty.referent().is_none() { value } else { self.referent(value) }
+    }
+
+    fn referent(&mut self, value: Value) -> Value {
         let pointer = self.load(value);
         self.dereference(pointer)
     }
@@ -189,11 +192,12 @@ impl Checker<'_> {
         Ok(self.load(value))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(in crate::sema) fn load(&mut self, value: Value) -> Value {
         value.place.map_or(value, |location| self.load_from(value, location))
     }
 
+    #[inline(never)]
     fn load_from(&mut self, value: Value, location: Location) -> Value {
         let (ty, span) = (value.ty.unqualified(), value.span);
         if ty.is_array() || ty.is_function() {
@@ -218,8 +222,10 @@ impl Checker<'_> {
             let [then, otherwise] = [then, otherwise].map(|id| self.load(Value { id, ..value }).id);
             return self.make(ExprKind::Conditional { condition, then, otherwise }, ty, span);
         }
-        let kind = if ty.is_void() { ExprKind::Convert(value.id) } else { ExprKind::Load(self.place(value)) };
-        Value { width: value.width, ..self.make(kind, ty, span) }
+        if ty.is_void() {
+            return self.make(ExprKind::Convert(value.id), ty, span);
+        }
+        Value { width: value.width, ..self.make(ExprKind::Load(self.place(value)), ty, span) }
     }
 
     /// The value that an object was made for, so that reading it back needs no memory.
