@@ -154,8 +154,10 @@ struct Entrances {
 impl Entrances {
     fn new(function: &Function, cfg: Option<&Cfg>, order: &[BlockId], target: &dyn CpuTarget) -> Entrances {
         let mut blocks = index_vec![Entrance::default(); function.blocks.len()];
-        let ends = order.iter().flat_map(|&block| block_layout::ending(&function.blocks[block]));
-        ends.filter_map(Inst::target).for_each(|block| blocks[block].has_label = true);
+        for &block in order {
+            let ending = block_layout::ending(&function.blocks[block]).iter();
+            ending.filter_map(Inst::target).for_each(|block| blocks[block].has_label = true);
+        }
         let computed = function.address_taken.iter().map(|&block| (block, Arrival::Jump));
         let listed = function.jump_tables.iter().flatten().map(|&block| (block, Arrival::JumpTable));
         for (block, arrival) in computed.chain(listed) {

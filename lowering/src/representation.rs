@@ -23,8 +23,16 @@ pub fn is_one_value(ty: &hir::Type) -> bool {
 }
 
 /// The IR type of a type that [`is_one_value`].
-#[inline]
+#[inline(always)]
 pub fn value_type(ty: &hir::Type, target: &Target) -> Type {
+    match *ty {
+        hir::Type::Pointer => Type::pointer(target),
+        hir::Type::INT => Type::I32,
+        _ => any_value_type(ty, target),
+    }
+}
+
+fn any_value_type(ty: &hir::Type, target: &Target) -> Type {
     match *ty {
         hir::Type::Bool => Type::I8,
         hir::Type::Int(int) => Type::int(int.bits.into()),

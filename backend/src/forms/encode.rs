@@ -3,7 +3,7 @@
 use vcc_lowering::target::Arch;
 
 use super::records::{NONE, PieceTag};
-use super::{FormSet, OperandTag};
+use super::{FormSet, OperandRecord, OperandTag};
 use crate::CodegenError;
 use crate::code::{CodeBuffer, Referent};
 use crate::emit::Code;
@@ -33,8 +33,11 @@ impl FormSet {
         resolve: Resolver,
         buffer: &mut CodeBuffer,
     ) -> Result<(), CodegenError> {
-        let commuted = if self.arch == Arch::X86_64 { self.commuted_for_short_vex(form, operands) } else { None };
-        let operands = commuted.as_deref().unwrap_or(operands);
+        if self.arch == Arch::X86_64
+            && let Some(commuted) = self.commuted_for_short_vex(form, operands)
+        {
+            return self.write_form(form, &commuted, resolve, buffer);
+        }
         if buffer.has_listing() {
             self.print(form, operands, resolve, buffer);
         }
@@ -49,30 +52,34 @@ impl FormSet {
         resolve: Resolver,
         buffer: &mut CodeBuffer,
     ) -> Result<(), CodegenError> {
+        if self.arch == Arch::X86_64 {
+            return self.encode_x86(form, operands, resolve, buffer);
+        }
         let mut fields = [0; 24];
-        let records = self.operands(form);
-        for (index, operand) in operands.iter().take(records.count()).enumerate() {
-            let record = records.get(index);
+        for (index, (record, operand)) in self.operands(form).iter().zip(operands).enumerate() {
             fields[index] = match (record.tag, *operand) {
                 (OperandTag::Register, Operand::Reg(reg)) => {
                     i64::from(reg.number * self.register_kind(record.kind).scale)
                 }
-                (OperandTag::Immediate, Operand::Imm(value)) => {
-                    self.immediate_kind(record.kind).field(value).ok_or_else(|| {
-                        CodegenError(format!("the immediate {value} is out of range for '{}'", self.describe(form)))
-                    })?
-                }
+                (OperandTag::Immediate, Operand::Imm(value)) => self.immediate_field(form, record, value)?,
                 (OperandTag::Register | OperandTag::Immediate, _) => {
                     panic!("{operand:?} is no operand for '{}'", self.describe(form))
                 }
                 _ => continue,
             };
         }
-        match self.arch {
-            Arch::X86_64 => self.encode_x86(form, operands, &fields, resolve, buffer),
-            _ => self.encode_arm(form, operands, &fields, resolve, buffer),
-        }
+        self.encode_arm(form, operands, &fields, resolve, buffer);
         Ok(())
+    }
+
+    #[inline]
+    pub(super) fn immediate_field(&self, form: FormId, record: OperandRecord, value: i64) -> Result<i64, CodegenError> {
+        self.immediate_kind(record.kind).field(value).ok_or_else(|| self.out_of_range(form, value))
+    }
+
+    #[cold]
+    fn out_of_range(&self, form: FormId, value: i64) -> CodegenError {
+        CodegenError(format!("the immediate {value} is out of range for '{}'", self.describe(form)))
     }
 
     fn encode_arm(

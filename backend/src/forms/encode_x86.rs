@@ -2,6 +2,7 @@
 
 use super::records::{NONE, X86Encoding};
 use super::{FormSet, OperandTag, Resolver};
+use crate::CodegenError;
 use crate::code::{CodeBuffer, FixupKind};
 use crate::mir::{FormId, Operand, Operands, Reg, RegClass};
 
@@ -61,7 +62,7 @@ pub(super) struct Address {
 
 impl Address {
     /// From the base, index, scale and displacement that `operands` starts with.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(operands: &[Operand]) -> Address {
         let register = |operand: Operand| (!matches!(operand, Operand::None)).then(|| operand.reg());
         let (base, index) = (register(operands[0]).map(|reg| reg.number), register(operands[1]));
@@ -128,7 +129,7 @@ impl Address {
 
 impl FormSet {
     /// The operands with the two sources exchanged, if they commute and the VEX prefix then takes two bytes, not three.
-    #[inline]
+    #[inline(always)]
     pub(super) fn commuted_for_short_vex(&self, form: FormId, operands: &[Operand]) -> Option<Operands> {
         let encoding = self.x86_encodings.get(self.record(form).bits as usize);
         if encoding.vvvv == NONE {
@@ -154,22 +155,26 @@ impl FormSet {
 
     /// The encoding that assemblers choose when the operands allow a shorter one: a byte for an immediate, the
     /// accumulator without ModRM, a shift by one, or a vector copy written as a store for a two-byte VEX prefix.
-    fn shortest(&self, form: FormId, encoding: X86Encoding, fields: &[i64]) -> X86Encoding {
-        let tag = |operand: u8| (operand != NONE).then(|| self.operands(form).get(operand.into()).tag);
-        let is_extended = |operand: u8| tag(operand) == Some(OperandTag::Register) && fields[usize::from(operand)] > 7;
+    fn shortest(encoding: X86Encoding, operands: &[Operand], rm_is_register: bool) -> X86Encoding {
+        let register = |operand: u8| register_number(operands, operand);
+        let is_extended = |operand: u8| register(operand) > Some(7);
         if encoding.vex != 0
             && matches!(encoding.opcode, 0x280F | 0x6F0F)
+            && rm_is_register
             && is_extended(encoding.rm)
             && !is_extended(encoding.reg)
         {
             let opcode = if encoding.opcode == 0x280F { 0x290F } else { 0x7F0F };
             return X86Encoding { opcode, reg: encoding.rm, rm: encoding.reg, ..encoding };
-        } else if encoding.opcode_length != 1 || tag(encoding.immediate) != Some(OperandTag::Immediate) {
-            return encoding;
         }
+        let (1, Some(&Operand::Imm(immediate))) =
+            (encoding.opcode_length, operands.get(usize::from(encoding.immediate)))
+        else {
+            return encoding;
+        };
         let unused = 64 - 8 * u32::from(encoding.immediate_bytes);
-        let immediate = fields[usize::from(encoding.immediate)] << unused >> unused;
-        let is_accumulator = tag(encoding.rm) == Some(OperandTag::Register) && fields[usize::from(encoding.rm)] == 0;
+        let immediate = immediate << unused >> unused;
+        let is_accumulator = rm_is_register && register(encoding.rm) == Some(0);
         let with_accumulator =
             |opcode: u32| X86Encoding { opcode: opcode | encoding.opcode & 1, rm: NONE, extension: 0, ..encoding };
         match encoding.opcode {
@@ -185,40 +190,47 @@ impl FormSet {
         }
     }
 
+    #[inline]
     pub(super) fn encode_x86(
         &self,
         form: FormId,
         operands: &[Operand],
-        fields: &[i64],
         resolve: Resolver,
         buffer: &mut CodeBuffer,
-    ) {
+    ) -> Result<(), CodegenError> {
         let (record, records) = (self.record(form), self.operands(form));
-        let field = |operand: u8| fields.get(usize::from(operand)).map_or(0, |&field| field as u8);
+        let register = |operand: u8| register_number(operands, operand).unwrap_or(0);
+        let field = |operand: u8| match operands.get(usize::from(operand)) {
+            Some(&Operand::Imm(value)) => self.immediate_field(form, records.get(operand.into()), value),
+            _ => Ok(register(operand).into()),
+        };
         // Without a REX prefix, the byte registers 4 to 7 are ah, ch, dh and bh.
         let needs_rex = |operand: u8| {
-            matches!(field(operand), 4..=7) && {
+            matches!(register(operand), 4..=7) && {
                 let record = records.get(operand.into());
                 record.tag == OperandTag::Register && self.register_kind(record.kind).has_name(4, "%spl")
             }
         };
         let mut bytes = Bytes { buffer, pending: [0; _], count: 0 };
         for encoding in self.x86_encodings.slice(record.bits, record.bits_count).iter() {
-            let may_shrink = encoding.vex != 0 || encoding.immediate != NONE && encoding.opcode_length == 1;
-            let encoding = if may_shrink { self.shortest(form, encoding, fields) } else { encoding };
-            let rm =
-                (encoding.rm != NONE).then(|| (records.get(encoding.rm.into()), &operands[usize::from(encoding.rm)..]));
-            let address = rm.and_then(|(record, operands)| match record.tag {
-                OperandTag::Memory => Some(Address::new(operands)),
-                OperandTag::Symbol | OperandTag::Label => {
-                    let fixup = self.fixups[usize::from(record.kind)];
-                    Some(Address { base: None, index: None, scale: 1, displacement: operands[0], fixup })
+            let rm = (encoding.rm != NONE).then(|| records.get(encoding.rm.into()));
+            let address = rm.and_then(|record| {
+                let operands = &operands[usize::from(encoding.rm)..];
+                match record.tag {
+                    OperandTag::Memory => Some(Address::new(operands)),
+                    OperandTag::Symbol | OperandTag::Label => {
+                        let fixup = self.fixups[usize::from(record.kind)];
+                        Some(Address { base: None, index: None, scale: 1, displacement: operands[0], fixup })
+                    }
+                    _ => None,
                 }
-                _ => None,
             });
-            let reg = field(encoding.reg) | encoding.extension;
-            let mut added = field(encoding.added_to_opcode);
-            let (mut base, mut index) = (field(encoding.rm), 0);
+            let immediate = field(encoding.immediate)?;
+            let may_shrink = encoding.vex != 0 || encoding.immediate != NONE && encoding.opcode_length == 1;
+            let encoding = if may_shrink { Self::shortest(encoding, operands, address.is_none()) } else { encoding };
+            let reg = register(encoding.reg) | encoding.extension;
+            let mut added = field(encoding.added_to_opcode)? as u8;
+            let (mut base, mut index) = (register(encoding.rm), 0);
             if let Some(address) = &address {
                 (base, index) = (address.base.unwrap_or(0), address.index.map_or(0, |index| index.number));
             } else if added > 7 && records.get(encoding.added_to_opcode.into()).tag == OperandTag::Register {
@@ -231,17 +243,17 @@ impl FormSet {
                 bytes.put(encoding.prefixes.into(), 4 - encoding.prefixes.leading_zeros() as u8 / 8);
                 let rex = encoding.wide << 3 | extensions;
                 let has_rex = rex != 0
-                    || (reg | base | added) & 4 != 0
+                    || (reg | added | if address.is_some() { 0 } else { base }) & 4 != 0
                         && [encoding.reg, encoding.rm, encoding.added_to_opcode].into_iter().any(needs_rex);
                 bytes.put(u64::from(0x40 | rex), has_rex.into());
                 bytes.put(opcode.into(), encoding.opcode_length);
             } else {
-                put_vex(&encoding, opcode, extensions, field(encoding.vvvv), &mut bytes);
+                put_vex(&encoding, opcode, extensions, register(encoding.vvvv), &mut bytes);
             }
 
             match &address {
                 Some(address) => address.encode(reg, encoding.immediate_bytes, resolve, &mut bytes),
-                None if rm.is_some() => bytes.put_u8(0xC0 | (reg & 7) << 3 | base & 7),
+                None if encoding.rm != NONE => bytes.put_u8(0xC0 | (reg & 7) << 3 | base & 7),
                 None => {}
             }
             if encoding.immediate != NONE {
@@ -252,12 +264,19 @@ impl FormSet {
                     let bias = if kind.is_distance() { encoding.immediate_bytes.into() } else { 0 };
                     bytes.refer(kind, operands[index], bias, resolve);
                 }
-                let value = fields[index] << if record.tag == OperandTag::Register { 4 } else { 0 };
+                let value = immediate << if record.tag == OperandTag::Register { 4 } else { 0 };
                 bytes.put(value as u64, encoding.immediate_bytes);
             }
             bytes.flush();
         }
+        Ok(())
     }
+}
+
+/// The number of the register at this index of the operands, which may be [`NONE`].
+#[inline(always)]
+fn register_number(operands: &[Operand], index: u8) -> Option<u8> {
+    if let Some(Operand::Reg(reg)) = operands.get(usize::from(index)) { Some(reg.number) } else { None }
 }
 
 /// Puts the VEX prefix, which takes in the opcode's escape bytes, and then the rest of the opcode.

@@ -1,7 +1,7 @@
 //! Blocks, their parameters and the edges between them.
 
 use smallvec::smallvec;
-use vcc_lowering::ir::{BlockId, Edge, Terminator, Type, ValueId, Values};
+use vcc_lowering::ir::{BlockId, Edge, Terminator, Type, ValueId, Values, values};
 
 use super::narrow::{Extension, is_narrow};
 use super::rewriter::Legalizer;
@@ -20,7 +20,7 @@ impl Legalizer<'_> {
         self.block = block;
         self.computed.clear();
         if self.function.blocks[block].params.iter().all(|&param| self.is_passable(param)) {
-            return Values::from_slice(&self.function.blocks[block].params);
+            return values(&self.function.blocks[block].params);
         }
         let params = std::mem::take(&mut self.function.blocks[block].params);
         let mut leaf = |this: &mut Self, ty: Type| {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use vcc_lowering::ir::{
     BinaryOp, BlockId, CastOp, Cfg, Constant, Definition, Effects, Function, Inst, InstId, IntCondition, Op, Origin,
-    Replacements, Scalar, Terminator, Type, UnaryOp, ValueId, Values,
+    Replacements, Scalar, Terminator, Type, UnaryOp, ValueId, Values, values,
 };
 use vcc_lowering::options::Optimization;
 use vcc_lowering::target::Target;
@@ -103,10 +103,10 @@ impl<'a> Legalizer<'a> {
             let block = &mut self.function.blocks[id];
             insts.clear();
             insts.append(&mut block.insts);
-            let (params, terminator) = (Values::from_slice(&block.params), std::mem::take(&mut block.terminator));
+            let (params, terminator) = (values(&block.params), std::mem::take(&mut block.terminator));
             let (exit, keeps_jump) = (block.exit, std::mem::take(&mut block.keeps_jump));
-            let values = if id == Function::ENTRY { self.enter_function(starts_arguments) } else { self.enter(id) };
-            for (&param, &value) in params.iter().zip(&values).filter(|(param, value)| param != value) {
+            let entered = if id == Function::ENTRY { self.enter_function(starts_arguments) } else { self.enter(id) };
+            for (&param, &value) in params.iter().zip(&entered).filter(|(param, value)| param != value) {
                 self.replacements.set(param, value);
             }
             for &inst in &insts {
@@ -150,6 +150,7 @@ impl<'a> Legalizer<'a> {
         }
     }
 
+    #[inline(always)]
     fn visit(&mut self, id: InstId) {
         let inst = &mut self.function.insts[id];
         inst.args.iter_mut().for_each(|arg| *arg = self.replacements.resolve(*arg));
@@ -161,15 +162,19 @@ impl<'a> Legalizer<'a> {
             if !matches!(self.function.insts[id].op, Op::IntCompare(_)) {
                 self.function.blocks[self.block].insts.push(id);
             }
-        } else if let Some(values) = self.legalize(id) {
-            self.function.insts[id]
-                .results()
-                .zip(values)
-                .for_each(|(result, value)| self.replacements.set(result, value));
+        } else {
+            self.replace(id);
         }
     }
 
+    #[inline(never)]
+    fn replace(&mut self, id: InstId) {
+        let values = self.legalize(id).unwrap_or_default();
+        self.function.insts[id].results().zip(values).for_each(|(result, value)| self.replacements.set(result, value));
+    }
+
     /// A quick test for the commonest instructions that stay as they are: scalar accesses and arithmetic on words.
+    #[inline(always)]
     fn is_plain(&self, id: InstId) -> bool {
         let inst = &self.function.insts[id];
         let is_word = |value| self.ty(value) == Type::I32 || self.ty(value) == self.word;
@@ -190,7 +195,7 @@ impl<'a> Legalizer<'a> {
     }
 
     fn visit_terminator(&mut self, mut terminator: Terminator) {
-        terminator.uses_mut().for_each(|value| *value = self.replacements.resolve(*value));
+        terminator.for_each_use_mut(|value| *value = self.replacements.resolve(*value));
         match terminator {
             Terminator::Jump(edge) => self.jump(edge),
             Terminator::Branch { condition, edges, expected } => self.branch(condition, edges, expected),
@@ -219,7 +224,7 @@ impl<'a> Legalizer<'a> {
 
     fn rewrite(&mut self, id: InstId) -> Outcome {
         let inst = &self.function.insts[id];
-        let (op, args) = (inst.op.clone(), Values::from_slice(&inst.args));
+        let (op, args) = (inst.op.clone(), values(&inst.args));
         let types: Types = inst.results().map(|result| self.ty(result)).collect();
         if let [ty] = types[..]
             && (self.depth > 1 || matches!(op, Op::Cast(CastOp::Bitcast)))
@@ -366,7 +371,7 @@ impl<'a> Legalizer<'a> {
     pub fn place_condition(&mut self, condition: ValueId) -> ValueId {
         let (op, args) = match self.function.values[condition].definition {
             Definition::Result(id) if self.is_floating(id) => {
-                (self.function.insts[id].op.clone(), Values::from_slice(&self.function.insts[id].args))
+                (self.function.insts[id].op.clone(), values(&self.function.insts[id].args))
             }
             _ => (
                 Op::IntCompare(IntCondition::Ne),
@@ -390,7 +395,7 @@ impl<'a> Legalizer<'a> {
         if op.effects() != Effects::Pure {
             return self.emit(op, args, &[ty])[0];
         }
-        let key = (op, Values::from_slice(args), ty);
+        let key = (op, values(args), ty);
         if let Some(&known) = self.computed.get(&key) {
             return known;
         }

@@ -87,7 +87,7 @@ const INLINE_OPERANDS: usize = 6;
 pub type Operands = SmallVec<[Operand; INLINE_OPERANDS]>;
 
 /// As `collect`, but reduces to a few stores when the number of operands is known.
-#[inline]
+#[inline(always)]
 fn gather(mut operands: impl Iterator<Item = Operand>) -> Operands {
     let mut first = [Operand::None; INLINE_OPERANDS];
     for count in 0..INLINE_OPERANDS {
@@ -100,12 +100,12 @@ fn gather(mut operands: impl Iterator<Item = Operand>) -> Operands {
 }
 
 impl Inst {
-    #[inline]
+    #[inline(always)]
     pub fn new(opcode: Opcode, operands: impl IntoIterator<Item = Operand>) -> Inst {
         Inst { opcode, kind: Kind::Plain, origin: ir::Origin::NONE, operands: gather(operands.into_iter()) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn form(form: FormId, operands: impl IntoIterator<Item = Operand>) -> Inst {
         Inst::new(Opcode::Form(form), operands)
     }

@@ -9,7 +9,7 @@ use vcc_lowering::options::Optimization;
 use vcc_lowering::{Name, Options};
 
 use super::calls::{load_stack_parameters, store_stack_arguments};
-use super::constants::Constants;
+use super::constants::{Constants, Pending};
 use super::matcher::{Matcher, Root};
 use super::order::delay_steps;
 use super::{Position, SelectTarget, Selector};
@@ -191,17 +191,14 @@ impl<'a> Selector<'a> {
         if !is_tail {
             walk.groups.push((end.index, 0));
             self.select_terminator(&block.terminator, walk);
-            self.out.reverse();
         }
         for &id in block.insts.iter().rev() {
             let inst = &self.ir.insts[id];
             let is_wanted = inst.op.effects() >= Effects::Writes || inst.results().any(|result| self.is_needed(result));
             if is_wanted && self.tested != Some(id) {
                 (self.here, self.origin) = (self.positions[id], inst.origin);
-                let start = self.out.len();
-                walk.groups.push((self.here.index, start));
+                walk.groups.push((self.here.index, self.out.len()));
                 self.select(id, std::mem::take(&mut is_tail));
-                self.out[start..].reverse();
             }
         }
 
@@ -213,16 +210,19 @@ impl<'a> Selector<'a> {
         } else {
             block.params.iter().for_each(|&param| params.push(self.result(param)));
         }
-        for constant in constants {
-            let earlier = std::iter::from_fn(|| walk.groups.pop_if(|&mut (index, _)| index < constant.before));
-            if let Some((_, start)) = earlier.last() {
-                insts.extend(self.out.drain(start..).rev());
+        let mut constants = constants.into_iter().peekable();
+        let built =
+            |constant: Pending| constant.insts.into_iter().map(|inst| Inst { origin: ir::Origin::NONE, ..inst });
+        while let Some((index, start)) = walk.groups.pop() {
+            while let Some(constant) = constants.next_if(|constant| constant.before <= index) {
+                insts.extend(built(constant));
             }
-            insts.extend(constant.insts.into_iter().map(|inst| Inst { origin: ir::Origin::NONE, ..inst }));
+            match self.out.len() - start {
+                1 => insts.extend(self.out.pop()),
+                _ => insts.extend(self.out.drain(start..)),
+            }
         }
-        walk.groups.clear();
-        self.out.reverse();
-        insts.append(&mut self.out);
+        constants.for_each(|constant| insts.extend(built(constant)));
         let selected = &mut self.mir.blocks[machine_block(end.block)];
         (selected.insts, selected.params) = (insts, params);
     }
@@ -236,23 +236,30 @@ impl<'a> Selector<'a> {
                     .unwrap_or_else(|message| self.fail(message));
             }
             Op::DynamicAlloc { .. } | Op::StackRestore => self.mir.frame.dynamic = true,
-            &Op::Load(access) if let Some(&Constant::Slot(slot)) = self.ir.as_constant(inst.args[0]) => {
-                self.mir.has_volatile_access |= access.volatile;
-                return self.select_slot_load(inst, access, slot);
-            }
             Op::Load(access) | Op::Store(access) => self.mir.has_volatile_access |= access.volatile,
             Op::AtomicLoad(_) | Op::AtomicStore(_) => self.mir.has_volatile_access = true,
             Op::FrameAddress => self.mir.frame.frame_pointer = true,
             _ => {}
         }
-        self.select_inst(inst);
+        if !self.mir.is_optimized && self.target.select_directly(self, inst) {
+            return;
+        }
+        match inst.op {
+            Op::Load(access) if let Some(&Constant::Slot(slot)) = self.ir.as_constant(inst.args[0]) => {
+                self.select_slot_load(inst, access, slot)
+            }
+            _ => self.select_inst(inst),
+        }
     }
 
     fn select_terminator(&mut self, terminator: &Terminator, walk: &mut BlockWalk) {
         match terminator {
             Terminator::Jump(edge) => self.jump(machine_block(edge.target), &edge.args),
             Terminator::Branch { condition, edges: [taken, other], .. } => {
-                if self.select_root(Root::Branch(*condition, machine_block(taken.target)), &[]).is_none() {
+                let taken = machine_block(taken.target);
+                if (self.mir.is_optimized || !self.target.branch_directly(self, *condition, taken))
+                    && self.select_root(Root::Branch(*condition, taken), &[]).is_none()
+                {
                     self.fail("no instruction of this target branches on a condition");
                 }
                 debug_assert!(
@@ -274,6 +281,9 @@ impl<'a> Selector<'a> {
     }
 
     fn jump(&mut self, target: mir::BlockId, arguments: &[ValueId]) {
+        if arguments.is_empty() {
+            return self.push(Inst::jump(target));
+        }
         let mut jump = Inst::jump(target);
         jump.operands.reserve_exact(arguments.len());
         arguments.iter().for_each(|&argument| jump.operands.push(self.private_register(argument).read().into()));

@@ -93,6 +93,7 @@ fn homes(function: &ir::Function) -> IndexVec<BlockId, (BlockId, Option<LoopId>)
 
 impl Selector<'_> {
     /// Whether a value is built where it is needed, rather than where the IR computes it.
+    #[inline]
     pub(super) fn is_constant(&self, value: ValueId) -> bool {
         matches!(self.ir.values[value].definition, ir::Definition::Constant(_))
             || frame_address(self.ir, value).is_some()
@@ -150,7 +151,10 @@ impl Selector<'_> {
         let constant = self.ir.as_constant(value);
         if constant == Some(&Constant::Undefined) {
             self.push(Inst::new(Opcode::Undefined, [to.def().into()]));
-        } else if self.select_root(Root::Constant(value), &[to]).is_none() && !self.target.constant(self, value, to) {
+        } else if (self.mir.is_optimized || !self.target.build_directly(self, value, to))
+            && self.select_root(Root::Constant(value), &[to]).is_none()
+            && !self.target.constant(self, value, to)
+        {
             let is_data = matches!(constant, Some(Constant::Bits(_) | Constant::Lanes(_)));
             if !is_data || self.select_root(Root::Pool(value), &[to]).is_none() {
                 self.fail(format!(

@@ -219,7 +219,7 @@ pub(super) fn type_code(ty: Type) -> u16 {
 }
 
 /// The slot and offset of an address in the frame. The slot after the function's own holds its stack arguments.
-#[inline]
+#[inline(always)]
 pub(super) fn frame_address(function: &ir::Function, value: ValueId) -> Option<(SlotId, i32)> {
     match function.defining_inst(value) {
         Some(inst @ ir::Inst { op: Op::StackArguments | Op::Binary(BinaryOp::Add), .. }) => {
@@ -233,6 +233,7 @@ pub(super) fn frame_address(function: &ir::Function, value: ValueId) -> Option<(
     }
 }
 
+#[inline(never)]
 fn computed_frame_address(function: &ir::Function, inst: &ir::Inst) -> Option<(SlotId, i32)> {
     if matches!(inst.op, Op::StackArguments) {
         return Some((SlotId::new(function.slots.len()), 0));

@@ -34,6 +34,19 @@ pub trait SelectTarget {
     /// The class of the register that holds a value of a legal type.
     fn class(&self, ty: Type) -> RegClass;
 
+    /// Without optimisation, this and the next two may select without the tables. To decline, they emit nothing.
+    fn select_directly(&self, _selector: &mut Selector, _inst: &ir::Inst) -> bool {
+        false
+    }
+
+    fn branch_directly(&self, _selector: &mut Selector, _condition: ValueId, _target: mir::BlockId) -> bool {
+        false
+    }
+
+    fn build_directly(&self, _selector: &mut Selector, _constant: ValueId, _to: VReg) -> bool {
+        false
+    }
+
     /// Puts in `to` a constant that no pattern matches, without changing the flags: a wide integer, a thread-local or
     /// interposable address, a line number. On false, the `pool(s)` patterns are tried.
     fn constant(&self, selector: &mut Selector, value: ValueId, to: VReg) -> bool;
@@ -164,7 +177,7 @@ pub struct Selector<'a> {
     constants: Constants,
     slot_loads: SlotLoads,
     scratch_slot: Option<SlotId>,
-    /// What has been emitted for the block, last first, and then in order for the current instruction.
+    /// What has been emitted for the block: the code of each IR instruction in order, that of the last first.
     out: Vec<Inst>,
     error: Option<CodegenError>,
 }
@@ -189,10 +202,12 @@ impl<'a> Selector<'a> {
 
     /// The register that holds `value`, to read or, for a result of the current instruction, to define.
     /// Asking is what makes the value be computed.
+    #[inline]
     pub fn register(&mut self, value: ValueId) -> VReg {
         if self.is_constant(value) { self.shared_constant(value) } else { self.result(value) }
     }
 
+    #[inline]
     fn result(&mut self, value: ValueId) -> VReg {
         *self.registers[value].get_or_insert_with(|| self.mir.new_vreg(self.target.class(self.ir.ty(value))))
     }
@@ -200,6 +215,10 @@ impl<'a> Selector<'a> {
     /// Whether a later instruction has asked for the value's register.
     pub fn is_needed(&self, value: ValueId) -> bool {
         self.registers[value].is_some()
+    }
+
+    pub fn is_used_once(&self, value: ValueId) -> bool {
+        self.use_counts[value] == 1
     }
 
     /// The instruction that computes `value`, if it is safe and worthwhile to do that as part of the current one.
@@ -218,6 +237,7 @@ impl<'a> Selector<'a> {
     }
 
     /// The `Operand::Slot` of an address in the frame.
+    #[inline(always)]
     pub fn frame_address(&self, value: ValueId) -> Option<Operand> {
         matcher::frame_address(self.ir, value).map(|(slot, offset)| Operand::Slot { slot, offset })
     }
@@ -237,7 +257,7 @@ impl<'a> Selector<'a> {
         *self.scratch_slot.get_or_insert_with(|| self.mir.slots.push(mir::Slot::Fixed { size: 16, align: 16 }))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, inst: Inst) {
         self.out.push(Inst { origin: self.origin, ..inst });
     }

@@ -79,7 +79,7 @@ impl Selector<'_> {
             () => Kind::Plain,
         };
         let opcode = if has(Property::Pseudo) { Opcode::Expand(form.0) } else { Opcode::Form(form) };
-        self.out.push(Inst { opcode, kind, origin: self.origin, operands });
+        self.push(Inst { opcode, kind, origin: self.origin, operands });
         defined
     }
 

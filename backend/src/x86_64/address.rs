@@ -36,9 +36,22 @@ impl Address {
         Address { base: slot, ..Address::ABSOLUTE }
     }
 
+    #[inline(always)]
     pub(super) fn of(selector: &mut Selector, value: ValueId) -> Address {
-        if let Some(slot) = selector.frame_address(value) {
-            return Address::of_slot(slot);
+        selector.frame_address(value).map_or_else(|| Address::computed(selector, value), Address::of_slot)
+    }
+
+    fn computed(selector: &mut Selector, value: ValueId) -> Address {
+        // A member through a pointer that was just loaded, which has nothing more to take apart.
+        let function = selector.ir;
+        let member = function.with_constant(BinaryOp::Add, value).filter(|_| !selector.is_needed(value));
+        if let (pointer, offset @ ..0x1_0000) = member.unwrap_or((value, 0))
+            && matches!(function.defining_inst(pointer), Some(ir::Inst { op: Op::Load(_), .. }))
+        {
+            return Address {
+                displacement: Operand::Imm(offset as i64),
+                ..Address::of_register(selector.register(pointer))
+            };
         }
         Sum::default().plus(selector, value, 0).expect("one term always fits").address(selector)
     }

@@ -1,6 +1,7 @@
 //! The x86-64 back end, for the System V ABI. Its instructions are the tables in `backend/tables/x86_64`.
 
 mod address;
+mod direct;
 mod frame;
 mod hooks;
 mod peephole;

@@ -4,11 +4,11 @@ use vcc_lowering::ir::{self, Constant, Location, Symbol, SymbolKind, TlsModel, T
 use vcc_lowering::name;
 
 use super::address::Address;
-use super::{CALL_CLOBBERS, FORMS, R11, RAX, X86, forms, hooks, x87};
+use super::{CALL_CLOBBERS, FORMS, R11, RAX, X86, direct, forms, hooks, x87};
 use crate::forms::FormSet;
 use crate::inputs;
 use crate::legalize::Machine;
-use crate::mir::{Kind, Operand, Operands, RegClass, Slot, VReg};
+use crate::mir::{BlockId, Inst, Kind, Operand, Operands, RegClass, Slot, VReg};
 use crate::select::{self, Call, SelectTarget, Selector};
 
 impl Machine for X86<'_> {
@@ -39,6 +39,18 @@ impl SelectTarget for X86<'_> {
             Some(16) => RegClass::Vector128,
             _ => RegClass::Vector256,
         }
+    }
+
+    fn select_directly(&self, selector: &mut Selector, inst: &ir::Inst) -> bool {
+        direct::select(selector, inst).is_some()
+    }
+
+    fn branch_directly(&self, selector: &mut Selector, condition: ValueId, target: BlockId) -> bool {
+        direct::branch(selector, condition, target).is_some()
+    }
+
+    fn build_directly(&self, selector: &mut Selector, constant: ValueId, to: VReg) -> bool {
+        direct::constant(selector, constant, to).is_some()
     }
 
     fn constant(&self, selector: &mut Selector, value: ValueId, to: VReg) -> bool {
@@ -82,17 +94,23 @@ impl SelectTarget for X86<'_> {
             Some(load @ ir::Inst { op: ir::Op::Load(_), .. }) => (forms::CALL_INDIRECT_M, load.args[0]),
             _ => (forms::CALL_INDIRECT, callee),
         };
-        selector.emit_to(form, &[], inputs![callee]);
+        if is_direct {
+            let symbol = selector.symbol(callee);
+            selector.push(Inst::form(form, [symbol]));
+        } else {
+            selector.emit_to(form, &[], inputs![callee]);
+        }
         let clobbers = selector.mir.clobbers_operand(CALL_CLOBBERS);
         let inst = selector.last();
         if let (forms::JUMP_INDIRECT, Operand::Virtual(callee)) = (form, &mut inst.operands[0]) {
             *callee = callee.fixed(R11.number);
         }
         inst.kind = call.kind;
+        inst.operands.reserve_exact(call.operands.len() + 1);
+        call.operands.iter().for_each(|&operand| inst.operands.push(operand));
         if !is_tail {
-            call.operands.push(clobbers);
+            inst.operands.push(clobbers);
         }
-        inst.operands.extend_from_slice(&call.operands);
 
         for (result, value) in call.signature.results.iter().zip(call.inst.results()) {
             if matches!(result.location, Location::X87(_)) {

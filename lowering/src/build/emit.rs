@@ -19,7 +19,7 @@ impl Builder<'_> {
         self.function.ty(value)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn value_type(&self, ty: &hir::Type) -> Type {
         value_type(ty, self.target)
     }
@@ -161,6 +161,7 @@ impl Builder<'_> {
     }
 
     /// Ends the current block and goes on in `next`.
+    #[inline(always)]
     pub(super) fn end_block(&mut self, terminator: Terminator, next: BlockId) {
         let block = &mut self.function.blocks[self.block];
         // A jump that joins two paths is written nowhere.

@@ -18,8 +18,12 @@ pub(super) struct UpdateValues {
 
 impl Builder<'_> {
     /// An expression whose type is one IR value.
+    #[inline]
     pub(super) fn value(&mut self, id: ExprId) -> ValueId {
-        self.operand(id).value()
+        match self.hir.exprs[id].kind {
+            ExprKind::LocalAddress(local) if let Some(pointer) = self.locals[local] => pointer,
+            _ => self.operand(id).value(),
+        }
     }
 
     pub(super) fn values(&mut self, ids: &[ExprId]) -> Values {
@@ -28,11 +32,22 @@ impl Builder<'_> {
 
     pub(super) fn operand(&mut self, id: ExprId) -> Operand {
         let outer = self.move_to_expr(id);
-        let operand = with_stack_room(|| self.evaluate(id));
+        let operand = match &self.hir.exprs[id] {
+            // A third of all expressions read a variable, which takes no recursion.
+            hir::Expr { kind: ExprKind::Load(place), ty: ty @ (Type::Pointer | Type::Int(_)) }
+                if let (ExprKind::LocalAddress(_), hir::Part::Whole, false) =
+                    (&self.hir.exprs[place.address].kind, place.part, place.is_atomic) =>
+            {
+                let address = self.place_address(place, ty);
+                Operand::Value(self.load_value(address, self.value_type(ty)))
+            }
+            _ => with_stack_room(|| self.evaluate(id)),
+        };
         self.function.origin = outer;
         operand
     }
 
+    #[inline(never)]
     fn evaluate(&mut self, id: ExprId) -> Operand {
         let hir::Expr { kind, ty } = &self.hir.exprs[id];
         Operand::Value(match *kind {

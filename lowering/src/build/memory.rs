@@ -98,12 +98,15 @@ impl Builder<'_> {
         self.add_to_pointer(pointer, bytes)
     }
 
+    #[inline(always)]
     pub(super) fn load_value(&mut self, address: Address, ty: ir::Type) -> ValueId {
-        self.emit(Op::Load(address.access), &[address.pointer], ty)
+        let result = self.function.values.next_idx();
+        self.cursor().inst(Op::Load(address.access), &[address.pointer], &[ty]);
+        result
     }
 
     pub(super) fn store_value(&mut self, address: Address, value: ValueId) {
-        self.effect(Op::Store(address.access), &[address.pointer, value]);
+        self.cursor().inst(Op::Store(address.access), &[address.pointer, value], &[]);
     }
 
     pub(super) fn load(&mut self, address: Address, ty: &Type) -> Operand {
@@ -149,6 +152,7 @@ impl Builder<'_> {
     }
 
     /// The address of a place that holds a `ty`, whatever part of the memory there it is.
+    #[inline(always)]
     pub(super) fn place_address(&mut self, place: &hir::Place, ty: &Type) -> Address {
         let is_typed = matches!(ty, Type::Int(hir::IntType { bits: 16.., .. }) | Type::Float(_) | Type::Pointer)
             && place.part == Part::Whole

@@ -21,10 +21,12 @@ define_index_type! { pub struct ValueId = u32; DISPLAY_FORMAT = "v{}"; }
 define_index_type! { pub struct ConstantId = u32; }
 define_index_type! { pub struct SlotId = u32; DISPLAY_FORMAT = "s{}"; }
 
+const TYPICAL_BLOCK_LENGTH: usize = 12;
+
 pub type Values = SmallVec<[ValueId; 4]>;
 
 /// A copy of some values. For the usual few, this is much quicker than the `memcpy` that `SmallVec` would call.
-#[inline]
+#[inline(always)]
 pub fn values(source: &[ValueId]) -> Values {
     if source.len() > 4 {
         return Values::from_slice(source);
@@ -358,6 +360,7 @@ impl Function {
         if let Definition::Result(inst) = self.values[value].definition { Some(&self.insts[inst]) } else { None }
     }
 
+    #[inline]
     pub fn as_constant(&self, value: ValueId) -> Option<&Constant> {
         let Definition::Constant(id) = self.values[value].definition else { return None };
         self.constants.get_index(id.index()).map(|((_, constant), _)| constant)
@@ -450,6 +453,7 @@ impl Function {
         self.constant(ty, Constant::Bits(bits))
     }
 
+    #[inline]
     pub fn constant(&mut self, ty: Type, mut constant: Constant) -> ValueId {
         match &mut constant {
             Constant::Bits(bits) => *bits &= ty.lane().mask(),
@@ -486,7 +490,7 @@ impl Function {
     }
 
     /// Makes an instruction that no block lists yet.
-    #[inline]
+    #[inline(always)]
     pub fn create_inst(&mut self, op: Op, args: &[ValueId], result_types: &[Type]) -> InstId {
         let definition = Definition::Result(self.insts.next_idx());
         let first_result = self.values.next_idx();
@@ -509,17 +513,23 @@ pub struct Cursor<'a> {
 }
 
 impl Cursor<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn inst(&mut self, op: Op, args: &[ValueId], result_types: &[Type]) -> InstId {
         let inst = self.function.create_inst(op, args, result_types);
-        self.function.blocks[self.block].insts.push(inst);
+        let insts = &mut self.function.blocks[self.block].insts;
+        if insts.capacity() == 0 {
+            *insts = Vec::with_capacity(TYPICAL_BLOCK_LENGTH);
+        }
+        insts.push(inst);
         inst
     }
 
     /// Adds an instruction with one result.
+    #[inline]
     pub fn value(&mut self, op: Op, args: &[ValueId], ty: Type) -> ValueId {
-        let inst = self.inst(op, args, &[ty]);
-        self.function.insts[inst].result()
+        let result = self.function.values.next_idx();
+        self.inst(op, args, &[ty]);
+        result
     }
 
     pub fn unary(&mut self, op: UnaryOp, operand: ValueId) -> ValueId {
