@@ -122,10 +122,14 @@ fn allocate(
         }
     }
     let mut cfg = Cfg::normalize(function);
-    let frameless =
+    let mut frameless =
         if function.is_optimized { Frameless::choose(function, &mut cfg, shape) } else { Frameless::default() };
     buffer.survey(|survey| survey.before_allocation(function, &cfg, registers));
-    let written = regalloc::allocate(function, &cfg, &frameless, target, registers)?;
+    let written = regalloc::allocate(function, &cfg, &frameless, target, registers).or_else(|_| {
+        // An instruction may need more registers than are free before the prologue has saved any.
+        frameless = Frameless::default();
+        regalloc::allocate(function, &cfg, &frameless, target, registers)
+    })?;
     Ok((Some(cfg), frameless, written))
 }
 
