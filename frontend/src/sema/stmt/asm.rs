@@ -17,6 +17,18 @@ fn allows_only_memory(constraint: &str, arch: Arch) -> bool {
     !letters.is_empty() && letters.chars().all(is_memory) || arch == Arch::Arm && letters.starts_with('U')
 }
 
+/// The name in a clobber list. A number stands for one of the general registers, in GCC's order.
+fn clobbered(arch: Arch, written: &[u8]) -> Name {
+    const X86: [&str; 8] = ["rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp"];
+    let written = String::from_utf8_lossy(written);
+    match (arch, written.parse::<usize>()) {
+        (Arch::X86_64, Ok(number @ ..8)) => Name::new(X86[number]),
+        (Arch::AArch64, Ok(number @ ..31)) => Name::new(&format!("x{number}")),
+        (Arch::Arm, Ok(number @ ..16)) => Name::new(&format!("r{number}")),
+        _ => Name::new(&written),
+    }
+}
+
 impl Checker<'_> {
     pub(super) fn asm_statement(&mut self, asm: &AsmStatement, span: Span) -> Result<hir::Asm> {
         let operand_names = asm.outputs.iter().chain(&asm.inputs).map(|operand| operand.name);
@@ -35,7 +47,7 @@ impl Checker<'_> {
         } else {
             asm.template.bytes.split(|&byte| byte == b'%').collect::<Vec<_>>().join(&b"%%"[..])
         };
-        let clobbers = asm.clobbers.iter().map(|clobber| Name::new(&String::from_utf8_lossy(&clobber.bytes))).collect();
+        let clobbers = asm.clobbers.iter().map(|clobber| clobbered(self.model.target.arch, &clobber.bytes)).collect();
         let labels = asm.labels.iter().map(|&label| self.jump_to(label, span)).collect();
         let is_volatile = asm.volatile || asm.outputs.is_empty() || !asm.labels.is_empty();
         Ok(hir::Asm { template, operands, clobbers, labels, is_volatile })
