@@ -26,6 +26,9 @@ int main(void) {
   struct sockaddr_in address;
   socklen_t length = sizeof address;
   CHECK(getsockname(-1, &address, &length) == -1);
+  int (*query)(int, struct sockaddr *, socklen_t *) = getpeername;
+  __typeof__(getpeername) *same = query;
+  CHECK(query(-1, (struct sockaddr *)&address, &length) == -1 && same(-1, &address, &length) == -1);
   struct stat status;
   CHECK(!stat(".", &status) && S_ISDIR(status.st_mode));
   char text[16];

@@ -115,7 +115,8 @@ impl Checker<'_> {
             unit.linked.push(Linked { is_internal, is_thread_local, ..Linked::new(name.name, global.identity, *ty) });
             unit.linked.len() - 1
         });
-        self.see_through_transparent_unions(index, *ty);
+        let old = self.unit().linked[index].ty;
+        self.unit().linked[index].ty = self.seen_through_unions(old, *ty);
         self.check_redeclaration(index, specified, *ty, name)?;
         let (pragma_visibility, is_cxx) = (self.unit().visibilities.last().copied(), self.is_cxx());
         let is_inline = specified.inline || specified.constexpr && ty.is_function();
@@ -167,11 +168,10 @@ impl Checker<'_> {
         }
     }
 
-    /// A parameter that is a transparent union may be redeclared as any of its members, as those who define their own
-    /// `bind` or `accept` do. The function then has the newer parameter type.
-    fn see_through_transparent_unions(&mut self, index: usize, ty: Type) {
-        let old = self.unit().linked[index].ty;
-        let Some((old, new)) = old.as_function().zip(ty.as_function()).filter(|_| old != ty) else { return };
+    /// A function type, with the `other` one's parameter wherever its own is a transparent union with such a member.
+    /// Programs redeclare glibc's `accept`, or take its address, as if it had a plain pointer there.
+    pub(in crate::sema) fn seen_through_unions(&mut self, ty: Type, other: Type) -> Type {
+        let Some((old, new)) = ty.as_function().zip(other.as_function()).filter(|_| ty != other) else { return ty };
         let mut parameters = old.parameters.clone();
         for (parameter, &newer) in parameters.iter_mut().zip(&new.parameters) {
             let union = self.record_of(*parameter).filter(|record| record.is_transparent);
@@ -179,7 +179,7 @@ impl Checker<'_> {
                 *parameter = newer;
             }
         }
-        self.unit().linked[index].ty = Type::new(TypeKind::Function(FunctionType { parameters, ..*old }));
+        Type::new(TypeKind::Function(FunctionType { parameters, ..*old }))
     }
 
     fn check_redeclaration(&mut self, index: usize, specified: &Specified, ty: Type, name: Identifier) -> Result<()> {

@@ -168,10 +168,11 @@ impl Checker<'_> {
         matches!(self.body.exprs[pointer.id].kind, ExprKind::SymbolAddress(symbol) if symbol.name.starts_with(".L"))
     }
 
-    fn pointer_complaint(&self, source: Type, target: Type) -> Option<Complaint> {
+    fn pointer_complaint(&mut self, source: Type, target: Type) -> Option<Complaint> {
         let ordinary = |ty: Type| ty.qualifiers().without(Qualifiers::ATOMIC);
         let bare = |ty: Type| ty.with_qualifiers(ty.qualifiers().without(ordinary(ty)));
         let (from, to) = (self.completed(bare(source)), self.completed(bare(target)));
+        let (from, to) = (self.seen_through_unions(from, to), self.seen_through_unions(to, from));
         let discards = Warning::IncompatiblePointerTypesDiscardsQualifiers;
         let same_but_for_sign =
             from.int_kind().zip(to.int_kind()).is_some_and(|(a, b)| a.to_unsigned() == b.to_unsigned());
