@@ -127,7 +127,7 @@ fn messages_depfiles_and_exit_codes_are_a_plain_runs() {
         assert_eq!(site.compare("$CC -c absent.c").status.code(), Some(1));
         assert_eq!(site.compare("$CC -c main.c -o absent/main.o").status.code(), Some(1));
     }
-    assert_eq!(site.status("builds"), ["8 done, 0 running"]);
+    wait_until(|| site.status("builds") == ["8 done, 0 running"]);
 }
 
 #[test]
@@ -174,7 +174,7 @@ fn racing_first_clients_start_one_server() {
     assert!(clients.into_iter().all(|client| client.wait_with_output().unwrap().status.success()));
     site.run("for n in $(seq 0 7); do VCC_SERVER= $CC -c main.c -o - | cmp - $n.o || exit; done");
     assert!(site.status("builds")[0].starts_with("8 done"));
-    wait_until(|| site.status("holds").len() == 1);
+    assert_eq!(site.status("holds").len(), 1);
 }
 
 #[test]

@@ -33,6 +33,13 @@ impl Units {
         held.iter().rposition(|held| held.job == *job).and_then(|position| held.remove(position))
     }
 
+    /// Two clients may have asked for the same job at once, and then the later result stays.
+    fn put(&self, latest: Held) {
+        let mut held = self.held();
+        held.retain(|other| other.job != latest.job);
+        held.push_back(latest);
+    }
+
     /// Reads every file of the unit again, since timestamps can miss an edit. Fails where the client should compile.
     pub fn compile(&self, job: Job, now: u64, interrupt: &Interrupt) -> io::Result<(Compiled, Vec<u8>)> {
         let files = Files::for_client(job.directory.clone().into(), now);
@@ -46,9 +53,7 @@ impl Units {
         held.last.reports.iter_mut().for_each(render::keep_only_excerpts);
         let compiled = Compiled { outcome: held.last.clone(), dependencies: held.unit.dependencies().to_vec() };
         let result = (!held.unit.is_unfinished()).then(|| (compiled, held.unit.output.clone()));
-        // Two clients may have asked for the same job at once.
-        drop(self.take(&held.job));
-        self.held().push_back(held);
+        self.put(held);
         result.ok_or_else(|| io::ErrorKind::Interrupted.into())
     }
 
