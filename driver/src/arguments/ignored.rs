@@ -8,23 +8,28 @@ pub const HINTS: &str = "vectorize slp-vectorize tree-vectorize tree-slp-vectori
     align-loops optimize-sibling-calls merge-all-constants strict-enums semantic-interposition plt openmp-simd \
     direct-access-external-data ident addrsig integrated-as fat-lto-objects visibility-inlines-hidden verbose-asm \
     minimize-whitespace pch-preprocess working-directory diagnostics-show-option diagnostics-fixit-info caret-diagnostics \
-    show-column ansi-escape-codes crash-diagnostics standalone-debug limit-debug-info";
+    show-column ansi-escape-codes crash-diagnostics standalone-debug limit-debug-info \
+    approx-func spell-checking split-lto-unit debug-types-section eliminate-unused-debug-types dwarf2-cfi-asm \
+    unique-section-names lax-vector-conversions autolink diagnostics-show-note-include-stack";
 
 /// What vcc never does, so that only the `-fno-` form is accepted.
 const NEVER_DONE: &str = "lto rtti threadsafe-statics trapping-math rounding-math trapv short-enums short-wchar pack-struct \
-    ms-extensions blocks modules openmp split-stack stack-check profile-arcs test-coverage";
+    ms-extensions blocks modules openmp split-stack stack-check profile-arcs test-coverage profile-instr-generate \
+    coverage-mapping emulated-tls";
 
 /// What vcc always does, so that only the `-f` form is accepted.
 const ALWAYS_DONE: &str =
-    "asm dollars-in-identifiers signed-bitfields jump-tables zero-initialized-in-bss lax-vector-conversions";
+    "asm dollars-in-identifiers signed-bitfields jump-tables zero-initialized-in-bss use-init-array";
 
 /// Whole options. One that ends in `=` takes any value.
 const OTHERS: &str = "-fno-sanitize= -fno-sanitize-recover= -fno-sanitize-trap= -falign-loops= -frandom-seed= -fmessage-length= \
     -fmacro-backtrace-limit= -ftemplate-depth= -fdiagnostics-format=clang -finput-charset=UTF-8 -fexec-charset=UTF-8 \
-    -fexcess-precision=standard -fexcess-precision=fast -ffp-exception-behavior=ignore -fstrict-flex-arrays=0 \
+    -fexcess-precision=standard -fexcess-precision=fast -ffp-exception-behavior=ignore -fstrict-flex-arrays= \
     -ftrivial-auto-var-init=uninitialized -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -mred-zone -mno-red-zone \
     -mfpmath=sse -mcmodel=small -mtls-dialect= -moutline-atomics -mno-outline-atomics -mno-outline -mvzeroupper \
-    -mprefer-vector-width= -flax-vector-conversions=all -flax-vector-conversions=integer";
+    -mprefer-vector-width= -flax-vector-conversions= -fno-sanitize-coverage= -ftabstop= \
+    -ffinite-loops -fdenormal-fp-math=ieee -masm=att -mieee-fp -m80387 -mfxsr -mno-ms-bitfields -mno-3dnow -mno-sse4a \
+    -mno-xop -mno-fma4 -mno-gfni";
 
 /// Switches of GCC's optimiser, which clang ignores with a warning.
 const GCC_PASSES: &str = "align-jumps align-labels branch-count-reg caller-saves defer-pop expensive-optimizations gcse \

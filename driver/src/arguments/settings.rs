@@ -114,6 +114,11 @@ impl Invocation {
                 use Contraction::*;
                 code.contraction = choose(option, value, &[("off", Off), ("on", On), ("fast", Fast)])?;
             }
+            "fp-model" => {
+                let is_fast = choose(option, value, &[("precise", false), ("fast", true), ("aggressive", true)])?;
+                (code.fast_math, code.no_math_errno) = (is_fast, is_fast);
+                code.contraction = if is_fast { Contraction::Fast } else { Contraction::On };
+            }
             "visibility" => {
                 use Visibility::*;
                 let choices =

@@ -5,7 +5,7 @@ use super::{
     warnings::Default::{self, Off},
 };
 
-/// Groups of clang's that build scripts commonly name and for which vcc has no check. Naming one is not a mistake.
+/// The groups of clang 22 for C and C++ for which vcc has no check. Naming one is not a mistake.
 const SILENT_GROUPS: &str = include_str!("silent_groups.txt");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +31,14 @@ pub fn is_known_warning_flag(flag: &str) -> bool {
     let stem = group.split('=').next().unwrap_or(group);
     matches!(group, "" | "error" | "everything" | "system-headers" | "fatal-errors")
         || members(group).next().is_some()
-        || SILENT_GROUPS.split_ascii_whitespace().any(|silent| silent == stem)
+        || is_silent_group(stem)
+}
+
+fn is_silent_group(name: &str) -> bool {
+    let list = SILENT_GROUPS.as_bytes();
+    let is_gap = |at: Option<usize>| at.and_then(|at| list.get(at)).is_none_or(u8::is_ascii_whitespace);
+    !name.contains(char::is_whitespace)
+        && memchr::memmem::find_iter(list, name).any(|at| is_gap(at.checked_sub(1)) && is_gap(Some(at + name.len())))
 }
 
 fn members(flag: &str) -> impl Iterator<Item = Warning> {

@@ -1,6 +1,7 @@
 // The options that take a liberty away from the optimiser.
 // RUN: %vcc -O2 -ffast-math -fno-finite-math-only -fno-delete-null-pointer-checks --emit-ir %s | FileCheck %s
 // RUN: %vcc -O2 -ffast-math -fsigned-zeros -fno-delete-null-pointer-checks --emit-ir %s | FileCheck %s
+// RUN: %vcc -O2 -ffast-math -ffp-model=precise -fno-delete-null-pointer-checks --emit-ir %s | FileCheck %s
 
 // CHECK-LABEL: $times_zero
 // CHECK: fmul
