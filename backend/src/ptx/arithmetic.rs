@@ -7,6 +7,14 @@ use super::folding::WideProduct;
 use super::printer::{Printed, Printer, emit, unsupported};
 use super::syntax::{Class, float_type, int_type, literal};
 
+/// Which 16-bit floats an instruction takes.
+#[derive(Clone, Copy)]
+enum Halves {
+    Missing,
+    /// `f16` everywhere, and `bf16` from this compute capability on.
+    Bf16From(u16),
+}
+
 impl Printer<'_> {
     pub(super) fn arithmetic(&mut self, inst: &Inst) -> Printed {
         let result = inst.result();
@@ -214,27 +222,30 @@ impl Printer<'_> {
         // ptxas may fuse an operation that names no rounding.
         let rounding = if self.options.code.contraction == Contraction::Fast { "" } else { ".rn" };
         let ty = float_type(scalar);
-        let (opcode, has_halves) = match op {
-            Op::Binary(BinaryOp::FAdd) => (format!("add{rounding}"), true),
-            Op::Binary(BinaryOp::FSub) => (format!("sub{rounding}"), true),
-            Op::Binary(BinaryOp::FMul) => (format!("mul{rounding}"), true),
-            Op::Binary(BinaryOp::FDiv) => ("div.rn".into(), false),
-            Op::Binary(_) => ("copysign".into(), false),
-            Op::Unary(UnaryOp::FNeg) => ("neg".into(), true),
-            Op::Unary(UnaryOp::FAbs) => ("abs".into(), true),
-            Op::Unary(UnaryOp::Sqrt) => ("sqrt.rn".into(), false),
-            Op::Unary(UnaryOp::Floor) => (format!("cvt.rmi.{ty}"), false),
-            Op::Unary(UnaryOp::Ceil) => (format!("cvt.rpi.{ty}"), false),
-            Op::Unary(UnaryOp::RoundToZero) => (format!("cvt.rzi.{ty}"), false),
-            Op::Unary(_) => (format!("cvt.rni.{ty}"), false),
-            _ => ("fma.rn".into(), true),
+        let (opcode, halves) = match op {
+            Op::Binary(BinaryOp::FAdd) => (format!("add{rounding}"), Halves::Bf16From(90)),
+            Op::Binary(BinaryOp::FSub) => (format!("sub{rounding}"), Halves::Bf16From(90)),
+            Op::Binary(BinaryOp::FMul) => (format!("mul{rounding}"), Halves::Bf16From(90)),
+            Op::Binary(BinaryOp::FDiv) => ("div.rn".into(), Halves::Missing),
+            Op::Binary(_) => ("copysign".into(), Halves::Missing),
+            Op::Unary(UnaryOp::FNeg) => ("neg".into(), Halves::Bf16From(80)),
+            Op::Unary(UnaryOp::FAbs) => ("abs".into(), Halves::Bf16From(80)),
+            Op::Unary(UnaryOp::Sqrt) => ("sqrt.rn".into(), Halves::Missing),
+            Op::Unary(UnaryOp::Floor) => (format!("cvt.rmi.{ty}"), Halves::Missing),
+            Op::Unary(UnaryOp::Ceil) => (format!("cvt.rpi.{ty}"), Halves::Missing),
+            Op::Unary(UnaryOp::RoundToZero) => (format!("cvt.rzi.{ty}"), Halves::Missing),
+            Op::Unary(_) => (format!("cvt.rni.{ty}"), Halves::Missing),
+            _ => ("fma.rn".into(), Halves::Bf16From(80)),
         };
-        if !self.computes_in(scalar, has_halves) {
-            // Each product of two 16-bit floats is exact in a double, and a float rounds the rest innocuously.
-            let wide = if operands.len() == 3 { Scalar::F64 } else { Scalar::F32 };
-            let operands = operands.into_iter().map(|operand| self.cast(CastOp::FExt, scalar, wide, operand)).collect();
-            let result = self.float_operation(op, wide, operands);
-            return self.cast(CastOp::FTrunc, wide, scalar, result);
+        if !self.computes_in(scalar, halves) {
+            let operands: Vec<_> =
+                operands.into_iter().map(|operand| self.cast(CastOp::FExt, scalar, Scalar::F32, operand)).collect();
+            // Rounding to a float first is harmless, unless a tiny addend is to break a product's tie.
+            let result = match &operands[..] {
+                [a, b, c] => self.rounded_to_odd("fma", "f32", &[a, b, c]),
+                _ => self.float_operation(op, Scalar::F32, operands),
+            };
+            return self.cast(CastOp::FTrunc, Scalar::F32, scalar, result);
         }
         let mut operands: Vec<&str> = operands.iter().map(String::as_str).collect();
         if opcode == "copysign" {
@@ -243,11 +254,11 @@ impl Printer<'_> {
         self.compute(scalar, format_args!("{opcode}.{ty}"), &operands)
     }
 
-    /// Whether there is an instruction for this type, given whether the operation exists for 16-bit floats at all.
-    fn computes_in(&self, scalar: Scalar, has_halves: bool) -> bool {
-        match scalar {
-            Scalar::F16 => has_halves,
-            Scalar::Bf16 => has_halves && self.options.target.compute_capability >= 90,
+    /// Whether an operation has an instruction for this type.
+    fn computes_in(&self, scalar: Scalar, halves: Halves) -> bool {
+        match (scalar, halves) {
+            (Scalar::F16 | Scalar::Bf16, Halves::Missing) => false,
+            (Scalar::Bf16, Halves::Bf16From(first)) => self.options.target.compute_capability >= first,
             _ => true,
         }
     }
@@ -272,7 +283,7 @@ impl Printer<'_> {
                     UGt => "gtu",
                     UGe => "geu",
                 };
-                let wide = if self.computes_in(scalar, true) { scalar } else { Scalar::F32 };
+                let wide = if self.computes_in(scalar, Halves::Bf16From(90)) { scalar } else { Scalar::F32 };
                 let widened = operands.into_iter().map(|operand| self.cast(CastOp::FExt, scalar, wide, operand));
                 (format!("{name}.{}", float_type(wide)), widened.collect())
             }

@@ -59,11 +59,7 @@ impl Printer<'_> {
             Scalar::F16 | Scalar::F32 => self.cast(CastOp::FExt, from, Scalar::F32, operand),
             _ => {
                 let source = if from.is_float() { float_type(from).into() } else { int_type(from, op == CastOp::SToF) };
-                let [down, up, inward] = ["rm", "rp", "rz"]
-                    .map(|mode| self.compute(Scalar::F32, format_args!("cvt.{mode}.f32.{source}"), &[&operand]));
-                let is_inexact = self.compute(Scalar::Bool, "setp.ne.f32", &[&down, &up]);
-                emit!(self, "@{is_inexact} or.b32 {inward}, {inward}, 1");
-                inward
+                self.rounded_to_odd("cvt", &format!("f32.{source}"), &[&operand])
             }
         };
         if self.options.target.compute_capability >= 80 {
@@ -76,6 +72,15 @@ impl Printer<'_> {
         let rounded = self.compute(Scalar::I32, "add.s32", &[&single, &bias]);
         let [_, high] = self.split(rounded, Scalar::I16);
         self.compute(Scalar::Bf16, "selp.b16", &["0x7FFF", &high, &is_nan])
+    }
+
+    /// An instruction's result as a float whose last bit is set if it is inexact.
+    pub(super) fn rounded_to_odd(&mut self, opcode: &str, types: &str, operands: &[&str]) -> String {
+        let [down, up, inward] =
+            ["rm", "rp", "rz"].map(|mode| self.compute(Scalar::F32, format_args!("{opcode}.{mode}.{types}"), operands));
+        let is_inexact = self.compute(Scalar::Bool, "setp.ne.f32", &[&down, &up]);
+        emit!(self, "@{is_inexact} or.b32 {inward}, {inward}, 1");
+        inward
     }
 
     /// The low and high halves of a number.

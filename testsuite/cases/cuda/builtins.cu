@@ -32,6 +32,7 @@ extern "C" __global__ void test(int *status) {
   CHECK(__bfloat16_as_ushort(b) == 0x4382 && b * b == 67584 && __hfma(b, b, -b) == 67584 && __hisnan(__float2bfloat16(NAN * one)));
   // Rounding these to a float first would land on a tie.
   CHECK(__double2bfloat16(257.0 + 0x1p-40 * one) == 258 && __int2bfloat16_rn((257 << 20) + one) == 258 << 20);
+  CHECK(__hfma((nv_bfloat16)(7.0f * one), (nv_bfloat16)37.0f, (nv_bfloat16)-0x1p-100f) == 258);
   const half2 pair = __floats2half2_rn(x, -1);
   const float2 squares = __half22float2(__hfma2(pair, pair, __float2half2_rn(1)));
   CHECK(squares.x == 7.25f && squares.y == 2 && __high2float(__lowhigh2highlow(pair)) == x);
