@@ -6,6 +6,7 @@ use std::cell::OnceCell;
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 
+use super::search::is_search_step;
 use super::{Context, block_size, can_speculate};
 use crate::ir::{
     BinaryOp, BlockId, Cfg, Edge, FloatCondition, Function, InstId, IntCondition, Op, Origin, Scalar, Terminator, Type,
@@ -45,19 +46,21 @@ pub fn remove_branches(function: &mut Function, cfg: &Cfg, context: &Context) ->
 struct Remover<'a> {
     function: &'a mut Function,
     context: &'a Context<'a>,
+    /// As it was before any branch was removed.
+    cfg: &'a Cfg,
     /// How many edges lead to each block.
     entries: IndexVec<BlockId, u32>,
     use_counts: OnceCell<IndexVec<ValueId, u32>>,
 }
 
 impl<'a> Remover<'a> {
-    fn new(function: &'a mut Function, context: &'a Context<'a>, cfg: &Cfg) -> Remover<'a> {
+    fn new(function: &'a mut Function, context: &'a Context<'a>, cfg: &'a Cfg) -> Remover<'a> {
         let mut entries = index_vec![0; function.blocks.len()];
         cfg.order
             .iter()
             .flat_map(|&block| function.blocks[block].terminator.successors())
             .for_each(|target| entries[target] += 1);
-        Remover { use_counts: OnceCell::new(), function, context, entries }
+        Remover { use_counts: OnceCell::new(), function, context, cfg, entries }
     }
 
     /// Whether a block tests a value against a bound, and the next one starts by testing it against another.
@@ -109,6 +112,7 @@ impl<'a> Remover<'a> {
             .map(|(&a, &b)| self.selection_cost(condition, [a, b]));
         if first.target != second.target
             || selections.chain(arms.clone().map(|arm| block_size(self.function, arm))).sum::<u32>() > SPECULATION_LIMIT
+            || self.is_worth_predicting(condition, [&first, &second])
         {
             return None;
         }
@@ -123,6 +127,18 @@ impl<'a> Remover<'a> {
         self.function.blocks[block].terminator = Terminator::Jump(Edge { target: first.target, args });
         self.entries[first.target] -= 1;
         Some(())
+    }
+
+    /// As a selection, each step of a search would wait for the last one's load. A branch lets the CPU guess and run ahead.
+    fn is_worth_predicting(&self, condition: ValueId, [first, second]: [&Edge; 2]) -> bool {
+        if self.context.options.target.arch != Arch::X86_64 || self.context.prefers_size() {
+            return false;
+        }
+        let is_loaded = |value| self.function.defining_inst(value).is_some_and(|inst| matches!(inst.op, Op::Load(_)));
+        let choices = self.function.blocks[first.target].params.iter().zip(first.args.iter().zip(&second.args));
+        let early = choices.filter(|&(_, (&a, &b))| a != b && !is_loaded(a) && !is_loaded(b));
+        let chosen: Values = early.map(|(&param, _)| param).collect();
+        !chosen.is_empty() && is_search_step(self.function, self.cfg, condition, &chosen)
     }
 
     fn selection_cost(&self, condition: ValueId, [a, b]: [ValueId; 2]) -> u32 {

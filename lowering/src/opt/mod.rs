@@ -27,6 +27,7 @@ mod loops;
 mod promised_length;
 mod promote;
 mod rotate;
+mod search;
 mod sink;
 mod slots;
 #[cfg(test)]
