@@ -12,6 +12,11 @@ typedef __int128 longest;
 #else
 typedef long long longest;
 #endif
+#ifdef __arm__
+#define EXCEPT_ON_ARM(attribute)
+#else
+#define EXCEPT_ON_ARM(attribute) attribute
+#endif
 typedef short short4 __attribute__((vector_size(8)));
 typedef float float2 __attribute__((vector_size(8)));
 typedef int int4 __attribute__((vector_size(16)));
@@ -43,6 +48,8 @@ struct Type {
     members: Vec<String>,
     /// Whether it can be passed through `...` unchanged.
     is_promoted: bool,
+    /// Whether it holds only floats and vectors.
+    is_floating: bool,
 }
 
 fn simple_types() -> Vec<Type> {
@@ -50,11 +57,13 @@ fn simple_types() -> Vec<Type> {
         name: name.to_string(),
         members: vec![String::new()],
         is_promoted: index >= PROMOTED_FROM,
+        is_floating: ["float", "double", "long double"].contains(name),
     };
     let vector = |&(name, lanes): &(&str, usize)| Type {
         name: name.into(),
         members: (0..lanes).map(|lane| format!("[{lane}]")).collect(),
         is_promoted: true,
+        is_floating: true,
     };
     SCALARS.iter().enumerate().map(scalar).chain(VECTORS.iter().map(vector)).collect()
 }
@@ -65,7 +74,7 @@ fn aggregate(random: &mut Rng, types: &[Type], text: &mut String) -> Type {
     let name = format!("{} t{}", if is_union { "union" } else { "struct" }, types.len());
     let small: Vec<Type> = types.iter().filter(|ty| ty.members.len() <= 4).cloned().collect();
     let homogeneous = random.bool().then(|| pick(random, &small));
-    let (mut fields, mut members) = (String::new(), Vec::new());
+    let (mut fields, mut members, mut is_floating) = (String::new(), Vec::new(), true);
     for index in 0..random.usize(1..=4) {
         let ty = homogeneous.clone().unwrap_or_else(|| pick(random, &small));
         let (suffix, elements) = match random.u8(..6) {
@@ -74,6 +83,7 @@ fn aggregate(random: &mut Rng, types: &[Type], text: &mut String) -> Type {
             _ => ("", vec![""]),
         };
         fields += &format!(" {} f{index}{suffix};", ty.name);
+        is_floating &= ty.is_floating;
         if !is_union || index == 0 {
             members.extend(
                 elements
@@ -83,12 +93,18 @@ fn aggregate(random: &mut Rng, types: &[Type], text: &mut String) -> Type {
         }
     }
     let attribute = match random.u8(..12) {
-        0 => " __attribute__((packed))",
-        1 => " __attribute__((aligned(16)))",
-        _ => "",
+        0 => Some("packed"),
+        1 => Some("aligned(16)"),
+        _ => None,
+    };
+    let attribute = match attribute {
+        // On 32-bit Arm clang departs from the standard for these: see docs/differences.md.
+        Some(attribute) if is_floating => format!(" EXCEPT_ON_ARM(__attribute__(({attribute})))"),
+        Some(attribute) => format!(" __attribute__(({attribute}))"),
+        None => String::new(),
     };
     *text += &format!("{name} {{{fields} }}{attribute};\n");
-    Type { name, members, is_promoted: true }
+    Type { name, members, is_promoted: true, is_floating }
 }
 
 /// Statements that give each number in an object a value, and statements that check it.
