@@ -17,7 +17,7 @@ pub use builtin::{Atomic, AtomicOp, Builtin, FloatTest, MemoryOrder, Reduction, 
 pub use data::{Alias, Data, Initializer, Piece, PieceValue};
 pub use expr::{BinaryOp, BitField, Call, Comparison, Expr, ExprId, ExprKind, Part, Place, UnaryOp, Update};
 pub use stmt::{Asm, AsmOperand, AsmValue, Case, LabelId, Loop, LoopHints, Stmt, StmtId, Switch, Unroll};
-pub use types::{Aggregate, Buffer, FloatType, IntType, Leaf, Scalar, Type};
+pub use types::{Aggregate, Buffer, FloatType, IntType, Leaf, Scalar, Type, Union};
 
 use crate::Name;
 use crate::source::Span;

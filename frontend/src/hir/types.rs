@@ -115,6 +115,9 @@ pub struct Aggregate {
     /// is one 8-bit integer for each byte it touches. A fixed-length SVE member has its sizeless type.
     /// Empty when `size` is above [`Self::LEAF_LIMIT`], unless it `is_pure_scalable`.
     pub leaves: Vec<Leaf>,
+    /// The unions at any depth, itself included, in which something shares the bytes of an x87 `long double`. Only for
+    /// these does System V care how leaves are grouped. Empty unless `size` is that of a `long double`.
+    pub x87_unions: Vec<Union>,
 }
 
 impl Aggregate {
@@ -134,4 +137,10 @@ pub enum Buffer {
 pub struct Leaf {
     pub offset: u32,
     pub ty: Type,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Union {
+    /// The leaves of each member, in order.
+    pub arms: Vec<Vec<Leaf>>,
 }

@@ -32,6 +32,7 @@ mod init;
 mod represent;
 mod scope;
 mod stmt;
+mod summary;
 mod unit;
 
 use std::sync::Arc;

@@ -1,7 +1,7 @@
-//! The System V convention for x86-64 (psABI 3.2.3). Where GCC and clang differ, this follows clang.
+//! The System V convention for x86-64 (psABI 3.2.3). Where it leaves GCC and clang room to differ, this follows clang.
 
 use smallvec::{SmallVec, smallvec};
-use vcc_frontend::hir::{FloatType, Scalar, Type};
+use vcc_frontend::hir::{FloatType, Scalar, Type, Union};
 use vcc_frontend::target::{Feature, Target};
 
 use super::{
@@ -25,6 +25,8 @@ enum Class {
     SseUp,
     X87,
     X87Up,
+    /// Both x87 and another class. It means memory, unless the same member of a union puts an integer there too.
+    Clash,
     Memory,
 }
 
@@ -36,7 +38,7 @@ impl Class {
             (Padding, class) | (class, Padding) => class,
             (Memory, _) | (_, Memory) => Memory,
             (Integer, _) | (_, Integer) => Integer,
-            (X87 | X87Up, _) | (_, X87 | X87Up) => Memory,
+            (X87 | X87Up | Clash, _) | (_, X87 | X87Up | Clash) => Clash,
             _ => Sse,
         }
     }
@@ -68,6 +70,7 @@ impl<'a> SystemV<'a> {
         let mut classes: Classes = smallvec![Class::Padding; size.div_ceil(8) as usize];
         match ty {
             Type::Aggregate(aggregate) if aggregate.has_flexible_array => return None,
+            Type::Aggregate(aggregate) if aggregate.x87_unions.iter().any(|it| self.needs_memory(it)) => return None,
             Type::Aggregate(aggregate) => {
                 aggregate.leaves.iter().for_each(|leaf| self.classify_leaf(&leaf.ty, leaf.offset, &mut classes));
             }
@@ -76,12 +79,20 @@ impl<'a> SystemV<'a> {
         if classes.len() > 2 && (classes[0] != Class::Sse || classes[1..].iter().any(|&class| class != Class::SseUp)) {
             return None;
         }
-        match classes[..] {
-            [first, Class::X87Up] if first != Class::X87 => return None,
-            [first, Class::SseUp] if first != Class::Sse => classes[1] = Class::Sse,
-            _ => {}
+        if matches!(classes[..], [first, Class::SseUp] if first != Class::Sse) {
+            classes[1] = Class::Sse;
         }
         (!classes.contains(&Class::Memory)).then_some(classes)
+    }
+
+    /// Whether a union that holds a `long double` goes in memory, and so takes whatever holds it there too.
+    fn needs_memory(&self, union: &Union) -> bool {
+        let mut classes = [Class::Padding; 2];
+        let clashes = union.arms.iter().any(|arm| {
+            arm.iter().for_each(|leaf| self.classify_leaf(&leaf.ty, leaf.offset, &mut classes));
+            classes.contains(&Class::Clash)
+        });
+        clashes || matches!(classes, [first, Class::X87Up] if first != Class::X87)
     }
 
     fn classify_leaf(&self, ty: &Type, offset: u32, classes: &mut [Class]) {
@@ -123,7 +134,7 @@ impl<'a> SystemV<'a> {
                     Piece { offset, param: plain(carrier, Location::Vector(self.usage.vector_registers - 1)) }
                 }
                 Class::X87 => Piece { offset, param: plain(ir::Type::F80, Location::X87(0)) },
-                Class::Padding | Class::SseUp | Class::X87Up | Class::Memory => continue,
+                Class::Padding | Class::SseUp | Class::X87Up | Class::Clash | Class::Memory => continue,
             });
         }
         Some(match ty {

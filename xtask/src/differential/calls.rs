@@ -50,6 +50,7 @@ struct Type {
     is_promoted: bool,
     /// Whether it holds only floats and vectors.
     is_floating: bool,
+    has_vector: bool,
 }
 
 fn simple_types() -> Vec<Type> {
@@ -58,12 +59,14 @@ fn simple_types() -> Vec<Type> {
         members: vec![String::new()],
         is_promoted: index >= PROMOTED_FROM,
         is_floating: ["float", "double", "long double"].contains(name),
+        has_vector: false,
     };
     let vector = |&(name, lanes): &(&str, usize)| Type {
         name: name.into(),
         members: (0..lanes).map(|lane| format!("[{lane}]")).collect(),
         is_promoted: true,
         is_floating: true,
+        has_vector: true,
     };
     SCALARS.iter().enumerate().map(scalar).chain(VECTORS.iter().map(vector)).collect()
 }
@@ -74,16 +77,19 @@ fn aggregate(random: &mut Rng, types: &[Type], text: &mut String) -> Type {
     let name = format!("{} t{}", if is_union { "union" } else { "struct" }, types.len());
     let small: Vec<Type> = types.iter().filter(|ty| ty.members.len() <= 4).cloned().collect();
     let homogeneous = random.bool().then(|| pick(random, &small));
-    let (mut fields, mut members, mut is_floating) = (String::new(), Vec::new(), true);
-    for index in 0..random.usize(1..=4) {
-        let ty = homogeneous.clone().unwrap_or_else(|| pick(random, &small));
+    let field_types: Vec<Type> =
+        (0..random.usize(1..=4)).map(|_| homogeneous.clone().unwrap_or_else(|| pick(random, &small))).collect();
+    let is_floating = field_types.iter().all(|ty| ty.is_floating);
+    let has_vector = field_types.iter().any(|ty| ty.has_vector);
+    let (mut fields, mut members) = (String::new(), Vec::new());
+    for (index, ty) in field_types.iter().enumerate() {
         let (suffix, elements) = match random.u8(..6) {
-            0 => ("[2]", vec!["[0]", "[1]"]),
+            // With AVX clang overlooks an array beside a vector: see docs/differences.md.
+            0 if !(is_union && has_vector) => ("[2]", vec!["[0]", "[1]"]),
             1 if ["int", "short", "long long"].contains(&ty.name.as_str()) => (": 11", vec![""]),
             _ => ("", vec![""]),
         };
         fields += &format!(" {} f{index}{suffix};", ty.name);
-        is_floating &= ty.is_floating;
         if !is_union || index == 0 {
             members.extend(
                 elements
@@ -104,7 +110,7 @@ fn aggregate(random: &mut Rng, types: &[Type], text: &mut String) -> Type {
         None => String::new(),
     };
     *text += &format!("{name} {{{fields} }}{attribute};\n");
-    Type { name, members, is_promoted: true, is_floating }
+    Type { name, members, is_promoted: true, is_floating, has_vector }
 }
 
 /// Statements that give each number in an object a value, and statements that check it.
