@@ -1,7 +1,7 @@
 //! The System V convention for x86-64 (psABI 3.2.3). Where it leaves GCC and clang room to differ, this follows clang.
 
 use smallvec::{SmallVec, smallvec};
-use vcc_frontend::hir::{FloatType, Scalar, Type, Union};
+use vcc_frontend::hir::{FloatType, Leaf, Scalar, Type, Union};
 use vcc_frontend::target::{Feature, Target};
 
 use super::{
@@ -154,7 +154,10 @@ impl<'a> SystemV<'a> {
         let size = passed_size(ty, self.target);
         let only_member = match ty {
             Type::Aggregate(aggregate) => {
-                let mut leaves = aggregate.leaves.iter().filter(|leaf| is_wide || leaf.offset / 8 == offset / 8);
+                let overlaps = |leaf: &&Leaf| {
+                    leaf.offset < offset + 8 && offset < leaf.offset + passed_size(&leaf.ty, self.target)
+                };
+                let mut leaves = aggregate.leaves.iter().filter(|leaf| is_wide || overlaps(leaf));
                 leaves.next().filter(|leaf| leaf.offset == offset && leaves.next().is_none()).map(|leaf| &leaf.ty)
             }
             _ => Some(ty),
