@@ -131,11 +131,12 @@ struct Trial<'a> {
 impl Trial<'_> {
     fn build(&self, compiler: &Path, arguments: &[&str], name: &str) -> Result<PathBuf> {
         let file = self.source.with_file_name(name);
-        let level = if compiler == self.vcc { self.level } else { "-O0" };
+        // Clang's default selector for AArch64 at -O0 stacks packed vectors where its optimised code does not look.
+        let level: &[&str] = if compiler == self.vcc { &[self.level] } else { &["-O0", "-fno-global-isel"] };
         let mut command = self.cpu.compile(compiler);
         command
             .current_dir(self.source.with_file_name(""))
-            .arg(level)
+            .args(level)
             .args(self.flags)
             .arg(self.source)
             .args(arguments);
