@@ -31,14 +31,7 @@ pub fn is_known_warning_flag(flag: &str) -> bool {
     let stem = group.split('=').next().unwrap_or(group);
     matches!(group, "" | "error" | "everything" | "system-headers" | "fatal-errors")
         || members(group).next().is_some()
-        || is_silent_group(stem)
-}
-
-fn is_silent_group(name: &str) -> bool {
-    let list = SILENT_GROUPS.as_bytes();
-    let is_gap = |at: Option<usize>| at.and_then(|at| list.get(at)).is_none_or(u8::is_ascii_whitespace);
-    !name.contains(char::is_whitespace)
-        && memchr::memmem::find_iter(list, name).any(|at| is_gap(at.checked_sub(1)) && is_gap(Some(at + name.len())))
+        || SILENT_GROUPS.split_ascii_whitespace().any(|silent| silent == stem)
 }
 
 fn members(flag: &str) -> impl Iterator<Item = Warning> {
