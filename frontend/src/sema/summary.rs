@@ -45,6 +45,10 @@ impl Checker<'_> {
         aggregate
     }
 
+    fn as_aggregate(&mut self, ty: Type) -> Option<Arc<Aggregate>> {
+        (ty.is_record() || ty.is_array()).then(|| self.aggregate(ty))
+    }
+
     /// How many fixed-length SVE vectors and predicates make up a type, if nothing else does.
     fn scalable_members(&mut self, ty: Type) -> Option<u64> {
         if let Some((element, length)) = ty.as_array() {
@@ -65,10 +69,7 @@ impl Checker<'_> {
         if hardening.stack_protector == StackProtector::None {
             return None;
         }
-        let within = |checker: &mut Self, member| match checker.represent(member) {
-            hir::Type::Aggregate(aggregate) => aggregate.buffer,
-            _ => None,
-        };
+        let within = |checker: &mut Self, member| checker.as_aggregate(member)?.buffer;
         let Some((mut element, _)) = ty.as_array() else {
             return self.record_of(ty)?.fields.iter().filter_map(|field| within(self, field.ty)).max();
         };
@@ -124,10 +125,8 @@ impl Checker<'_> {
     }
 
     fn x87_unions(&mut self, ty: Type) -> Vec<Union> {
-        let within = |checker: &mut Self, member| match checker.represent(member) {
-            hir::Type::Aggregate(aggregate) => aggregate.x87_unions.clone(),
-            _ => Vec::new(),
-        };
+        let within =
+            |checker: &mut Self, member| checker.as_aggregate(member).map_or(Vec::new(), |it| it.x87_unions.clone());
         let Some(record) = self.record_of(ty) else {
             return ty.as_array().map_or(Vec::new(), |(element, _)| within(self, element));
         };

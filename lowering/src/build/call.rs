@@ -87,7 +87,6 @@ impl<'a> Builder<'a> {
     /// Appends the IR values that carry an operand.
     fn send(&mut self, passing: &Passing, operand: Operand, ty: &Type, values: &mut Values) {
         match passing {
-            Passing::Whole(param) if self.ty(operand.value()) == param.ty => values.push(operand.value()),
             Passing::Whole(param) => values.push(self.reinterpret(operand.value(), param.ty, is_signed(ty))),
             Passing::Indirect(_) => values.push(self.copy_of(operand, ty).pointer),
             Passing::Pieces(pieces) => {

@@ -100,13 +100,11 @@ impl Builder<'_> {
 
     #[inline(always)]
     pub(super) fn load_value(&mut self, address: Address, ty: ir::Type) -> ValueId {
-        let result = self.function.values.next_idx();
-        self.cursor().inst(Op::Load(address.access), &[address.pointer], &[ty]);
-        result
+        self.emit(Op::Load(address.access), &[address.pointer], ty)
     }
 
     pub(super) fn store_value(&mut self, address: Address, value: ValueId) {
-        self.cursor().inst(Op::Store(address.access), &[address.pointer, value], &[]);
+        self.effect(Op::Store(address.access), &[address.pointer, value]);
     }
 
     pub(super) fn load(&mut self, address: Address, ty: &Type) -> Operand {
